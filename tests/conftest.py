@@ -25,12 +25,12 @@ def real_data():
 class Cli:
     """Runs commands in an empty folder: `cli("new-task", "wic", "--lang", "bel")`."""
 
-    def __call__(self, *arguments, fails=False):
+    def __call__(self, *arguments, fails=False, typed=None):
         from typer.testing import CliRunner
 
         from benchbuild.cli import app
 
-        result = CliRunner().invoke(app, list(map(str, arguments)), catch_exceptions=False)
+        result = CliRunner().invoke(app, list(map(str, arguments)), typed, catch_exceptions=False)
         assert result.exit_code in ((1, 2) if fails else (0,)), result.output
         return result
 

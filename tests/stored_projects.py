@@ -8,10 +8,10 @@ import msgspec
 import pyarrow.parquet
 
 from benchbuild.curate.ledger import Ledger
+from benchbuild.curate.people import People
 from benchbuild.curate.rating.ratings import Ratings
 from benchbuild.project.folders import Project
 from benchbuild.project.journal import read_journal
-from benchbuild.project.people import read_people
 from benchbuild.project.runs import load_predictions, load_runs
 from benchbuild.project.verdicts import load_judges
 from benchbuild.release.versions import last_edition
@@ -33,11 +33,8 @@ def event_counts():
 def people():
     """Each person's variety, consent and credit name, by language."""
     return {
-        language.name: {
-            name: {"variety": person.variety, "consent": person.consent, "credit": person.credit}
-            for name, person in read_people(language).items()
-        }
-        for language in Path("datasets").iterdir()
+        name: {"variety": person.variety, "consent": person.consent, "credit": person.credit}
+        for name, person in People(Path()).known.items()
     }
 
 

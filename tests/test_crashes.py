@@ -21,6 +21,11 @@ COMMANDS = {
     "new-task": ["new-task cola --lang bel"],
     "build": ["new-task wic --lang bel", f"build wic '{EXAMPLE / 'dictionary.sfm'}'"],
     "import": ["new-task sentiment --lang azb", "import azb/sentiment rows.jsonl"],
+    "import again": [
+        "import eng/sentiment more.jsonl",
+        "import eng/sentiment more.jsonl --split test",
+    ],
+    "undo": ["undo rte {step} --yes"],
     "label": ["label sentiment --as judge-z"],
     "accept": ["new-task wic --lang eng", "build wic words.jsonl", "accept wic --as judge-z"],
     "pack": ["pack sentiment --for judge-z -o pack.html"],
@@ -78,7 +83,8 @@ def ids(cli, monkeypatch):
     greek = zip("abcdehijkoprst", "αβψδεηιξκοπρστ", strict=True)
     Path("greek.csv").write_text("\n".join(["from,to", *map(",".join, greek)]), "utf-8")
     Path("other.csv").write_text("from,to\nice,ys\n", "utf-8")
-    return {"idiom": idioms[0]["id"], "respelt": idioms[1]["id"]}
+    step = cli.json("history", "rte")[0]["id"]
+    return {"step": step, "idiom": idioms[0]["id"], "respelt": idioms[1]["id"]}
 
 
 def assert_survives(root, command):

@@ -48,7 +48,7 @@ def test_files_that_git_or_a_synced_folder_touched(cli):
 
 def test_a_newer_format_is_refused(cli):
     sentiment(cli)
-    (task().journal / "new.jsonl").write_text('{"event":"header","format":2}\n{"event":"new"}\n')
+    (task().journal / "new.jsonl").write_text('{"event":"header","format":3}\n{"event":"new"}\n')
     assert "newer benchbuild" in cli("status", fails=True).output
 
 

@@ -126,7 +126,7 @@ def test_a_return_adds_only_its_own_packs_answers(cli):
     [
         ('{"pack": "0123456789ab"}', "another project"),
         ('{"pack": "0123456789ab", "answ', "cut off"),
-        ('{"format": 2}', "newer benchbuild"),
+        ('{"format": 3}', "newer benchbuild"),
         ("BENCHBUILD[1.e30=]", "cut off or changed"),
         ("Hello", "holds no answers"),
         ('{"a":' * 50_000, "not the answers"),

@@ -195,7 +195,7 @@ def test_a_return_past_a_limit_is_refused(cli, returns):
         ),
         "large.json": (b"{" + bytes(64 << 20), "over 64 MiB"),
         "repeated.json": (json.dumps(repeated).encode(), "more than 100 times"),
-        "newer.json": (b'{"format": 2, "novel": 1}', "Upgrade"),
+        "newer.json": (b'{"format": 3, "novel": 1}', "Upgrade"),
         "bomb.xlsx": (bomb(book), "over 256 MiB"),
         "far.xlsx": (far_cell(book), "limit"),
     }

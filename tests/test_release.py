@@ -6,8 +6,6 @@ import pyarrow.parquet
 import pytest
 from samples import rows_for, sentiment, sitting, task, write_rows
 
-from benchbuild.project.people import Person, write_person
-
 
 def files(folder):
     paths = (path for path in Path(folder).rglob("*") if path.is_file())
@@ -96,7 +94,7 @@ def test_the_card_says_which_statement_fields_are_empty(cli, small):
 def test_people_are_named_only_if_they_agreed_and_never_to_reviewers(cli, small):
     for name in ("volha", "mark"):
         sitting(name, "review").comment("seen")
-    write_person(task().folder.parent, Person("volha", "Hrodna", True, "Volha Piatrova"))
+    cli("person", "volha", "--variety", "Hrodna", "--consent", "--credit", "Volha Piatrova")
     (task().folder / "guidelines.md").write_text("Ask Mark to mark it: help@uni.example.")
     add(cli, "dev.jsonl", "Another", "--credit", "Collected by Janka Kupala")
     set_up(

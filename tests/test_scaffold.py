@@ -81,7 +81,7 @@ def test_the_project_is_found_from_below(cli, monkeypatch):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("format = 1", "format = 2", "newer benchbuild"),
+        ("format = 2", "format = 3", "newer benchbuild"),
         ("seed = 13", "sead = 13", "sead"),
         ("seed = 13", "seed = ", "line"),
         ('"negative", ', '"bad", ', "labels lacks negative"),

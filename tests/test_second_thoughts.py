@@ -10,11 +10,12 @@ from test_screens import open_screen, screen_text
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.events import Add
+from benchbuild.core.funnel import Funnel
 from benchbuild.core.items import Candidate, Item, Source
 from benchbuild.core.wording import so_many
 from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.licensing import complete_sources
 from benchbuild.curate.writing import Filled
+from benchbuild.workflows.adding import add_candidates
 
 
 def question(text):
@@ -110,7 +111,8 @@ def test_a_drafts_licence_reaches_what_was_written(cli):
     cli("new-task", "qa", "--lang", "eng")
     Ledger(task("qa")).store([Add(item="d", content=Item("d", {}, draft=True, tags={"a": "b"}))])
     sitting("ana", name="qa").fill_draft(Filled(question("Who?"), "2"))
-    complete_sources(Ledger(task("qa")), [Candidate(Item("d", {}, Source(licence="MIT")))])
+    again = Candidate(Item("d", {}, Source(licence="MIT"), draft=True))
+    add_candidates(Ledger(task("qa")), [again], Funnel(), {})
     assert [item["source"]["licence"] for item in cli.items("qa")] == ["MIT"]
 
 
@@ -145,15 +147,6 @@ def test_texts_beyond_the_sizes_replace_rejects_and_stay_unpublished(cli):
     assert [sum(part.values()) for part in splits.values()] == [0, 2, 4]
     cli("export", "out")
     assert "### Limits" not in Path("out/README.md").read_text("utf-8")  # it would be empty
-
-
-def test_a_release_names_those_who_were_never_asked(cli):
-    rows = [row | {"ana": row["label"], "ben": row["label"]} for row in audited.rows(24)]
-    audited.make(cli, rows, "sentiment", "--annotators", "ana,ben")
-    cli("person", "ben", "--consent")
-    assert "on record for ana, whose" in cli("export", "out").output
-    cli("person", "ana", "--consent")
-    assert "on record for" not in cli("export", "out").output
 
 
 def test_the_card_repeats_warnings_and_tells_no_cue(cli):

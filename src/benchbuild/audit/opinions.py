@@ -9,7 +9,7 @@ import numpy as np
 
 from benchbuild.audit.folds import folds
 from benchbuild.audit.subject import Subject
-from benchbuild.baselines.finetune.results import load_train_predictions, train_predictions_path
+from benchbuild.baselines.finetune.results import load_train_predictions
 from benchbuild.baselines.linear import LinearModel
 from benchbuild.baselines.metrics import Array
 from benchbuild.core.events import Edit
@@ -72,8 +72,8 @@ def stored_opinions(subject: Subject) -> Iterator[Opinion]:
 def _predictions(subject: Subject, run: Run) -> Iterator[Sequence[Prediction]]:
     if Path(run.predictions).is_file():
         yield load_predictions(run)
-    if train_predictions_path(subject.ledger.task, run).is_file():
-        yield load_train_predictions(subject.ledger.task, run)
+    if on_train := load_train_predictions(subject.ledger.task, run):
+        yield on_train
 
 
 def _scores(prediction: Prediction, labels: Sequence[str]) -> list[float]:

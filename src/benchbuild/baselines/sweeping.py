@@ -15,7 +15,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from msgspec.structs import replace
 
-from benchbuild.project.runs import Run, load_run, load_runs, run_path
+from benchbuild.project.runs import Run, load_runs, stored_run
 from benchbuild.project.task import Task
 
 Given = ParamSpec("Given")
@@ -68,11 +68,6 @@ class Watch:
 
 
 WATCH: ContextVar[Watch | None] = ContextVar("watch", default=None)
-
-
-def stored_run(task: Task, run: Run) -> Run | None:
-    path = run_path(task, run)
-    return load_run(path) if path.exists() else None
 
 
 def finished_before(intended: Intended, fresh: bool = False) -> list[Run | None]:

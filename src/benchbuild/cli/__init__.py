@@ -15,6 +15,7 @@ from benchbuild.cli import (
     curating,
     demo,
     diagnosing,
+    history,
     importing,
     judging,
     labelling,
@@ -44,6 +45,8 @@ COMMANDS: Headed = {
         "import": importing.import_,
         "sample": sampling.sample,
         "items": curating.items,
+        "history": history.history,
+        "undo": history.undo,
     },
     "Judge": {
         "label": labelling.label,

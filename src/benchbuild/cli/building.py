@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from benchbuild.cli.adding import Credit, Domain, Licence, Tags, parse_tags, say_added
+from benchbuild.cli.adding import Credit, Domain, DryRun, Licence, Tags, parse_tags, say_added
 from benchbuild.cli.options import (
     TaskName,
     open_task,
@@ -39,6 +39,7 @@ def build(
         list[str] | None,
         typer.Option("--set", metavar="KEY=VALUE", help="Override a build setting of task.toml."),
     ] = None,
+    dry_run: DryRun = False,
 ) -> None:
     """Make items from dictionaries, text, treebanks, Wikidata or FLORES."""
     from benchbuild.cli.output import progress_bar
@@ -57,6 +58,7 @@ def build(
             credit=credit,
             copyrighted=copyrighted,
             progress=progress,
+            dry_run=dry_run,
         )
     say_added(added)
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from benchbuild.cli.adding import Credit, Domain, Licence, Tags, parse_tags, say_added
+from benchbuild.cli.adding import Credit, Domain, DryRun, Licence, Tags, parse_tags, say_added
 from benchbuild.cli.options import (
     TaskName,
     open_task,
@@ -43,6 +43,14 @@ def import_(
     credit: Credit = "",
     tags: Tags = None,
     domain: Domain = None,
+    same_file: Annotated[
+        bool | None,
+        typer.Option(
+            "--same-file/--other-file",
+            help="Whether it corrects a file of the same name that came from another folder.",
+        ),
+    ] = None,
+    dry_run: DryRun = False,
 ) -> None:
     """Bring in labelled or unlabelled items from tables or the Hub."""
     from benchbuild.tasks.importing.rows import RowOptions
@@ -63,5 +71,7 @@ def import_(
             licence=licence,
             credit=credit,
             tags=parse_tags(tags, domain),
+            same_file=same_file,
+            dry_run=dry_run,
         )
     )

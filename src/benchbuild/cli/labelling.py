@@ -2,7 +2,7 @@
 
 import gc
 import sys
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
@@ -13,6 +13,7 @@ from benchbuild.core.wording import counted, so_many
 if TYPE_CHECKING:
     from textual.app import App
 
+    from benchbuild.workflows.desk import Desk
     from benchbuild.workflows.sitting import Sitting
 
 
@@ -63,15 +64,37 @@ def sit(sitting: "Sitting") -> None:
 
     run_screen(LabelApp(sitting))
 
-    from benchbuild.cli.output import say, say_next, say_notes
-    from benchbuild.project.people import read_people
+    from benchbuild.cli.output import say, say_next
 
     say(
         f"All saved. You have judged {counted(len(sitting.answers))} of {sitting.task.name}, "
         f"and {so_many(len(sitting.waiting), 'items still need')} you."
     )
-    known = read_people(sitting.task.folder.parent).get(sitting.person)
-    if sitting.answers and (not known or known.consent is None):
-        command = f'benchbuild person "{sitting.person}" --consent (or --no-consent)'
-        say_notes([f"May your work be published? Say so: {command}"])
+    ask_consent(sitting)
     say_next(f"benchbuild status {sitting.task.name}")
+
+
+def ask_consent(sitting: "Desk[Any]") -> None:
+    """After a person's first work. It is asked in the words of the packs, which teams translate."""
+    from benchbuild.cli.output import say, say_notes, text
+    from benchbuild.curate.packs.words import read_words
+    from benchbuild.project.folders import Project
+    from benchbuild.text.normalise import fold, visible
+    from benchbuild.workflows.team import describe
+
+    project, name = Project(sitting.task.root), sitting.person
+    if not sitting.has_worked or describe(project, name).consent is not None:
+        return
+    words = read_words(sitting.task.folder.parent)
+    say(text(words.consent_question(project.settings.licence), "bold"))
+    meanings = {"y": True, "1": True, "n": False, "2": False} | words.yes_and_no
+    choices = visible(f"1 {words.interface['yes']}, 2 {words.interface['no']}")
+    try:
+        while (answer := fold(typer.prompt(choices))) not in meanings:
+            say("Type 1 or 2, and press Enter.")
+    except typer.Abort:
+        say_notes([f'\nTo answer later: benchbuild person "{name}" --consent (or --no-consent)'])
+        return
+    describe(project, name, consent=meanings[answer])
+    outcome = "may be published" if meanings[answer] else "is kept, but will not be used"
+    say(f'Thank you. Your work {outcome}. To change that: benchbuild person "{name}" --help')

@@ -1,6 +1,6 @@
 """`rate`."""
 
-from benchbuild.cli.labelling import run_screen
+from benchbuild.cli.labelling import ask_consent, run_screen
 from benchbuild.cli.options import Models, Pairs, Person, TaskName, open_task
 
 
@@ -16,4 +16,5 @@ def rate(task: TaskName, person: Person, pairs: Pairs = False, models: Models = 
     say(
         f"All saved. You have rated {sitting.done:,} {what}, and {len(sitting.waiting):,} are left."
     )
+    ask_consent(sitting)
     say_next(f"benchbuild status {sitting.task.name}")

@@ -32,7 +32,28 @@ class Line(msgspec.Struct, tag_field="event", tag=str.lower, omit_defaults=True,
 
 
 class Header(Line):
+    """The first line of a step's file. In format 1, it has only the format."""
+
     format: int
+    id: str = ""
+    kind: str = ""  # the command, such as "import" or "label"
+    at: str = ""
+    type: str = ""  # the task's type at that time
+    fingerprint: str = ""  # of a variant and its original, once it was derived
+
+
+class File(Line):
+    """The events from here to the next such line came from one imported file."""
+
+    id: str  # a hash of its path
+
+
+class Revert(Line):
+    """Takes back an earlier step, or only the part of it that one imported file gave."""
+
+    step: str
+    file: str | None = None
+    events: tuple[str, ...] | None = None  # only these: a sitting may go on after it was undone
 
 
 class Event(Line, kw_only=True):
@@ -48,6 +69,7 @@ class Event(Line, kw_only=True):
 class Add(Event, kw_only=True):
     content: Item
     hash: str = ""  # of the fields; stored, as it would be a fifth of the time to load
+    repeat: bool = False  # another file gave this item first, and stays its source
 
     def __post_init__(self) -> None:
         self.hash = self.hash or digest(self.content.fields)
@@ -64,6 +86,7 @@ class Judgement(Event, kw_only=True):
     answer: str | int | float | None = None  # a label's name; a text or a rating fits too
     rejected: str | None = None  # the reason, given in place of an answer
     settles: tuple[str, ...] = ()  # judgements that the reviewer saw, and overrules
+    rechecks: tuple[str, ...] = ()  # the events for which the item was held back, when it was shown
     run: str | None = None  # set where a run's output was judged, and not the item
     replies: tuple[str, ...] = ()  # that output, by its hash; of two, in the order shown
     aspect: str = ""  # what was asked about it
@@ -124,6 +147,7 @@ class Packed(Event, kw_only=True):
     shown: str
     purpose: Purpose
     replies: tuple[str, ...] = ()  # the hashes of those to rate, in the order shown
+    rechecks: tuple[str, ...] = ()  # as in a judgement
 
 
 class Part(msgspec.Struct, gc=False):
@@ -147,6 +171,32 @@ class Undo(Event, kw_only=True):
     """Takes back the events that it replaces, as though they had not happened."""
 
 
+class Declared(Event, kw_only=True):
+    """A person's answer to one question about themselves. It holds for the whole project."""
+
+    item: str = ""
+    question: str  # "consent", "credit" or "variety"
+    value: bool | str
+    pack: str = ""  # that it came back in; of one pack's answers, the highest revision stands
+    revision: int = 0
+
+
+class Asked(Event, kw_only=True):
+    """A pack asks a person those questions again."""
+
+    item: str = ""
+    pack: str
+    earlier: tuple[str, ...]  # their answers so far, which those in the pack will replace
+
+
+class Erased(Event, kw_only=True):
+    """`redact` erased a name or some texts from the whole project."""
+
+    item: str = ""
+    alias: str = ""  # that stands for the name
+    texts: tuple[str, ...] = ()  # hashes
+
+
 AnyEvent = (
     Add
     | Edit
@@ -161,6 +211,9 @@ AnyEvent = (
     | Packed
     | Returned
     | Undo
+    | Declared
+    | Asked
+    | Erased
 )
 
 

@@ -82,6 +82,8 @@ class TaskType:
     version: int = 1
     metrics: tuple[str, ...] = ("accuracy",)  # those to report first
     label_aliases: Mapping[str, str] = field(default_factory=dict)  # other data sets' names
+    # Where data sets disagree on what 0 and 1 mean: each one's order, by the columns that it has.
+    numberings: Mapping[tuple[str, ...], tuple[str, ...]] = field(default_factory=dict)
     builder: str | None = None  # "module:function", imported only by `build`
     views: tuple[View, ...] = (View(),)
     hints: Mapping[tuple[str, str], str] = field(default_factory=dict)  # by tag, until an edit
@@ -125,6 +127,11 @@ class TaskType:
             else:
                 columns[each.name] = int if isinstance(each, Key) and each.kind == "number" else str
         return columns
+
+    @cached_property
+    def required_columns(self) -> set[str]:
+        optional = {text.name for text in self.texts if text.optional}
+        return set(self.columns) - optional - {key.name for key in self.keys}
 
     def item_id(self, fields: Fields, split: str | None = None, key: str = "") -> str:
         """The id of a new item: from the type's keys if it has them, else from its content.

@@ -10,6 +10,7 @@ from benchbuild.curate.records import Record
 
 BREAK = 300  # seconds on one item, past which the person was away
 UNCHECKED = "unchecked"  # tags a text that the program proposed and nobody has looked at
+HELD_BACK = "Someone rejected or changed this item. Reject it if it is private or wrong."
 
 
 def judge(
@@ -28,7 +29,7 @@ def judge(
     role: Role = "writer" if wrote else "review" if mode == "review" else "blind"
     if mode == "baseline":
         role = "baseline"
-    elif role == "blind" and person in record.given_to("check"):
+    elif role == "blind" and person in record.given_to("check") and not record.held_for:
         role = "check"
     testing = role in TESTING_ROLES
     own = [judgement for judgement in own if (judgement.role in TESTING_ROLES) == testing]
@@ -44,6 +45,7 @@ def judge(
         answer=answer,
         rejected=rejected,
         settles=tuple(sorted(settles)),
+        rechecks=() if testing else record.held_for,
         seconds=seconds,
     )
     checked = {tag: "" for tag, value in record.tags.items() if value == UNCHECKED}
@@ -52,7 +54,9 @@ def judge(
 
 def hints_for(task_type: TaskType, record: Record) -> list[str]:
     """What a judge should look out for in an item. None of it tells of the label."""
-    return [hint for tag, hint in task_type.hints.items() if tag in record.tags.items()] + [
+    hints = [HELD_BACK] if record.held_for else []
+    hints += (hint for tag, hint in task_type.hints.items() if tag in record.tags.items())
+    return hints + [
         f"The {name} was proposed by the program. Edit it if it reads wrong."
         for name, value in record.tags.items()
         if value == UNCHECKED

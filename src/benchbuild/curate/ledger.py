@@ -1,15 +1,23 @@
 """A task's present state, computed from its journal and never stored."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 
-from benchbuild.core.errors import UserError
-from benchbuild.core.events import AnyEvent, Judgement
+from benchbuild.core.events import Add, AnyEvent, Edit, Packed, Reply
 from benchbuild.core.memory import no_collection
-from benchbuild.curate.records import Record, resolve
-from benchbuild.project.journal import read_journal, write_events
-from benchbuild.project.people import read_people
+from benchbuild.curate.people import People
+from benchbuild.curate.records import Record, hold_back, resolve
+from benchbuild.curate.redaction import alias_of, rejection, without_text
+from benchbuild.curate.validation import check_events, check_settings
+from benchbuild.project.journal import read_steps, write_step
+from benchbuild.project.steps import Step, distinct
 from benchbuild.project.task import Task
+
+_CAME_BACK = (
+    "An erased {what} has come back with another copy's files. It is not used. To erase it from "
+    "those files too: benchbuild redact {option}"
+)
 
 
 class Ledger:
@@ -19,59 +27,136 @@ class Ledger:
         *,
         everyone: bool = False,
         only: Callable[[Sequence[AnyEvent]], set[str]] | None = None,
+        checked: bool = True,
     ) -> None:
-        """`only` picks some items from the events. The others are absent until `catch_up`."""
-        self.task = task
-        people = read_people(task.folder.parent)
-        self.declined = {name for name, person in people.items() if person.consent is False}
+        """`only` picks some items from the events. The others are absent until `catch_up`.
+
+        With `everyone` it holds the work of those who declined the licence, and the items and
+        packs of steps that were undone, since answers to them may still arrive.
+        """
+        self.task, self._everyone, self._checked = task, everyone, checked
+        self.people = People(task.root)
+        self.declined = self.people.declined
+        with no_collection():
+            self.journal = read_steps(task.journal)
+            self._load(only)
+
+    def _load(self, only: Callable[[Sequence[AnyEvent]], set[str]] | None = None) -> None:
         self.records: dict[str, Record] = {}
         self.histories: defaultdict[str, list[AnyEvent]] = defaultdict(list)
-        with no_collection():
-            events, self.damage = read_journal(task.journal)
-            if self.declined and not everyone:  # their work stays in the journal, unused
-                events = [event for event in events if event.by not in self.declined]
-            picked = only(events) if only else None
-            self._held_back: Sequence[AnyEvent] = events if picked else ()
-            self.apply([event for event in events if event.item in picked] if picked else events)
-        self._check_labels(events)
+        self.damage = list(self.journal.damage)
+        self._unused: defaultdict[str, list[AnyEvent]] = defaultdict(list)
+        self.__dict__.pop("undone", None)
+        events = self.journal.events
+        if self._everyone:
+            events += self._still_out(events)
+        picked = only(events) if only else None
+        self._unread: Sequence[AnyEvent] = ()
+        if picked:
+            self._unread, self._picked = events, picked
+            events = [event for event in events if event.item in picked]
+        self._take_in(events)
+        if any(step.reverts for step in self.journal.steps):  # a corrected item keeps its place
+            order = (event.item for step in self.journal.steps for event in step.events)
+            self.records = {id: self.records[id] for id in order if id in self.records}
 
     @property
     def is_partial(self) -> bool:
-        return bool(self._held_back)
+        return bool(self._unread)
 
     def catch_up(self) -> None:
-        events, self._held_back = self._held_back, ()
+        events, self._unread = self._unread, ()
         with no_collection():
-            self.apply([event for event in events if event.item not in self.histories])
-        self._check_labels(events)
+            self._take_in([event for event in events if event.item not in self._picked])
 
     def __iter__(self) -> Iterator[Record]:
         """The items and the open drafts."""
         return (record for record in self.records.values() if record.verdict.state != "written")
 
+    @cached_property
+    def undone(self) -> dict[str, list[AnyEvent]]:
+        """By item, the events of steps that were undone."""
+        undone = defaultdict(list)
+        for event in self._without_erased(self.journal.undone_events):
+            undone[event.item].append(event)
+        return dict(undone)
+
+    def versions(self, item: str) -> list[Add | Edit]:
+        """Every text that an item has had, even in steps that were undone."""
+        events = (*self.histories.get(item, ()), *self.undone.get(item, ()))
+        return [event for event in events if isinstance(event, Add | Edit)]
+
     def apply(self, events: Sequence[AnyEvent]) -> None:
-        """Take in events that are already stored."""
-        histories, rules = self.histories, self.task.settings.gold
+        """Take in events that are stored already, or that the caller is about to write."""
+        histories, rules, unused = self.histories, self.task.settings.gold, self._unused
         touched = dict.fromkeys(event.item for event in events) if histories else histories
         for event in events:
             histories[event.item].append(event)
         for item in touched:
-            if (record := resolve(histories[item], rules)) is not None:
-                self.records[item] = record
-            else:
+            if (record := resolve(histories[item], rules)) is None:
                 self.records.pop(item, None)
+                continue
+            self.records[item] = record
+            if item in unused:
+                hold_back(record, histories[item], unused[item])
 
-    def store(self, events: Sequence[AnyEvent]) -> None:
-        """Write a command's events, all or none."""
-        write_events(self.task.journal, events)
+    def store(self, events: Sequence[AnyEvent], kind: str = "") -> None:
+        """Write a command's events, all or none. `kind` names the command in the history."""
+        self.write(Step.new(kind, events))
         self.apply(events)
 
-    def _check_labels(self, events: Iterable[AnyEvent]) -> None:
-        used = {event.answer for event in events if type(event) is Judgement and not event.run}
-        if used - {None, *self.task.type.labels}:
-            standing = {str(j.answer) for r in self for j in r.judgements if j.answer is not None}
-            if unknown := standing - set(self.task.type.labels):
-                raise UserError(
-                    f"{self.task.name}/task.toml: labels lacks {', '.join(sorted(unknown))}, "
-                    "which items already have. Put it back."
-                )
+    def check(self, events: Sequence[AnyEvent]) -> None:
+        check_events(self.task, self.records, self.people.erasures, events)
+
+    def write(self, step: Step) -> None:
+        """Every command's events are stored through here, and none that is not valid."""
+        if not step.is_empty:
+            self.check(step.events)
+            step.header.type = self.task.type.name
+            write_step(self.task.journal, step)
+            if step not in self.journal.steps:
+                self.journal = self.journal.with_step(step)
+
+    def preview(self, step: Step) -> None:
+        """Become what the task will be once this step is written."""
+        self.journal = self.journal.with_step(step)
+        if step.reverts or any(event.item in self.histories for event in step.events):
+            with no_collection():
+                self._load()
+        else:
+            self.apply(distinct(step.events))
+
+    def _take_in(self, events: list[AnyEvent]) -> None:
+        events = self._without_erased(events)
+        if self.declined and not self._everyone:  # their work stays in the journal, unused
+            for event in events:
+                if event.by in self.declined:
+                    self._unused[event.item].append(event)
+            events = [event for event in events if event.by not in self.declined]
+        self.apply(events)
+        if self._checked:
+            check_settings(self.task, self.journal, self.records.values())
+
+    def _without_erased(self, events: list[AnyEvent]) -> list[AnyEvent]:
+        erasures = self.people.erasures
+        if names := erasures.names_in(events):
+            option = f"--person {alias_of(min(names))}"
+            self.damage.append(_CAME_BACK.format(what="name", option=option))
+            events = erasures.without_names(events)
+        if items := erasures.items_in(self.task.type, events):
+            own = [event for event in events if event.item in items]
+            if back := [event.item for event in own if without_text(event, items) != event]:
+                self.damage.append(_CAME_BACK.format(what="text", option=f"--item {min(back)}"))
+                changed = (without_text(event, items) for event in events)
+                events = distinct([*filter(None, changed), *map(rejection, sorted(set(back)))])
+        return events
+
+    def _still_out(self, events: Sequence[AnyEvent]) -> list[AnyEvent]:
+        """What the answers to a pack need, from the steps that were undone."""
+        added = {event.item for event in events if type(event) is Add} if self.undone else set()
+        return [
+            event
+            for undone in self.undone.values()
+            for event in undone
+            if isinstance(event, Packed | Reply) or (type(event) is Add and event.item not in added)
+        ]

@@ -17,8 +17,10 @@ def completed(source: Source, licence: str | None, credit: str) -> Source:
     return replace(source, licence=known, credit=source.credit or credit)
 
 
-def complete_sources(ledger: Ledger, candidates: Iterable[Candidate]) -> list[str]:
-    """For the items that are offered again, and those written from them. Returns what it did.
+def complete_sources(
+    ledger: Ledger, candidates: Iterable[Candidate]
+) -> tuple[list[Add], list[str]]:
+    """The events for the items that are offered again or were written from them, and notes.
 
     Each `add` is stored again under its own id: of two such, the one that says more stands.
     """
@@ -35,13 +37,11 @@ def complete_sources(ledger: Ledger, candidates: Iterable[Candidate]) -> list[st
         if given := next(filter(None, map(offered.get, (item.id, *item.groups))), None):
             new = completed(old, given.licence, given.credit)
             if new != old:
-                add.content = replace(item, source=new)
-                adds.append(add)
+                adds.append(replace(add, content=replace(item, source=new)))
             for what in ("licence", "credit"):
                 before, after, wanted = (getattr(each, what) for each in (old, new, given))
                 if after != before:
                     done[f'Filled in the {what} "{after}"'] += 1
                 elif wanted not in (after, "", "unknown"):
                     done[f'Only an unknown {what} is filled in, so "{after}" stays'] += 1
-    ledger.store(adds)
-    return [f"{what} for {counted(count)} already here." for what, count in done.items()]
+    return adds, [f"{what} for {counted(count)} already here." for what, count in done.items()]

@@ -67,7 +67,11 @@ def queue(records: Iterable[Record], person: str, mode: Mode) -> tuple[list[str]
         if person in map(_by, record.events):
             judged = record.judged_by(person)
             skips = sum(skip.by == person for skip in record.of(Skip))
-        if record.assigned and person in record.given_to("check") and not judged:
+        if (
+            record.assigned
+            and person in record.given_to("check")
+            and not (judged or record.held_for)
+        ):
             checks += [record.id] if mode == "label" else []
         elif (need := _need_for(record, person, mode, judged)) is not None:
             order = place if record.item.draft else -len(record.judgements)
@@ -98,6 +102,8 @@ def _need_for(record: Record, person: str, mode: Mode, judged: list[Judgement]) 
     if need is SETTLING and mode == "review":
         # Whoever opened a dispute by reviewing should leave it to someone else if they can.
         return SPARE if any(judgement.role == "review" for judgement in judged) else need
+    if record.held_for:  # anyone may look again, even if they have judged it before
+        return need
     if judged or state in ("rejected", "conflict") or record.is_blank_form:
         return None
     if mode == "review" and not record.judgements and state != "draft":

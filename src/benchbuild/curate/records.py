@@ -23,7 +23,7 @@ from benchbuild.core.events import (
     Written,
 )
 from benchbuild.core.items import Fields, Item, Split, digest
-from benchbuild.curate.gold import PENDING, State, Verdict, decide
+from benchbuild.curate.gold import PENDING, REJECTED, State, Verdict, decide
 from benchbuild.project.task_settings import GoldRules
 
 Kind = TypeVar("Kind", bound=Event)
@@ -41,6 +41,7 @@ class Record(msgspec.Struct, gc=False):
     verdict: Verdict
     events: Sequence[AnyEvent]  # all that stand: neither undone nor replaced
     assigned: dict[Purpose, frozenset[str]] | None = None
+    held_for: tuple[str, ...] = ()  # rejections and edits that nobody has looked into yet
 
     @property
     def id(self) -> str:
@@ -163,7 +164,35 @@ def resolve(history: Sequence[AnyEvent], rules: GoldRules) -> Record | None:
         record.verdict = decide(record.judgements, rules, aim or "train")
     if item.draft and record.verdict.state not in ("written", "rejected"):
         record.verdict = Verdict("draft", record.verdict.label)
+    if added.hash == ERASED:  # no review overrules that
+        record.verdict = REJECTED
     return record
+
+
+def hold_back(record: Record, history: Sequence[AnyEvent], unused: Sequence[AnyEvent]) -> None:
+    """Keep an item from being gold if it is back only because someone declined the licence.
+
+    `unused` are their events. They may have rejected the item, or edited something out of it.
+    It waits until someone else has judged it with that in mind.
+    """
+    theirs = not_undone(unused)
+    events = [*theirs, *not_undone(history)]
+    closed = {id for event in events for id in event.replaces}
+    for event in events:
+        if isinstance(event, Judgement):
+            closed.update(event.settles, event.rechecks)
+    objections = sorted(e.id for e in theirs if e.id not in closed and _objects_to(e, record))
+    if objections and record.state in ("gold", "pending"):
+        record.held_for = tuple(objections)
+        record.verdict = Verdict("pending", record.verdict.label)
+
+
+def _objects_to(event: AnyEvent, record: Record) -> bool:
+    if isinstance(event, Edit):
+        return record.shown not in (digest(event.fields), *event.carries)
+    if isinstance(event, Judgement) and event.role in PEOPLES_ROLES and not event.run:
+        return event.rejected is not None
+    return False
 
 
 def _apply_changes(record: Record, changes: Sequence[AnyEvent]) -> None:

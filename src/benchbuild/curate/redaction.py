@@ -1,6 +1,12 @@
-"""What `redact` makes of each event."""
+"""What `redact` makes of each event.
 
-from collections.abc import Callable, Collection
+Erasures are applied to the files by `redact`, and again whenever a journal is read. So a name or
+a text that comes back with another clone's files is still not used.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from dataclasses import dataclass
+from functools import partial
 
 import regex
 from msgspec.structs import replace
@@ -11,33 +17,92 @@ from benchbuild.core.events import (
     AnyEvent,
     Assign,
     Comment,
+    Declared,
     Edit,
+    Erased,
     Judgement,
     Packed,
     Reply,
+    Tag,
 )
-from benchbuild.core.items import Source
-from benchbuild.curate.ledger import Ledger
+from benchbuild.core.items import Fields, Source, digest
+from benchbuild.core.tasktype import TaskType
 from benchbuild.curate.records import fields_of
 from benchbuild.text.normalise import fold
 
 ERASER = "redact"  # rejects what is erased, and is nobody
 
 
-def without_names(text: str, names: Collection[str], alias: str) -> str:
+@dataclass(frozen=True)
+class Erasures:
+    """What a project has erased. It knows a name and a text only by their hashes."""
+
+    aliases: frozenset[str]
+    texts: frozenset[str]
+
+    @classmethod
+    def of(cls, events: Iterable[AnyEvent]) -> "Erasures":
+        erased = [event for event in events if isinstance(event, Erased)]
+        aliases = frozenset(event.alias for event in erased if event.alias)
+        return cls(aliases, frozenset(text for event in erased for text in event.texts))
+
+    def has_name(self, name: str) -> bool:
+        return bool(self.aliases) and alias_of(name) in self.aliases
+
+    def has_text(self, task_type: TaskType, fields: Fields) -> bool:
+        return bool(self.texts) and not self.texts.isdisjoint(text_hashes(task_type, fields))
+
+    def names_in(self, events: Iterable[AnyEvent]) -> set[str]:
+        """The erased names that these events still hold."""
+        named = {name for event in events for name in people_in(event)} if self.aliases else set()
+        return set(filter(self.has_name, named))
+
+    def items_in(self, task_type: TaskType, events: Sequence[AnyEvent]) -> set[str]:
+        """The items that were erased, or that have ever had an erased text."""
+        items = {event.item for event in events if event.by == ERASER and is_rejection(event)}
+        for event in events if self.texts else ():
+            if isinstance(event, Add | Edit) and self.has_text(task_type, fields_of(event)):
+                items.add(event.item)
+        return items
+
+    def without_names(self, events: list[AnyEvent]) -> list[AnyEvent]:
+        for name in self.names_in(events):
+            hide = partial(hide_names, names=[name], alias=alias_of(name))
+            events = [without_person(event, name, hide) for event in events]
+        return events
+
+
+def alias_of(name: str) -> str:
+    """The same in every clone, so that one person stays one judge, with one answer on consent."""
+    return f"person-{digest('alias', name)[:6]}"
+
+
+def people_in(event: AnyEvent) -> Sequence[str]:
+    """Also those who were asked and have not answered."""
+    if isinstance(event, Assign):
+        return event.by, *event.people
+    if isinstance(event, Packed):
+        return event.by, event.person
+    return () if is_rejection(event) else (event.by,)
+
+
+def hide_names(text: str, names: Collection[str], alias: str) -> str:
     pattern = r"(?<![\p{L}\p{M}])\L<names>(?![\p{L}\p{M}])"
     return regex.sub(pattern, alias, text, flags=regex.IGNORECASE | regex.FULLCASE, names=names)
 
 
-def without_person(event: AnyEvent, name: str, alias: str, hide: Callable[[str], str]) -> AnyEvent:
+def without_person(event: AnyEvent, name: str, hide: Callable[[str], str]) -> AnyEvent:
     """The person's work stays, under a name that is nobody's. `hide` takes theirs out of text."""
     if event.by == name:
-        event = replace(event, by=alias)
+        event = replace(event, by=alias_of(name))
+        if isinstance(event, Declared) and event.question != "consent":
+            return replace(event, value="")
     match event:
-        case Assign():
-            return replace(event, people=tuple(alias if p == name else p for p in event.people))
+        case Assign() if name in event.people:
+            people = (alias_of(name) if each == name else each for each in event.people)
+            return replace(event, people=tuple(people))
         case Packed() if event.person == name:
-            return replace(event, person=alias)
+            return replace(event, person=alias_of(name))
         case Comment():
             return replace(event, text=hide(event.text))
         case Judgement(rejected=str(reason)):
@@ -60,20 +125,24 @@ def without_text(event: AnyEvent, items: Collection[str]) -> AnyEvent | None:
             source = Source(licence=item.source.licence)
             erased = replace(item, fields=blank, source=source, groups=(), context={}, tags={})
             return replace(event, content=erased, hash=ERASED, replaces=())
-        case Edit() | Comment() | Reply():
+        case Edit() | Comment() | Reply() | Tag():
             return None
-        case Judgement(rejected=str()) if event.shown != ERASED:
+        case Judgement(rejected=str()) if not is_rejection(event):
             return replace(event, rejected="")
     return event
 
 
 def rejection(item: str) -> Judgement:
-    return Judgement(item=item, by=ERASER, role="review", shown=ERASED, rejected="erased")
+    id = digest(item, "erased")
+    return Judgement(id=id, item=item, by=ERASER, role="review", shown=ERASED, rejected="erased")
 
 
-def texts_of(ledger: Ledger, item: str) -> set[str]:
-    """Every text that an item has had in the fields that items can share."""
-    task_type = ledger.task.type
+def is_rejection(event: AnyEvent) -> bool:
+    return isinstance(event, Judgement) and (event.by, event.shown) == (ERASER, ERASED)
+
+
+def text_hashes(task_type: TaskType, fields: Fields) -> set[str]:
+    """Of the texts that several items can share."""
     shared = [text for text in task_type.texts if text.group] or task_type.texts[:1]
-    versions = (event for event in ledger.histories[item] if isinstance(event, Add | Edit))
-    return {fold(str(fields_of(v).get(text.name, ""))) for v in versions for text in shared} - {""}
+    texts = (fold(str(fields.get(text.name, ""))) for text in shared)
+    return {digest("erased", text) for text in texts if text}

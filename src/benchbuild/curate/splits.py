@@ -125,7 +125,7 @@ class _Part:
         )
 
     def _is_gold(self, record: Record, split: Split) -> bool:
-        if (record.aim or "train") == split or record.item.draft:
+        if (record.aim or "train") == split or record.item.draft or record.held_for:
             return record.state == "gold"
         return decide(record.judgements, self.task.settings.gold, split).state == "gold"
 

@@ -37,7 +37,7 @@ def deal_trial(benchmark: Benchmark, people: Sequence[str], size: int) -> Iterat
 
 
 def section_for(benchmark: Benchmark, person: str) -> Section:
-    """A person's items, with examples from train and practice from validation if it can."""
+    """A person's items, with examples and practice. Those show labels, so none is from test."""
     ledger, kind, splits = benchmark.ledger, benchmark.task.type, benchmark.splits
     dealt = [record for record in splits["test"] if record.given_to("baseline")]
     taken = {group for record in dealt for group in groups_of(record, kind)} | {r.id for r in dealt}
@@ -48,9 +48,9 @@ def section_for(benchmark: Benchmark, person: str) -> Section:
         taken.update(record.id for record in picked)
         return picked
 
-    examples = pick(splits["train"] or splits["test"], EXAMPLES * len(kind.labels))
+    examples = pick(splits["train"] or splits["validation"], EXAMPLES * len(kind.labels))
     examples.sort(key=lambda record: kind.labels.index(str(record.label)))
-    practice = pick(splits["validation"] or splits["train"] or splits["test"], PRACTICE)
+    practice = pick(splits["validation"] or splits["train"], PRACTICE)
     return Section(
         ledger, [r for r in dealt if person in r.given_to("baseline")], examples, practice
     )

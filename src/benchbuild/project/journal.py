@@ -1,67 +1,81 @@
-"""A task's append-only journal: one JSON Lines file for each writer and sitting."""
+"""The files of an append-only journal: one file of JSON Lines for each command or sitting."""
 
 import io
 import os
+import re
 from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
-from operator import attrgetter
 from pathlib import Path
 from secrets import token_hex
 from typing import cast
 
 import msgspec
 
-from benchbuild.core.disk import (
-    put_in_place,
-    replace_file,
-    sync_folder,
-    written_aside,
-)
-from benchbuild.core.events import Add, AnyEvent, Batch, Header
-from benchbuild.project.settings import FORMAT, check_format
+from benchbuild.core.conflicts import MARKER, merge_by_union
+from benchbuild.core.disk import put_in_place, replace_file, sync_folder, written_aside
+from benchbuild.core.events import AnyEvent, Batch, File, Header, Revert
+from benchbuild.core.items import digest
+from benchbuild.project.settings import check_format
+from benchbuild.project.steps import Journal, Step, distinct
 
-_Line = AnyEvent | Batch | Header
+CONFLICT = "is a git conflict marker"
+_Line = AnyEvent | Batch | Header | File | Revert
+_NOT_EVENTS = {Batch, Header, File, Revert}
 _decoder: msgspec.json.Decoder[_Line] = msgspec.json.Decoder(_Line)
 _encoder = msgspec.json.Encoder()
 _BLOCK = 1 << 16  # bytes decoded at a time
-_HEADER = _encoder.encode_lines([Header(FORMAT)])
+_NAME = re.compile(r"(\d{4})(\d\d)(\d\d)-(\d\d)(\d\d)(\d\d)-(\d{3})\d{3}-([0-9a-f]{8})")
 
 
 def read_journal(folder: Path) -> tuple[list[AnyEvent], list[str]]:
-    """Every event, once, and a message for each line that could not be read."""
-    events: list[AnyEvent] = []
+    """Every event that is not undone, once, and a message for each line that could not be read."""
+    journal = read_steps(folder)
+    return journal.events, journal.damage
+
+
+def read_steps(folder: Path) -> Journal:
+    steps: dict[str, Step] = {}
     damage: list[str] = []
     for path in _files(folder):
-        for lines in _read_file(path, damage):
-            if not {Batch, Header}.intersection(map(type, lines)):
-                events += cast("list[AnyEvent]", lines)
-                continue
-            for line in lines:
-                if isinstance(line, Header):
+        step = _read_step(path, damage)
+        # A synced folder may keep two copies of a file, of which one is longer.
+        if (first := steps.setdefault(step.id, step)) is not step:
+            first.reverts += step.reverts
+            for file, events in step.parts.items():
+                first.parts[file] = distinct([*first.parts.get(file, ()), *events])
+    return Journal(list(steps.values()), damage)
+
+
+def _read_step(path: Path, damage: list[str]) -> Step:
+    step = Step(_header_from_name(path.name))
+    events = step.parts.setdefault("", [])
+    for lines in _read_file(path, damage):
+        if _NOT_EVENTS.isdisjoint(map(type, lines)):
+            events += cast("list[AnyEvent]", lines)
+            continue
+        for line in lines:
+            match line:
+                case Header():
                     check_format(line.format, f"journal/{path.name}")
-                else:
-                    events += line.events if isinstance(line, Batch) else [line]
-    if len(set(map(attrgetter("id"), events))) < len(events):  # a file was copied
-        events = _distinct(events)
-    return events, damage
+                    step.header = line if line.id else step.header
+                case File():
+                    events = step.parts.setdefault(line.id, [])
+                case Revert():
+                    step.reverts.append(line)
+                case Batch():
+                    events += line.events
+                case _:
+                    events.append(line)
+    return step
 
 
-def _distinct(events: Sequence[AnyEvent]) -> list[AnyEvent]:
-    """Two clones that add the same text make the same id, though its tags or source may differ."""
-    kept: dict[str, AnyEvent] = {}
-    for event in events:
-        if (other := kept.setdefault(event.id, event)) != event:
-            kept[event.id] = max(event, other, key=_precedence)
-    return list(kept.values())
-
-
-def _precedence(event: AnyEvent) -> tuple[bool, int, bytes]:
-    """What `redact` has blanked stays blank. Otherwise the event that says more stands."""
-    is_blank = isinstance(event, Add) and not any(event.content.fields.values())
-    encoded = _encoder.encode(event)
-    return is_blank, len(encoded), encoded
+def _header_from_name(name: str) -> Header:
+    """In format 1, only the name of a step's file tells its id and its time."""
+    if found := _NAME.match(name):
+        return Header(1, id=found[8], at=found.expand(r"\1-\2-\3T\4:\5:\6.\7+00:00"))
+    return Header(1, id=digest(name)[:8])
 
 
 def _files(folder: Path) -> list[Path]:
@@ -86,27 +100,31 @@ def _salvage(block: bytes, name: str, lines_before: int, damage: list[str]) -> l
             lines += _decoder.decode_lines(raw)
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
             fault = f"is damaged ({error})" if raw.endswith(b"\n") else "was cut off"
+            fault = CONFLICT if MARKER.match(raw) else fault
             damage.append(f"{name}, line {number}: {fault}; the rest was read.")
     return lines
 
 
-def _new_path(folder: Path) -> Path:
+def _new_path(folder: Path, id: str) -> Path:
     # The writer's name stays out of it, since a file's name is hard to erase from backups.
-    return folder / f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{token_hex(4)}.jsonl"
+    return folder / f"{datetime.now(UTC):%Y%m%d-%H%M%S-%f}-{id}.jsonl"
 
 
-def write_events(folder: Path, events: Sequence[AnyEvent]) -> None:
+def write_step(folder: Path, step: Step) -> None:
     """Store one command's events in a file of their own: all of them, or none."""
-    if events:
-        replace_file(_new_path(folder), _HEADER + _encoder.encode_lines(events))
+    lines: list[_Line] = [step.header, *step.reverts, *step.parts.get("", ())]
+    for file, events in step.parts.items():
+        if file:
+            lines += [File(file), *events]
+    replace_file(_new_path(folder, step.id), _encoder.encode_lines(lines))
 
 
 class Appender:
     """Stores a sitting's events as they happen. Nobody else ever writes to its file."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
-        self._path = _new_path(folder)
+    def __init__(self, folder: Path, header: Header) -> None:
+        self._folder, self._header = folder, _encoder.encode_lines([header])
+        self._path = _new_path(folder, header.id)
 
     def append(self, events: Sequence[AnyEvent]) -> None:
         """Return once the events are on disk. On OSError, they are not stored."""
@@ -116,7 +134,7 @@ class Appender:
         with self._path.open("ab", buffering=0) as file:
             size = file.seek(0, os.SEEK_END)
             try:
-                unwritten = line if size else _HEADER + line
+                unwritten = line if size else self._header + line
                 while unwritten:
                     unwritten = unwritten[file.write(unwritten) :]
                 os.fsync(file.fileno())
@@ -125,7 +143,7 @@ class Appender:
                     sync_folder(self._folder.parent)
             except OSError:
                 # Should the cut fail too, the next line must not be glued to a torn one.
-                self._path = _new_path(self._folder)
+                self._path = _new_path(self._folder, token_hex(4))
                 with suppress(OSError):
                     file.truncate(size)
                 raise
@@ -147,6 +165,8 @@ def _rewrite_files(paths: list[Path], change: Callable[[AnyEvent], AnyEvent | No
             after = b"".join(_rewritten(raw, change) for raw in io.BytesIO(before))
             if after != before:
                 ready.append((path, len(before), stack.enter_context(written_aside(path, after))))
+        if ready:
+            merge_by_union(paths[0].parent)
         for path, size, temporary in ready:
             if path.stat().st_size == size:
                 put_in_place(temporary, path)
@@ -160,7 +180,7 @@ def _rewritten(raw: bytes, change: Callable[[AnyEvent], AnyEvent | None]) -> byt
         line = _decoder.decode(raw.removeprefix(BOM_UTF8))
     except (msgspec.DecodeError, UnicodeDecodeError):
         return b""  # a torn line counts for nothing, and may hold what is to be erased
-    if isinstance(line, Header):
+    if isinstance(line, Header | File | Revert):
         return raw
     events = line.events if isinstance(line, Batch) else [line]
     changed = [event for event in map(change, events) if event]

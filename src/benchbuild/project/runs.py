@@ -1,12 +1,14 @@
 """Stored runs: one record and one predictions file each."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
 import msgspec
+from msgspec.structs import replace
 
-from benchbuild.core.disk import replace_files
+from benchbuild.core.conflicts import merge_by_union, refuse_conflict
+from benchbuild.core.disk import replace_file, replace_files
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import digest
 from benchbuild.project.settings import FORMAT, read_record
@@ -50,6 +52,7 @@ class Run(msgspec.Struct, kw_only=True):
     notes: list[str] = []
     seconds: float = 0.0  # the work, without loading the model
     predictions: str = ""  # stored as a file's name; a full path once loaded
+    replaces: list[str] = []  # the files of earlier records with this signature
 
     def sign(self) -> str:
         """Equal signatures mean the same method on the same data."""
@@ -67,36 +70,81 @@ class Run(msgspec.Struct, kw_only=True):
         return "|".join(f"{key}:{value}" for key, value in parts.items() if value is not None)
 
 
-def run_path(task: Task, run: Run) -> Path:
-    """Where a run's record goes. Its other files share the stem."""
-    return task.folder / "runs" / f"{run.baseline}-{digest(run.sign())}.json"
+def run_name(run: Run) -> str:
+    """The start of the names of a run's files. Runs with one signature share it."""
+    return f"{run.baseline}-{digest(run.sign())}"
 
 
 def save_run(task: Task, run: Run, predictions: Sequence[Prediction]) -> Run:
-    path = run_path(task, run)
-    # Named by their content and put in place first, so that a record never stands without its
-    # own predictions, even while an earlier run of the same signature is being replaced.
-    beside = path.with_suffix(f".{digest(predictions)[:8]}.predictions.jsonl")
-    run = msgspec.structs.replace(run, signature=run.sign(), predictions=beside.name)
-    record = msgspec.json.format(msgspec.json.encode(run)) + b"\n"
-    replace_files({beside: msgspec.json.Encoder().encode_lines(predictions), path: record})
-    for earlier in set(path.parent.glob(f"{path.stem}*.predictions.jsonl")) - {beside}:
-        earlier.unlink(missing_ok=True)
-    return msgspec.structs.replace(run, predictions=str(beside))
+    """Files are named by their content, and none is changed or deleted. So two clones that make
+    the same run, in different times, have no conflict in git.
+    """
+    folder, name = task.folder / "runs", run_name(run)
+    beside = folder / f"{name}.{digest(predictions)[:8]}.predictions.jsonl"
+    earlier = _read_records(folder.glob(f"{name}*.json"))
+    run = replace(run, signature=run.sign(), predictions=str(beside), replaces=[])
+    files = {beside: msgspec.json.Encoder().encode_lines(predictions)}
+    if [_outcome(each) for each in _standing(earlier)] != [_outcome(run)]:
+        stored = replace(run, predictions=beside.name, replaces=sorted(earlier))
+        record = msgspec.json.format(msgspec.json.encode(stored)) + b"\n"
+        files[folder / f"{name}.{digest(record.decode())[:8]}.json"] = record
+    replace_files(files)  # the predictions first, so that no record stands without them
+    return run
 
 
-def load_run(path: Path) -> Run:
-    run = read_record(path, Run, "Delete it and run it again.")
-    return msgspec.structs.replace(run, predictions=str(path.with_name(Path(run.predictions).name)))
+def stored_run(task: Task, run: Run) -> Run | None:
+    """The run that has this one's signature."""
+    return next(_standing(_read_records(task.folder.glob(f"runs/{run_name(run)}*.json"))), None)
 
 
 def load_runs(task: Task) -> list[Run]:
-    return [load_run(path) for path in sorted(task.folder.glob("runs/[!.]*.json"))]
+    """One for each signature."""
+    return list(_standing(_read_records(task.folder.glob("runs/[!.]*.json"))))
+
+
+def _read_records(paths: Iterable[Path]) -> dict[str, Run]:
+    runs = {}
+    for path in sorted(paths):
+        run = read_record(path, Run, "Delete it and run it again.")
+        runs[path.name] = replace(run, predictions=str(path.with_name(Path(run.predictions).name)))
+    return runs
+
+
+def _standing(runs: Mapping[str, Run]) -> Iterator[Run]:
+    """Of those that two clones made, one that finished is taken. Every clone takes the same."""
+    replaced = {name for run in runs.values() for name in run.replaces}
+    by_signature: dict[str, Run] = {}
+    for name, run in runs.items():
+        taken = by_signature.get(run.signature)
+        if name not in replaced and (taken is None or taken.status != "finished"):
+            by_signature[run.signature] = run
+    return iter(by_signature.values())
+
+
+def _outcome(run: Run) -> bytes:
+    return msgspec.json.encode(replace(run, seconds=0, replaces=[]))
 
 
 def load_predictions(run: Run) -> list[Prediction]:
-    path = Path(run.predictions)
+    return _read_predictions(Path(run.predictions))
+
+
+def _read_predictions(path: Path) -> list[Prediction]:
     try:
-        return msgspec.json.Decoder(Prediction).decode_lines(path.read_bytes())
+        lines = msgspec.json.Decoder(Prediction).decode_lines(path.read_bytes())
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
+        refuse_conflict(path.read_text("utf-8", errors="replace"), f"runs/{path.name}")
         raise UserError(f"runs/{path.name}: {error}. Delete that run and run it again.") from error
+    # Where two clones erased neighbouring lines, git has kept both versions of each.
+    erased = {each.id: each for each in lines if not each.output}
+    return list(({each.id: each for each in lines} | erased).values())
+
+
+def erase_outputs(task: Task, items: Collection[str]) -> None:
+    """What a model wrote for an item may well repeat it."""
+    for path in task.folder.glob("runs/[!.]*.predictions.jsonl") if items else ():
+        before = _read_predictions(path)
+        after = [replace(each, output=[]) if each.id in items else each for each in before]
+        if after != before:
+            merge_by_union(path.parent)
+            replace_file(path, msgspec.json.Encoder().encode_lines(after))

@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import msgspec
+
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Item
 from benchbuild.core.resources import TEMPLATES
@@ -17,6 +19,8 @@ from benchbuild.text.language import Language
 
 # What `items` and the export put beside an item's fields.
 RESERVED_NAMES = frozenset({"id", "label", "proposed", "split", "state", "tags", "source"})
+# A file of its own, since two clones that each add the language must get the same language.toml.
+SCRIPT_CONFIRMED = "script-confirmed.txt"
 
 
 @dataclass(frozen=True)
@@ -28,14 +32,17 @@ class Task:
 
     @classmethod
     def open(cls, folder: Path) -> "Task":
-        language_file = folder.parent / "language.toml"
-        language = convert(read_toml(language_file), Language, language_file)
-        return cls(folder, language, *read_task_file(folder / "task.toml"))
+        return cls(folder, read_language(folder.parent), *read_task_file(folder / "task.toml"))
 
     @property
     def name(self) -> str:
         """As commands take it: `bel/wic`."""
         return f"{self.folder.parent.name}/{self.folder.name}"
+
+    @property
+    def root(self) -> Path:
+        """The project's folder."""
+        return self.folder.parents[2]
 
     @property
     def journal(self) -> Path:
@@ -65,6 +72,14 @@ class Task:
     def guidelines(self) -> str:
         path = self.folder / "guidelines.md"
         return read_text(path) if path.is_file() else ""
+
+
+def read_language(folder: Path) -> Language:
+    path = folder / "language.toml"
+    language = convert(read_toml(path), Language, path)
+    if (folder / SCRIPT_CONFIRMED).exists():
+        return msgspec.structs.replace(language, guessed_script="")
+    return language
 
 
 def read_task_file(path: Path) -> tuple[TaskSettings, TaskType]:

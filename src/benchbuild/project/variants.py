@@ -14,7 +14,7 @@ FILE = "variant.toml"
 
 class Variant(msgspec.Struct, forbid_unknown_fields=True):
     of: str  # the original's name
-    data_hash: str  # the original's, when this was last derived
+    data_hash: str = ""  # in format 1, the original's when this was last derived
     format: int = FORMAT
 
 
@@ -24,4 +24,4 @@ def read_variant(task: Task) -> Variant | None:
 
 
 def write_variant(folder: Path, variant: Variant) -> None:
-    replace_file(folder / FILE, tomlkit.dumps(msgspec.to_builtins(variant)))
+    replace_file(folder / FILE, tomlkit.dumps({"format": variant.format, "of": variant.of}))

@@ -25,14 +25,22 @@ class Judge(msgspec.Struct):
 
 
 def load_judges(task: Task) -> list[Judge]:
-    paths = sorted(task.folder.glob("runs/judges/[!.]*.json"))
-    return [read_record(path, Judge, "Delete it, and judge again.") for path in paths]
+    """Each judge once, with all that it has said in any clone."""
+    judges: dict[str, Judge] = {}
+    for path in sorted(task.folder.glob("runs/judges/[!.]*.json")):
+        judge = read_record(path, Judge, "Delete it, and judge again.")
+        if (first := judges.setdefault(judge.signature, judge)) is not judge:
+            first.verdicts += judge.verdicts
+    for judge in judges.values():
+        readable_last = sorted(judge.verdicts, key=lambda verdict: verdict.answer is not None)
+        judge.verdicts = list({(v.replies, v.aspect): v for v in readable_last}.values())
+    return list(judges.values())
 
 
 def save_judge(task: Task, judge: Judge) -> None:
-    """What the same judge said of other replies stays."""
-    earlier = [v for j in load_judges(task) if j.signature == judge.signature for v in j.verdicts]
-    verdicts = {(each.replies, each.aspect): each for each in (*earlier, *judge.verdicts)}
-    whole = msgspec.structs.replace(judge, verdicts=list(verdicts.values()))
-    path = task.folder / "runs" / "judges" / f"{digest(judge.signature)}.json"
-    replace_file(path, msgspec.json.encode(whole) + b"\n")
+    """The new verdicts get a file of their own, so that two clones' files never conflict."""
+    known = {v for j in load_judges(task) if j.signature == judge.signature for v in j.verdicts}
+    if new := [verdict for verdict in judge.verdicts if verdict not in known]:
+        path = task.folder / "runs" / "judges" / f"{digest(judge.signature)}.{digest(new)[:8]}.json"
+        content = msgspec.json.encode(msgspec.structs.replace(judge, verdicts=new))
+        replace_file(path, content + b"\n")

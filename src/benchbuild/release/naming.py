@@ -6,9 +6,10 @@ from functools import cached_property
 
 import regex
 
-from benchbuild.core.events import ERASED, PEOPLES_ROLES, AnyEvent, Assign, Judgement, Packed
+from benchbuild.core.events import PEOPLES_ROLES, Add, AnyEvent, Edit, Judgement
 from benchbuild.curate.benchmark import Benchmark
-from benchbuild.project.people import Person, read_people
+from benchbuild.curate.people import Person
+from benchbuild.curate.redaction import people_in
 from benchbuild.project.release_settings import ProjectSettings
 from benchbuild.text.normalise import fold, nfc
 
@@ -28,10 +29,9 @@ class Team:
     def of(
         cls, benchmarks: Sequence[Benchmark], settings: ProjectSettings, anonymous: bool
     ) -> "Team":
-        folders = dict.fromkeys(each.task.folder.parent for each in benchmarks)
-        known = [person for folder in folders for person in read_people(folder).values()]
+        known = [*benchmarks[0].ledger.people.known.values()]
         histories = (events for each in benchmarks for events in each.ledger.histories.values())
-        named = {name for events in histories for event in events for name in _people_in(event)}
+        named = {name for events in histories for event in events for name in people_in(event)}
         others = named - {"", *(person.name for person in known)}
         return cls([*known, *map(Person, sorted(others))], settings, anonymous)
 
@@ -85,23 +85,22 @@ class Team:
 
 
 def never_asked(benchmarks: Iterable[Benchmark]) -> list[str]:
-    """Those whose work goes out, and who have neither agreed to the licence nor declined it."""
-    names, roles = set[str](), PEOPLES_ROLES | {"baseline"}
+    """Those whose work goes out, and who have neither agreed to the licence nor declined it.
+
+    The labels of imported annotators, which have no time, are covered by their source's licence.
+    """
+    names = set[str]()
     for benchmark in benchmarks:
-        people = read_people(benchmark.task.folder.parent).values()
         events = (e for part in benchmark.splits.values() for r in part for e in r.events)
-        worked = {e.by for e in events if type(e) is Judgement and e.role in roles}
-        names |= worked - {person.name for person in people if person.consent is not None}
+        worked = {event.by for event in events if event.by and event.at and _is_work(event)}
+        names |= {name for name in worked if benchmark.ledger.people[name].consent is None}
     return sorted(names)
 
 
-def _people_in(event: AnyEvent) -> Sequence[str]:
-    """Also those who were asked and have not answered."""
-    if isinstance(event, Assign):
-        return event.by, *event.people
-    if isinstance(event, Packed):
-        return event.by, event.person
-    return () if isinstance(event, Judgement) and event.shown == ERASED else (event.by,)
+def _is_work(event: AnyEvent) -> bool:
+    if isinstance(event, Judgement):
+        return event.role in PEOPLES_ROLES or event.role == "baseline"
+    return isinstance(event, Add | Edit)
 
 
 def _with_parts(names: Iterable[str]) -> set[str]:

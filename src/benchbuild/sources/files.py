@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from benchbuild.core.conflicts import refuse_conflict
 from benchbuild.core.errors import UserError
 from benchbuild.sources.limits import check_bytes
 
@@ -34,7 +35,9 @@ def decode(data: bytes, name: str, encoding: str = "") -> str:
         text = data.decode(encoding or encoding_of(data))
     except UnicodeDecodeError as error:
         raise undecodable(name, error) from error
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    refuse_conflict(text, name)
+    return text
 
 
 def undecodable(name: str, error: UnicodeDecodeError, lines_before: int = 0) -> UserError:

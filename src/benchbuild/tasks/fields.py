@@ -7,6 +7,14 @@ from benchbuild.text.normalise import nfc, skeleton
 from benchbuild.text.spans import Span, stored_span
 
 LONGEST_TEXT = 100_000  # characters
+# What Excel, LibreOffice and Google Sheets show for a formula that fails. The first two kinds are
+# what a text turns into, so they are also given as Excel shows them in other languages.
+FORMULA_ERRORS = frozenset((
+    "#NAME?", "#VALUE!", "#REF!", "#ERROR!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#FIELD!",
+    "#ИМЯ?", "#NOM?", "#¿NOMBRE?", "#NOME?", "#NAAM?", "#NAZWA?", "#AD?", "#NAMN?", "#NAVN?",
+    "#ЗНАЧ!", "#VALEUR!", "#¡VALOR!", "#VALOR!", "#VALORE!", "#WERT!", "#WAARDE!", "#DEĞER!",
+    *(f"Err:{number}" for number in range(501, 540)),
+))  # fmt: skip
 
 
 def span_of(mark: Mark, fields: Fields) -> Span | None:
@@ -19,30 +27,43 @@ def marked_text(mark: Mark, fields: Fields) -> str:
     return str(fields.get(mark.of, ""))[start:end]
 
 
-def tidy(task_type: TaskType, given: Fields) -> Fields:
-    """Strip the texts and put them in NFC, keeping each mark on its words. Refuse what is amiss."""
-    fields: Fields = {key.name: given[key.name] for key in task_type.keys if key.name in given}
+def check_fields(task_type: TaskType, fields: Fields) -> None:
+    """Refuse an item that cannot be stored, whoever wrote it."""
     faults = []
     for text in task_type.texts:
-        fields[text.name] = value = nfc(str(given.get(text.name, "")).strip())
+        value = str(fields.get(text.name, "")).strip()
         if not value and not text.optional:
             faults.append(f"{text.heading} is empty")
         elif len(value) > LONGEST_TEXT:
             faults.append(f"{text.heading} is longer than {LONGEST_TEXT:,} characters")
+        elif value in FORMULA_ERRORS:
+            faults.append(
+                f"{text.heading} is {value}: a spreadsheet took a text that starts with -, + or = "
+                "for a formula. Type it again, after an apostrophe"
+            )
     for mark in task_type.marks:
-        span, within = span_of(mark, given), str(given.get(mark.of, ""))
+        span, within = span_of(mark, fields), str(fields.get(mark.of, ""))
         if span is None:
             faults.append(f"{mark.title} is not marked in {mark.of}")
         elif not 0 <= span[0] < span[1] <= len(within) or within[span[0] : span[1]].isspace():
             faults.append(f"{span[0]} to {span[1]} marks no words of {mark.of}")
-        else:
-            fields[mark.start], fields[mark.end] = stored_span(within, span)
-            if mark.text:
-                fields[mark.text] = marked_text(mark, fields)
-            if mark.lemma and not fields[mark.lemma]:
-                fields[mark.lemma] = marked_text(mark, fields).lower()
     if faults:
         raise UserError("; ".join(faults))
+
+
+def tidy(task_type: TaskType, given: Fields) -> Fields:
+    """Check the texts, strip them and put them in NFC, keeping each mark on its words."""
+    check_fields(task_type, given)
+    fields: Fields = {key.name: given[key.name] for key in task_type.keys if key.name in given}
+    for text in task_type.texts:
+        fields[text.name] = nfc(str(given.get(text.name, "")).strip())
+    for mark in task_type.marks:
+        span = int(given[mark.start]), int(given[mark.end])
+        fields[mark.start], fields[mark.end] = stored_span(str(given[mark.of]), span)
+        if mark.text:
+            fields[mark.text] = marked_text(mark, fields)
+        if mark.lemma and not fields[mark.lemma]:
+            fields[mark.lemma] = marked_text(mark, fields).lower()
     return fields
 
 

@@ -31,6 +31,7 @@ class BuildRequest:
     licence: str | None = None
     credit: str = ""
     copyrighted: bool = False
+    dry_run: bool = False  # nothing may be kept in the project, other than downloads
     funnel: Funnel = field(default_factory=Funnel)  # the caller counts `kept` and repeats
     progress: Progress = no_progress
     embed: Callable[[str, Sequence[str]], Any] | None = None  # by a model: an array, a row a text

@@ -13,6 +13,11 @@ TYPE = TaskType(
     ),
     labels=("not_entailment", "entailment"),
     label_aliases={"non_entailment": "not_entailment"},
+    numberings={
+        ("text", "hypothesis"): ("not_entailment", "entailment"),  # BelarusianGLUE
+        ("idx", "sentence1", "sentence2"): ("entailment", "not_entailment"),  # GLUE
+        ("idx", "premise", "hypothesis"): ("entailment", "not_entailment"),  # SuperGLUE
+    },
     builder="benchbuild.tasks.builders.rte.builder:build",
     per_label=("hypothesis",),
     asks={"reasoning": REASONING},

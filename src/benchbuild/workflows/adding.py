@@ -1,6 +1,6 @@
 """What `build` and `import` both end with: storing candidates."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -8,14 +8,15 @@ import msgspec
 import tomlkit
 
 from benchbuild.core.disk import replace_file
+from benchbuild.core.events import Add
 from benchbuild.core.funnel import Funnel
 from benchbuild.core.items import Candidate, Item
-from benchbuild.curate.intake import intake
+from benchbuild.curate.intake import built_events
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.licensing import complete_sources
 from benchbuild.curate.splits import plan_splits
-from benchbuild.project.journal import write_events
-from benchbuild.project.task import Task
+from benchbuild.project.steps import Step
+from benchbuild.project.task import SCRIPT_CONFIRMED, Task
 from benchbuild.sources.files import read_text
 from benchbuild.text.language import direction_of
 from benchbuild.text.scripts import letters_by_script, share_in
@@ -26,33 +27,51 @@ LETTERS_TO_TELL_A_SCRIPT = 40
 @dataclass(frozen=True)
 class Added:
     funnel: Funnel
-    ledger: Ledger
+    ledger: Ledger  # after a dry run, as the task would be
+    step: Step
+    dry_run: bool
 
 
 def add_candidates(
-    ledger: Ledger, candidates: Iterable[Candidate], funnel: Funnel, tags: Mapping[str, str]
+    ledger: Ledger,
+    candidates: Iterable[Candidate],
+    funnel: Funnel,
+    tags: Mapping[str, str],
+    *,
+    completed: Sequence[Add] = (),
+    dry_run: bool = False,
 ) -> Added:
-    """Store the new items, and earmark some for validation and test, in one step."""
-    if tags:
-        candidates = (_tagged(candidate, tags) for candidate in candidates)
-    if ledger.records:
-        candidates = list(candidates)
-        funnel.notes += complete_sources(ledger, candidates)
-    events = intake(ledger, candidates, funnel)
-    if events:
-        ledger.apply(events)
+    """Store a builder's items. `completed` fill in the sources of items that it passed over."""
+    candidates = tagged(candidates, tags)
+    if ledger.records and not completed:
+        completed, notes = complete_sources(ledger, candidates)
+        funnel.notes += notes
+    step = Step.new("build", [*completed, *built_events(ledger, candidates, funnel)])
+    return store_items(ledger, step, funnel, dry_run=dry_run)
+
+
+def store_items(ledger: Ledger, step: Step, funnel: Funnel, *, dry_run: bool) -> Added:
+    """Reserve some of the step's items for validation and test, and store it all at once."""
+    if not step.is_empty:
+        ledger.preview(step)
         earmarks = plan_splits(ledger.task, ledger, final=False).events
-        write_events(ledger.task.journal, [*events, *earmarks])
+        step.parts[""] += earmarks
         ledger.apply(earmarks)
-    # From all items, so that a second try does it for a command that was cut off here.
-    _learn_script(ledger.task, (record.item for record in ledger), funnel)
+    if dry_run:
+        ledger.check(step.events)
+    else:
+        ledger.write(step)
+        # From all items, so that a second try does it for a command that was cut off here.
+        _learn_script(ledger.task, (record.item for record in ledger), funnel)
     funnel.dropped = +funnel.dropped
-    return Added(funnel, ledger)
+    return Added(funnel, ledger, step, dry_run)
 
 
-def _tagged(candidate: Candidate, tags: Mapping[str, str]) -> Candidate:
-    item = msgspec.structs.replace(candidate.item, tags={**candidate.item.tags, **tags})
-    return msgspec.structs.replace(candidate, item=item)
+def tagged(candidates: Iterable[Candidate], tags: Mapping[str, str]) -> list[Candidate]:
+    replace = msgspec.structs.replace
+    if not tags:
+        return list(candidates)
+    return [replace(c, item=replace(c.item, tags={**c.item.tags, **tags})) for c in candidates]
 
 
 def _learn_script(task: Task, items: Iterable[Item], funnel: Funnel) -> None:
@@ -64,11 +83,12 @@ def _learn_script(task: Task, items: Iterable[Item], funnel: Funnel) -> None:
     letters = letters_by_script(text)
     if letters.total() < LETTERS_TO_TELL_A_SCRIPT:
         return
-    path = task.folder.parent / "language.toml"
+    if share_in(task.language.script, text) >= 0.5:
+        confirmation = "The first text was in the script that language.toml gives.\n"
+        replace_file(task.folder.parent / SCRIPT_CONFIRMED, confirmation)
+        return
+    path, script = task.folder.parent / "language.toml", letters.most_common(1)[0][0]
     settings = tomlkit.parse(read_text(path))
-    settings["guessed_script"] = ""
-    if share_in(task.language.script, text) < 0.5:
-        script = letters.most_common(1)[0][0]
-        settings.update(script=script, direction=direction_of(script))
-        funnel.notes.append(f"The text is in the {script} script; language.toml now says so.")
+    settings.update(script=script, direction=direction_of(script), guessed_script="")
     replace_file(path, tomlkit.dumps(settings))
+    funnel.notes.append(f"The text is in the {script} script; language.toml now says so.")

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from benchbuild.core.errors import UserError
+from benchbuild.core.events import Add
 from benchbuild.core.funnel import Funnel, Progress, no_progress
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.licensing import complete_sources, completed
@@ -23,6 +24,7 @@ def build(
     *,
     settings: Mapping[str, Any] | None = None,
     tags: Mapping[str, str] | None = None,
+    dry_run: bool = False,
     **options: Any,
 ) -> Added:
     """`settings` go over those of `[build]`, by dotted key. `options` are BuildRequest's."""
@@ -41,15 +43,20 @@ def build(
         existing=[record.item for record in ledger.records.values()],
         seed=task.settings.split.seed,
         embed=partial(_embed, task, options.get("progress", no_progress)),
+        dry_run=dry_run,
         **options,
     )
     builder: Builder = pkgutil.resolve_name(task.type.builder)
     licence, credit = request.licence, request.credit
     whole = [i for i in request.existing if completed(i.source, licence, credit) == i.source]
+    filled_in: list[Add] = []
     if len(whole) < len(request.existing):  # a builder may pass over what the task has
         again = builder(replace(request, existing=whole, funnel=Funnel()))
-        request.funnel.notes += complete_sources(ledger, again)
-    return add_candidates(ledger, builder(request), request.funnel, tags or {})
+        filled_in, notes = complete_sources(ledger, again)
+        request.funnel.notes += notes
+    return add_candidates(
+        ledger, builder(request), request.funnel, tags or {}, completed=filled_in, dry_run=dry_run
+    )
 
 
 def _embed(task: Task, progress: Progress, model: str, texts: Sequence[str]) -> Any:

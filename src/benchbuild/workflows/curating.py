@@ -31,6 +31,8 @@ def accept(task: Task, name: str) -> Accepted:
     for record in ledger:
         if record.state not in ("pending", "gold"):
             left_out[f"are in the state {record.state}"] += 1
+        elif record.held_for:
+            left_out["are held back until someone has looked at them"] += 1
         elif decide(record.judgements, task.settings.gold, "test").state == "gold":
             left_out["are gold already"] += 1
         elif label := next((j.answer for j in record.judgements if j.role == "builder"), None):
@@ -45,8 +47,8 @@ def accept(task: Task, name: str) -> Accepted:
                 )
             )
         else:
-            left_out["no source vouches for, and so need people"] += 1
-    ledger.store(events)
+            left_out["have no label from their source, and so need people"] += 1
+    ledger.store(events, "accept")
     return Accepted(len(events), left_out, ledger)
 
 
@@ -55,7 +57,7 @@ def split(task: Task) -> tuple[Plan, Ledger]:
     """Place the gold items. Run again, it tops the splits up, and moves nothing."""
     ledger = Ledger(task)
     plan = plan_splits(task, ledger, final=True)
-    ledger.store(plan.events)
+    ledger.store(plan.events, "split")
     return plan, ledger
 
 

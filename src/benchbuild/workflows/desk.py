@@ -8,7 +8,9 @@ from benchbuild.core.errors import UserError
 from benchbuild.core.events import AnyEvent, Undo, now
 from benchbuild.curate.judging import BREAK
 from benchbuild.curate.ledger import Ledger
+from benchbuild.curate.validation import check_name
 from benchbuild.project.journal import Appender
+from benchbuild.project.steps import Step
 
 Position = TypeVar("Position")  # in a sitting's queue
 
@@ -16,7 +18,8 @@ Position = TypeVar("Position")  # in a sitting's queue
 class Desk(Generic[Position]):
     """Every action is on disk when it returns. If it raises, nothing has changed."""
 
-    def __init__(self, ledger: Ledger, person: str) -> None:
+    def __init__(self, ledger: Ledger, person: str, mode: str) -> None:
+        check_name(ledger.people.erasures, person)
         if person in ledger.declined:
             raise UserError(
                 f"{person} has declined the licence, so these answers would not count. "
@@ -24,7 +27,7 @@ class Desk(Generic[Position]):
             )
         self.task, self.ledger, self.person = ledger.task, ledger, person
         self.notice = " ".join(ledger.damage)  # for the screen to show once
-        self._journal = Appender(ledger.task.journal)
+        self._journal = Appender(ledger.task.journal, Step.new(mode).header)
         self._undoable: list[tuple[Position, Sequence[AnyEvent]]] = []
         self._seconds: list[float] = []
         self._shown_at = monotonic()
@@ -32,6 +35,11 @@ class Desk(Generic[Position]):
     @property
     def guidelines(self) -> str:
         return self.task.guidelines
+
+    @property
+    def has_worked(self) -> bool:
+        """Whether the task holds anything that this person did, in this sitting or before."""
+        return any(e.by == self.person for record in self.ledger for e in record.events)
 
     @property
     def pace(self) -> float | None:
@@ -60,5 +68,6 @@ class Desk(Generic[Position]):
         at = now()
         for event in events:
             event.by, event.at = event.by or self.person, at  # work that is moved keeps its author
+        self.ledger.check(events)
         self._journal.append(events)
         self.ledger.apply(events)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from itertools import count
 from pathlib import Path
 
+from benchbuild.core.conflicts import ignore_in_git
 from benchbuild.core.errors import UserError
 from benchbuild.core.events import AnyEvent
 from benchbuild.curate.benchmark import Benchmark
@@ -18,6 +19,8 @@ from benchbuild.project.task import Task
 from benchbuild.release.rendering import as_markdown
 from benchbuild.workflows.packing import write_pack
 from benchbuild.workflows.sitting import Sitting
+
+DEFAULT_FOLDER = Path("packs")
 
 
 def deal(
@@ -35,8 +38,10 @@ def deal(
     if strangers := set(people) - _people_of(benchmarks) if not deals else None:
         raise UserError(f"The items are dealt already, and none went to {min(strangers)}.")
     for benchmark, events in deals:
-        benchmark.ledger.store(events)
+        benchmark.ledger.store(events, "baseline human")
 
+    if folder == DEFAULT_FOLDER:  # two clones would write different packs under the same names
+        ignore_in_git(tasks[0].root, f"{DEFAULT_FOLDER}/for-*.html")
     benchmarks = [Benchmark(benchmark.ledger) for benchmark in benchmarks]
     packs = {}
     for person in people:

@@ -18,9 +18,10 @@ from benchbuild.curate.packs.returns import (
     parse_returns,
 )
 from benchbuild.curate.packs.sent import Sent, sent_packs
+from benchbuild.curate.people import People
 from benchbuild.project.folders import Project
-from benchbuild.project.journal import write_events
-from benchbuild.project.people import Person, read_people, write_person
+from benchbuild.project.project_journal import write_project_events
+from benchbuild.project.steps import Step
 from benchbuild.sources.files import read_text, require_file
 from benchbuild.sources.tables import SPREADSHEETS
 
@@ -50,7 +51,7 @@ def merge(project: Project, paths: Sequence[Path]) -> list[Merged]:
             continue
         for returned in returns:
             if returned.pack in packs:
-                _merge_one(returned, packs[returned.pack], merged)
+                _merge_one(project, returned, packs[returned.pack], merged)
             else:
                 merged.faults.append(
                     f"{path.name}: its pack is from another project, or from a clone whose "
@@ -83,8 +84,10 @@ def _check_repeats(returns: Sequence[Return], name: str) -> None:
         )
 
 
-def _merge_one(returned: Return, sent: Mapping[int, Sent], merged: Merged) -> None:
-    events: defaultdict[Path, list[AnyEvent]] = defaultdict(list)
+def _merge_one(
+    project: Project, returned: Return, sent: Mapping[int, Sent], merged: Merged
+) -> None:
+    events: defaultdict[Ledger, list[AnyEvent]] = defaultdict(list)
     for answer in returned.answers:
         try:
             if answer.number not in sent:
@@ -93,25 +96,29 @@ def _merge_one(returned: Return, sent: Mapping[int, Sent], merged: Merged) -> No
             merged.answers[outcome := step.run()] += 1
             if outcome.startswith(NOT_TAKEN):
                 merged.notes.append(
-                    "What is only a comment gave no item or label. Mend it and merge again."
+                    "What is only a comment gave no item or label. Fix it and merge again."
                 )
-            events[step.sent.ledger.task.journal] += step.events
+            events[step.sent.ledger] += step.events
         except UserError as error:
             merged.faults.append(f"{merged.file}, answer {answer.number}: {error}")
     person = next(iter(sent.values())).packed.person
     merged.people.add(person)
     if returned.about:  # first, so that no answer ever counts against a refusal
-        for folder in {each.ledger.task.folder.parent for each in sent.values()}:
-            _record_person(folder, person, returned.about, merged)
-    for journal, own in events.items():
-        write_events(journal, own)
+        _record_person(project, person, returned.pack, returned.about)
+    if People(project.root)[person].consent is False:
+        merged.notes.append(
+            f"{person} declined the licence: the answers are kept, and not used. If they have "
+            f'agreed since: benchbuild person "{person}" --consent'
+        )
+    for ledger, own in events.items():
+        ledger.write(Step.new("merge", own))
 
 
-def _record_person(folder: Path, name: str, about: About, merged: Merged) -> None:
-    known = read_people(folder).get(name, Person(name, revision=-1))
-    if known.revision < about.revision:  # what the return leaves open stays as it was
-        consent = known.consent if about.consent is None else about.consent
-        variety, credit = about.variety or known.variety, about.credit or known.credit
-        write_person(folder, Person(name, variety, consent, credit, about.revision))
-        if about.consent is False:
-            merged.notes.append(f"{name} declined the licence: the answers are kept, and not used.")
+def _record_person(project: Project, name: str, pack: str, about: About) -> None:
+    people = People(project.root)
+    answers: dict[str, str | bool | None] = {"consent": about.consent}
+    if name not in people.erasures.aliases:  # or an old return would bring the name back
+        answers |= {"variety": about.variety, "credit": about.credit}
+    write_project_events(
+        project.root, "merge", people.returned(name, pack, about.revision, answers)
+    )

@@ -14,9 +14,10 @@ from benchbuild.curate.packs.contents import Pack, Section, choose
 from benchbuild.curate.packs.words import ENGLISH, WORDS_FILE, read_words
 from benchbuild.curate.people import person_named
 from benchbuild.curate.rating.ratings import Ratings
+from benchbuild.curate.validation import check_name
 from benchbuild.project.folders import Project
-from benchbuild.project.journal import write_events
-from benchbuild.project.people import read_people
+from benchbuild.project.project_journal import write_project_events
+from benchbuild.project.steps import Step
 from benchbuild.project.task import Task
 
 
@@ -69,10 +70,11 @@ def write_pack(
     unstored: Sequence[AnyEvent] = (),
 ) -> Pack:
     """`unstored` has the blank forms, or the replies, of a pack that has one section."""
-    language = sections[0].ledger.task.folder.parent
-    known = read_people(language).get(person)
-    made = Pack(person, sections, purpose, asks_person=not known or known.consent is None)
-    words, licence = read_words(language), Project(language.parents[1]).settings.licence
+    task, people = sections[0].ledger.task, sections[0].ledger.people
+    check_name(people.erasures, person)
+    made = Pack(person, sections, purpose, asks_person=not people[person].consent)
+    language = task.folder.parent
+    words, licence = read_words(language), Project(task.root).settings.licence
     content: str | bytes
     if path.suffix.lower() == ".xlsx":
         from benchbuild.curate.packs.workbook import render_workbook
@@ -85,8 +87,11 @@ def write_pack(
     lacking = [] if (language / WORDS_FILE).exists() else [language / WORDS_FILE]
     # The pack appears last: one that the journal does not know could never be merged.
     with replacing({**dict.fromkeys(lacking, ENGLISH.read_bytes()), path: content}):
+        if made.asks_person:
+            write_project_events(task.root, "pack", people.ask(person, made.id))
         for section in sections:
-            write_events(section.ledger.task.journal, [*unstored, *(sent := made.events(section))])
+            sent = made.events(section)
+            section.ledger.write(Step.new("pack", [*unstored, *sent]))
             section.ledger.apply(sent)
     return made
 

@@ -25,7 +25,7 @@ class RatingSitting(Desk[int]):
     def __init__(
         self, task: Task, name: str, *, pairs: bool = False, models: Sequence[str] = ()
     ) -> None:
-        super().__init__(Ledger(task), person_named(name))
+        super().__init__(Ledger(task), person_named(name), "rate")
         self.mode = "compare" if pairs else "rate"
         ratings = Ratings(self.ledger)
         cases = ratings.require_cases(pairs=pairs, models=models)

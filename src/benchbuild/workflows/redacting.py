@@ -1,29 +1,37 @@
-"""`redact`: erase a person's name or an item's text, for good."""
+"""`redact`: erase a person's name or an item's text, permanently.
 
-from collections.abc import Callable, Sequence
+The erasure is recorded first, and holds from then on. So a second try finishes one that was cut
+off, and erases what has come back with another clone's files.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
-from secrets import token_hex
-
-import msgspec
-from msgspec.structs import replace
 
 from benchbuild.audit.waivers import read_waivers, write_waivers
 from benchbuild.baselines.llm.results import forget_texts
-from benchbuild.core.disk import replace_file
+from benchbuild.core.disk import LEFTOVERS, clear_leftovers, replace_file
 from benchbuild.core.errors import UserError
-from benchbuild.core.events import Written
+from benchbuild.core.events import Add, AnyEvent, Declared, Edit, Erased, Written
+from benchbuild.core.items import digest
 from benchbuild.curate import redaction
-from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.people import person_named
-from benchbuild.project.erasing import erasing, unfinished
+from benchbuild.curate.people import People, person_named
+from benchbuild.curate.records import fields_of
+from benchbuild.curate.redaction import Erasures, alias_of
 from benchbuild.project.folders import Project
-from benchbuild.project.journal import read_journal, rewrite_journal, write_events
-from benchbuild.project.people import Person, person_path, read_people, write_person
-from benchbuild.project.runs import load_predictions, load_runs
+from benchbuild.project.journal import read_steps, rewrite_journal, write_step
+from benchbuild.project.project_journal import (
+    format1_people,
+    project_journal,
+    read_project_events,
+    write_project_events,
+)
+from benchbuild.project.runs import erase_outputs
+from benchbuild.project.steps import Step
 from benchbuild.project.task import Task
 from benchbuild.project.variants import read_variant
+
+NO_NAME = "[name erased]"  # in what the card repeats, where even the alias must not stand
 
 
 @dataclass(frozen=True)
@@ -35,32 +43,36 @@ class Erasure:
 
 
 def erase_person(project: Project, name: str) -> Erasure:
-    name, tasks = person_named(name), project.tasks()
-    begun = unfinished(project.root, name, str)
-    alias = begun or f"person-{token_hex(3)}"
-    languages = {task.folder.parent for task in tasks}
-    records = {folder: person for folder in languages if (person := read_people(folder).get(name))}
-    names = [name, *(person.credit for person in records.values() if person.credit)]
-    hide = partial(redaction.without_names, names=names, alias=alias)
-    change = partial(redaction.without_person, name=name, alias=alias, hide=hide)
-    count = sum(change(e) != e for task in tasks for e in read_journal(task.journal)[0])
-    if not (count or records or begun):
+    """`name` may also be the alias of a name that was erased, and has come back."""
+    tasks, answers = project.tasks(), read_project_events(project.root)
+    events = [event for task in tasks for event in _stored(task)]
+    erasures = Erasures.of(answers)
+    came_back = {alias_of(each): each for each in erasures.names_in([*events, *answers])}
+    name = came_back.get(person_named(name), person_named(name))
+    alias, own = alias_of(name), [e for e in answers if isinstance(e, Declared) and e.by == name]
+    names = [name, *(str(each.value) for each in own if each.question == "credit" and each.value)]
+    hide = partial(redaction.hide_names, names=names, alias=alias)
+    change = partial(redaction.without_person, name=name, hide=hide)
+    count = sum(change(event) != event for event in events)
+    if not (count or own or erasures.has_name(name)):
         raise UserError(f'Nobody in this project is called "{name}".')
 
-    @erasing(project.root, name, alias)
     def carry_out() -> None:
-        # A refusal of the licence must outlive the name, and an old return must not restore it.
-        for folder, person in records.items():
-            write_person(folder, Person(alias, consent=person.consent, revision=person.revision))
+        old = {p: e for p, e in format1_people(project.root).items() if e and e[0].by == name}
+        # A refusal of the licence must outlive the name, and so the file that held it.
+        moved = [change(event) for events in old.values() for event in events]
+        _record(project, [Erased(id=digest(alias), alias=alias), *moved])
         for task in tasks:
             rewrite_journal(task.journal, change)
-            _unname(task, hide)
-        for folder in records:
-            person_path(folder, name).unlink()
+            _unname(task, partial(hide, alias=NO_NAME))
+        # Last, since a second try learns the name for credit from these.
+        rewrite_journal(project_journal(project.root), change)
+        for path in old:
+            path.unlink()
+        _clear_leftovers(project)
 
     summary = f'This erases the name "{name}" from {count:,} events. The work stays, as {alias}. '
-    summary += "If this person goes on, it must be under that name, or they would count twice."
-    return Erasure(summary, carry_out)
+    return Erasure(f"{summary}If this person goes on, it must be under that name.", carry_out)
 
 
 def _unname(task: Task, hide: Callable[[str], str]) -> None:
@@ -75,48 +87,77 @@ def _unname(task: Task, hide: Callable[[str], str]) -> None:
 
 def erase_items(project: Project, ids: Sequence[str]) -> Erasure:
     """Any other item with the same text goes too, or the text would not be gone."""
-    ledgers = [Ledger(task, everyone=True) for task in project.tasks()]
-    if unknown := [id for id in ids if not any(id in ledger.records for ledger in ledgers)]:
+    tasks = project.tasks()
+    stored = {task.name: _stored(task) for task in tasks}
+    known = {event.item for events in stored.values() for event in events}
+    if unknown := [id for id in ids if id not in known]:
         raise UserError(f'No item has the id "{unknown[0]}". See: benchbuild items TASK')
-    begun = unfinished(project.root, sorted(ids), dict[str, set[str]]) or {}
-    found = _with_same_text(ledgers, ids)
-    doomed = [
-        (each.task, found[each.task.name] | begun.get(each.task.name, set())) for each in ledgers
-    ]
+    before = People(project.root).erasures
+    texts = {text for task in tasks for text in _texts(task, stored[task.name], ids)} - before.texts
+    after = Erasures(before.aliases, before.texts | texts)
+    doomed = {task.name: _doomed(task, stored[task.name], after, ids) for task in tasks}
+    for task in tasks:
+        if variant := read_variant(task):
+            copies = {event.item for event in stored[task.name]}
+            doomed[task.name] |= doomed.get(variant.of, set()) & copies
+    news = {task.name: doomed[task.name] - _erased(stored[task.name]) for task in tasks}
 
-    @erasing(project.root, sorted(ids), {task.name: items for task, items in doomed})
     def carry_out() -> None:
-        for task, items in doomed:
-            write_events(task.journal, [redaction.rejection(item) for item in sorted(items)])
+        _record(
+            project, [Erased(id=digest(sorted(texts)), texts=(*sorted(texts),))] if texts else []
+        )
+        for task in tasks:
+            if rejections := [redaction.rejection(item) for item in sorted(news[task.name])]:
+                write_step(task.journal, Step.new("redact", rejections))
+        for task in tasks:
+            items = doomed[task.name]
             rewrite_journal(task.journal, partial(redaction.without_text, items=items))
             forget_texts(task)
-            _erase_outputs(task, items)
+            erase_outputs(task, items)
+        _clear_leftovers(project)
 
-    counts = ", ".join(f"{len(items):,} in {task.name}" for task, items in doomed if items)
+    counts = ", ".join(f"{len(items):,} in {name}" for name, items in news.items() if items)
+    if not counts:
+        return Erasure("That text was erased before. This erases what is left of it.", carry_out)
     return Erasure(f"This erases every item and draft with that text: {counts}.", carry_out)
 
 
-def _with_same_text(ledgers: Sequence[Ledger], ids: Sequence[str]) -> dict[str, set[str]]:
-    """By task: those items, their drafts, and their copies in another orthography."""
-    given = ((ledger, id) for ledger in ledgers for id in ledger.records.keys() & ids)
-    texts = {text for ledger, id in given for text in redaction.texts_of(ledger, id)}
-    found = {}
-    for ledger in ledgers:
-        items = {
-            i for i in [*ledger.histories] if i in ids or texts & redaction.texts_of(ledger, i)
-        }
-        closings = (each for record in ledger.records.values() for each in record.of(Written))
-        found[ledger.task.name] = items | {each.item for each in closings if items & {*each.items}}
-    for ledger in ledgers:
-        if variant := read_variant(ledger.task):
-            found[ledger.task.name] |= found.get(variant.of, set()) & ledger.histories.keys()
-    return found
+def _stored(task: Task) -> list[AnyEvent]:
+    """Every event in the task's files, whether it counts or not."""
+    return [event for step in read_steps(task.journal).steps for event in step.events]
 
 
-def _erase_outputs(task: Task, items: set[str]) -> None:
-    """What a model wrote for an item may well repeat it."""
-    for run in load_runs(task) if items and not task.type.is_labelled else ():
-        before = load_predictions(run)
-        after = [replace(each, output=[]) if each.id in items else each for each in before]
-        if after != before:
-            replace_file(Path(run.predictions), msgspec.json.Encoder().encode_lines(after))
+def _texts(task: Task, events: Sequence[AnyEvent], ids: Sequence[str]) -> Iterator[str]:
+    """The hashes of every text that these items, and their twins, have had."""
+    adds = [event for event in events if isinstance(event, Add)]
+    groups = {group for add in adds if add.item in ids for group in _pairs(add)}
+    items = {add.item for add in adds if not groups.isdisjoint(_pairs(add))}
+    for event in events:
+        if event.item in items and isinstance(event, Add | Edit):
+            yield from redaction.text_hashes(task.type, fields_of(event))
+
+
+def _pairs(add: Add) -> list[str]:
+    """A twin is the same sentence with one error more or less."""
+    return [f"pair:{add.item}", *(g for g in add.content.groups if g.startswith("pair:"))]
+
+
+def _doomed(task: Task, events: list[AnyEvent], erasures: Erasures, ids: Sequence[str]) -> set[str]:
+    """The items with an erased text, and the drafts that they were written from."""
+    items = erasures.items_in(task.type, events) | {e.item for e in events if e.item in ids}
+    return items | {e.item for e in events if isinstance(e, Written) and items & {*e.items}}
+
+
+def _erased(events: Sequence[AnyEvent]) -> set[str]:
+    return {event.item for event in events if redaction.is_rejection(event)}
+
+
+def _record(project: Project, events: Sequence[AnyEvent]) -> None:
+    stored = {event.id for event in read_steps(project_journal(project.root)).events}
+    write_project_events(project.root, "redact", [e for e in events if e.id not in stored])
+
+
+def _clear_leftovers(project: Project) -> None:
+    """What killed commands had written aside may hold the name or the text."""
+    for folder in {path.parent for path in project.root.glob(f"datasets/**/{LEFTOVERS}")}:
+        clear_leftovers(folder, older_than=0)

@@ -12,6 +12,7 @@ from benchbuild.core.errors import UserError
 from benchbuild.core.memory import no_collection
 from benchbuild.core.wording import so_many
 from benchbuild.curate.benchmark import Benchmark
+from benchbuild.curate.derivation import is_up_to_date
 from benchbuild.project.folders import Project
 from benchbuild.project.variants import read_variant
 from benchbuild.release.gating import has_flores
@@ -170,9 +171,13 @@ def _left_out(benchmarks: Mapping[str, Benchmark]) -> Iterator[str]:
 def _check_variants(benchmarks: Mapping[str, Benchmark], everything: Sequence[Benchmark]) -> None:
     """One that lags behind would bring back what was corrected or rejected in its original."""
     by_name = {each.task.name: each for each in everything}
-    for task in (each.task for each in benchmarks.values()):
-        variant = read_variant(task)
-        if variant and variant.of in by_name and by_name[variant.of].hash != variant.data_hash:
+    for ledger in (each.ledger for each in benchmarks.values()):
+        task, variant = ledger.task, read_variant(ledger.task)
+        if (
+            variant
+            and variant.of in by_name
+            and not is_up_to_date(ledger, variant, by_name[variant.of])
+        ):
             raise UserError(
                 f"{variant.of} has changed since {task.name} was derived from it. Derive it "
                 f"again: benchbuild variant {variant.of} {task.folder.name} --table FILE"

@@ -15,7 +15,7 @@ from benchbuild.core.resources import TEMPLATES
 from benchbuild.core.tasktype import TaskType
 from benchbuild.project.folders import PROJECT_FILE, Project
 from benchbuild.project.settings import convert, read_toml
-from benchbuild.project.task import Task, read_task_file, with_labels
+from benchbuild.project.task import Task, read_language, read_task_file, with_labels
 from benchbuild.project.task_settings import TaskSettings
 from benchbuild.sources.files import read_text
 from benchbuild.tasks import find_type
@@ -78,9 +78,9 @@ def new_task(
 def _language_folder(project: Project, language: Language) -> Path:
     """Named by the code, with the script or variant added where the code alone is taken."""
     folder = project.root / "datasets" / language.code
-    if not (path := folder / "language.toml").is_file():
+    if not (folder / "language.toml").is_file():
         return folder
-    there = convert(read_toml(path), Language, path)
+    there = read_language(folder)
     subtags = language.tag.split("-")[1:] if language.tag != language.code else []
     if not language.script_is_a_guess and language.script != there.script:
         subtags = [language.script, *(each for each in subtags if each != language.script)]

@@ -38,7 +38,7 @@ class Sitting(Desk[str | None]):
         """`hurried` takes the first item from a part of a large task; `catch_up` does the rest."""
         person = person_named(name)
         first = partial(likely_first, person=person) if hurried and not picker else None
-        super().__init__(Ledger(task, only=first), person)
+        super().__init__(Ledger(task, only=first), person, mode)
         self.mode = mode
         self._only, self._items, self._picker = only, items, picker
         self._line_up()
@@ -206,7 +206,7 @@ class Sitting(Desk[str | None]):
         if own := record.judged_by(self.person) if record else []:
             self.answers[item] = own[0]
             self.balance[own[0].answer] += 1
-        if own or not record or record.state == "written":
+        if not record or record.state == "written" or (own and not record.held_for):
             self.waiting.discard(item)
         elif queue([record], self.person, self.mode)[0]:
             self.waiting.add(item)

@@ -3,18 +3,16 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from time import time
-
-import msgspec
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.wording import counted, so_many
 from benchbuild.curate import sharing
 from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.people import person_named
+from benchbuild.curate.people import People, Person, person_named
 from benchbuild.curate.queues import Need, need_of
+from benchbuild.curate.validation import check_name
 from benchbuild.project.folders import Project
-from benchbuild.project.people import Person, read_people, write_person
+from benchbuild.project.project_journal import write_project_events
 from benchbuild.project.task import Task
 
 
@@ -49,7 +47,7 @@ def share(
         else sharing.share(ledger, people, overlap)
     )
     events = list(given)
-    ledger.store([*events, *sharing.hide_checks(ledger, people, checks)])
+    ledger.store([*events, *sharing.hide_checks(ledger, people, checks)], "share")
 
     owed = Counter(person for record in ledger for person in sharing.owed(record))
     hidden = Counter(person for record in ledger for person in record.given_to("check"))
@@ -80,15 +78,9 @@ def describe(
     consent: bool | None = None,
     credit: str | None = None,
 ) -> Person:
-    """Change what is given of a person's record, in every language of the project."""
-    name = person_named(name)
-    asked = {"variety": variety, "consent": consent, "credit": credit}
-    changes = {key: value for key, value in asked.items() if value is not None}
-    person = Person(name)
-    for folder in sorted({task.parent for task in project.task_folders()}):
-        person = read_people(folder).get(name, Person(name))
-        if changes:
-            revision = max(person.revision + 1, int(time()))
-            person = msgspec.structs.replace(person, **changes, revision=revision)
-            write_person(folder, person)
-    return person
+    """Record what is given of a person's answers. They hold for the whole project."""
+    name, people = person_named(name), People(project.root)
+    check_name(people.erasures, name)
+    events = people.declare(name, {"variety": variety, "consent": consent, "credit": credit})
+    write_project_events(project.root, "person", events)
+    return People(project.root)[name]

@@ -13,10 +13,12 @@ from benchbuild.core.errors import UserError
 from benchbuild.core.events import Add, AnyEvent, Judgement, Undo
 from benchbuild.core.items import Fields, Item, digest
 from benchbuild.curate.benchmark import Benchmark
+from benchbuild.curate.derivation import DERIVED, fingerprint, is_up_to_date
 from benchbuild.curate.groups import groups_of
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.records import Record, not_undone
 from benchbuild.project.folders import Project
+from benchbuild.project.steps import Step
 from benchbuild.project.task import Task
 from benchbuild.project.variants import Variant, read_variant, write_variant
 from benchbuild.release.orthography import Converter, by_command, by_table, respell
@@ -27,8 +29,6 @@ from benchbuild.text.scripts import letters_by_script, share_in
 from benchbuild.workflows.scaffold import TASK_NAME
 
 __all__ = ["Derived", "by_command", "by_table", "derive"]
-
-_DERIVED = "derived-"  # begins the ids of the events that are made here, and not by people
 
 
 @dataclass(frozen=True)
@@ -60,8 +60,13 @@ def derive(project: Project, original: Task, name: str, convert: Converter) -> D
     tags = {DIRECTION: str(way)} if (way := original.direction(items)) else {}
     with _opened(folder, original) as ledger:
         wanted = {id: [*_derived(records[id], fields[id], original, tags)] for id in records}
-        ledger.store(events := list(_events(ledger, wanted)))
-        write_variant(ledger.task.folder, Variant(original.name, benchmark.hash))
+        events, settings = list(_events(ledger, wanted)), read_variant(ledger.task)
+        if events or not (settings and is_up_to_date(ledger, settings, benchmark)):
+            ledger.preview(step := Step.new("variant", events))
+            step.header.fingerprint = fingerprint(ledger, benchmark)
+            ledger.write(step)
+        if not settings:
+            write_variant(ledger.task.folder, Variant(original.name))
     task = Task.open(folder)
     old = original.language.script
     left = [
@@ -112,7 +117,7 @@ def _events(ledger: Ledger, derived: Mapping[str, list[AnyEvent]]) -> Iterator[A
     """What makes each item's derived events those that it should now have."""
     for id in dict.fromkeys([*derived, *ledger.records]):
         history = ledger.histories.get(id, [])
-        had = [event for event in not_undone(history) if event.id.startswith(_DERIVED)]
+        had = [event for event in not_undone(history) if event.id.startswith(DERIVED)]
         wanted = derived.get(id, [])
         if _substance(had) != _substance(wanted):
             if had:
@@ -120,7 +125,7 @@ def _events(ledger: Ledger, derived: Mapping[str, list[AnyEvent]]) -> Iterator[A
             # Every clone gives them the same ids, and an item may come back after it was undone.
             undone = sum(isinstance(event, Undo) for event in history) + bool(had)
             for event in wanted:
-                event.id = _DERIVED + digest(_substance([event]), id, undone)
+                event.id = DERIVED + digest(_substance([event]), id, undone)
                 yield event
 
 

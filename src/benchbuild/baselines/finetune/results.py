@@ -1,12 +1,13 @@
 """What fine-tuning stores beside the usual run record, and what several seeds add up to."""
 
 from collections.abc import Sequence
-from pathlib import Path
 from statistics import mean, stdev
 
 import msgspec
 
-from benchbuild.project.runs import Prediction, Run, run_path
+from benchbuild.core.disk import replace_file
+from benchbuild.core.items import digest
+from benchbuild.project.runs import Prediction, Run, run_name
 from benchbuild.project.task import Task
 
 
@@ -16,13 +17,16 @@ class TrainPrediction(Prediction, kw_only=True):
     epoch: int  # from 1
 
 
-def train_predictions_path(task: Task, run: Run) -> Path:
-    return run_path(task, run).with_suffix(".train.jsonl")
+def save_train_predictions(task: Task, run: Run, lines: list[TrainPrediction]) -> None:
+    """Named by their content, so that two clones' files never conflict."""
+    path = task.folder / "runs" / f"{run_name(run)}.{digest(lines)[:8]}.train.jsonl"
+    replace_file(path, msgspec.json.Encoder().encode_lines(lines))
 
 
 def load_train_predictions(task: Task, run: Run) -> list[TrainPrediction]:
-    content = train_predictions_path(task, run).read_bytes()
-    return msgspec.json.Decoder(TrainPrediction).decode_lines(content)
+    """Of one of the trainings with this signature, if there is any."""
+    path = min(task.folder.glob(f"runs/{run_name(run)}*.train.jsonl"), default=None)
+    return msgspec.json.Decoder(TrainPrediction).decode_lines(path.read_bytes()) if path else []
 
 
 class Spread(msgspec.Struct):

@@ -6,7 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from time import perf_counter
 
-import msgspec
 import torch
 
 from benchbuild.baselines.finetune.checkpoints import Checkpoint
@@ -18,7 +17,7 @@ from benchbuild.baselines.finetune.results import (
     Series,
     TrainPrediction,
     best_on_validation,
-    train_predictions_path,
+    save_train_predictions,
 )
 from benchbuild.baselines.finetune.saving import holds, save_model
 from benchbuild.baselines.finetune.training import State
@@ -28,7 +27,6 @@ from benchbuild.baselines.models import model_name, out_of_memory
 from benchbuild.baselines.recording import finish_run, predict_best, start_run
 from benchbuild.baselines.steps import Diverged
 from benchbuild.baselines.sweeping import finished_before
-from benchbuild.core.disk import replace_file
 from benchbuild.core.errors import UserError
 from benchbuild.core.funnel import Progress, no_progress
 from benchbuild.core.items import digest
@@ -142,7 +140,7 @@ class Experiment:
             for epoch, scores in enumerate(state.train_scores, 1)
             for each in predict_best(own, scores[: len(own)].tolist(), task.type.labels)
         ]
-        replace_file(train_predictions_path(task, run), msgspec.json.Encoder().encode_lines(lines))
+        save_train_predictions(task, run, lines)
 
 
 def _describe(run: Run, trainee: Trainee, depth: Depth) -> None:

@@ -11,10 +11,9 @@ from benchbuild.baselines.llm.noting import note_written
 from benchbuild.baselines.llm.prompts import Exam
 from benchbuild.baselines.llm.served import Served
 from benchbuild.baselines.recording import finish_run
-from benchbuild.baselines.sweeping import stored_run
 from benchbuild.core.errors import UserError
 from benchbuild.core.funnel import Progress
-from benchbuild.project.runs import Prediction, Run, run_path
+from benchbuild.project.runs import Prediction, Run, run_name, stored_run
 
 _SPEAKERS = {"system": "", "user": "User: ", "assistant": "Assistant: "}
 
@@ -78,7 +77,7 @@ def _stored(exam: Exam, run: Run, fresh: bool) -> Run | None:
     if stored and fresh:
         raise UserError(
             f"--fresh would replace replies that people may have rated. To ask again all the same, "
-            f"first delete {task.name}/runs/{run_path(task, run).name}"
+            f"first delete {task.name}/runs/{run_name(run)}*.json"
         )
     if stored:
         stored.notes.append("These replies were stored before, and stay as they are.")

@@ -50,6 +50,7 @@ class Pack:
                 shown=case.key if case else record.shown,
                 purpose=self.purpose,
                 replies=case.hashes if case else (),
+                rechecks=record.held_for,
             )
             for (number, record), case in zip_longest(self.numbered(section), section.cases)
         ]

@@ -23,7 +23,7 @@ from benchbuild.curate.rating.cases import ASPECTS
 from benchbuild.curate.writing import form_of
 from benchbuild.sources.tables import Row, column_key, knowing, read_tables
 from benchbuild.sources.zips import ZIP_DAMAGE
-from benchbuild.tasks.fields import span_of
+from benchbuild.tasks.fields import FORMULA_ERRORS, span_of
 from benchbuild.text.normalise import fold, squeeze
 
 MISSORTED = "holds another row's text: were only some of the columns sorted?"
@@ -36,7 +36,7 @@ _SAVED = re.compile(rb"<(?:dcterms:modified|dc:date)[^>]*>(\d{4}-\d\d-\d\dT\d\d:
 def read_workbook(
     path: Path, packs: Mapping[str, Mapping[int, Sent]], faults: list[str]
 ) -> list[Return]:
-    revision = _revision(path)
+    saved = _saved_at(path)
     rows: defaultdict[str, list[tuple[str, int, Row]]] = defaultdict(list)
     for table in read_tables(path, knowing(CODE), may_lose_letters=True):
         for row in table.rows:
@@ -54,7 +54,7 @@ def read_workbook(
     returns = []
     for pack, own in rows.items():
         returns.append(returned := Return(pack))
-        reader = _Reader(packs.get(pack, {}), revision)
+        reader = _Reader(packs.get(pack, {}), saved, int(path.stat().st_mtime))
         for place, number, row in own if pack in packs else ():
             try:
                 if number == 0:
@@ -94,6 +94,14 @@ def _only_lost_letters(sent: str, cell: str) -> bool:
     return re.sub(r"\?+", "?", squeeze(lost)) == re.sub(r"\?+", "?", squeeze(cell))
 
 
+def _became_a_formula(sent: str, cell: str) -> bool:
+    """A spreadsheet does that to a text such as "- Yes, she said". That is no edit.
+
+    In a workbook, a cell with an error is read as an empty one.
+    """
+    return sent.startswith(("=", "-", "+", "@")) and cell.strip() in ("", *FORMULA_ERRORS)
+
+
 def _open_archive(path: Path) -> bytes:
     """A workbook's record of itself. One that would unpack to too much is refused."""
     try:
@@ -110,18 +118,19 @@ def _open_archive(path: Path) -> bytes:
         ) from error
 
 
-def _revision(path: Path) -> int:
+def _saved_at(path: Path) -> int | None:
     """When the file was saved, by its own record. That only orders one person's own returns."""
     saved = _SAVED.search(_open_archive(path)) if zipfile.is_zipfile(path) else None
     with suppress(ValueError):  # no such date
         if saved:
             return max(0, int(datetime.fromisoformat(f"{saved[1].decode()}Z").timestamp()))
-    return int(path.stat().st_mtime)
+    return None
 
 
 class _Reader:
-    def __init__(self, sent: Mapping[int, Sent], revision: int) -> None:
-        self._sent, self._revision = sent, revision
+    def __init__(self, sent: Mapping[int, Sent], saved: int | None, modified: int) -> None:
+        self._sent, self._saved = sent, saved
+        self._revision = modified if saved is None else saved
 
     @cached_property
     def _words(self) -> Words:
@@ -151,11 +160,13 @@ class _Reader:
     def about(self, row: Row) -> About | None:
         variety, consent, credit = (_about(row, name) or "" for name in ABOUT)
         say = self._words.interface
-        meanings: dict[str, bool | None] = {"": None, "yes": True, "no": False}
-        meanings |= {fold(say["yes"]): True, fold(say["no"]): False}
+        meanings = {"": None} | self._words.yes_and_no
         if fold(consent) not in meanings:
             raise UserError(f'consent "{consent:.80}" is not {say["yes"]} or {say["no"]}')
-        about = About(self._revision, variety, meanings[fold(consent)], credit)
+        agrees = meanings[fold(consent)]
+        # A file's time changes when it is copied, so that cannot show that a yes came after a no.
+        revision = self._revision if agrees is False else self._saved or 0
+        about = About(revision, variety, agrees, credit)
         return about if variety or consent or credit else None
 
     def answer(self, number: int, row: Row) -> Answer | None:
@@ -224,7 +235,8 @@ class _Reader:
             before = with_brackets(layout, text, shown)
             column = self._column(layout, text, sent, row)
             cell = row.cells.get(column, before)  # it may have been deleted
-            cell = before if _only_lost_letters(before, cell) else cell
+            if _only_lost_letters(before, cell) or _became_a_formula(before, cell):
+                cell = before
             cells.append(cell)
             if squeeze(cell) != squeeze(before):
                 for mark in layout.marks:

@@ -7,7 +7,7 @@ from functools import partial
 import msgspec
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.events import AnyEvent, Comment, Edit, Part, Returned, Undo, now
+from benchbuild.core.events import AnyEvent, Comment, Edit, Judgement, Part, Returned, Undo, now
 from benchbuild.core.items import Fields, digest
 from benchbuild.curate import editing, judging, writing
 from benchbuild.curate.mates import known_fields
@@ -150,7 +150,8 @@ class Merge:
 
     def _judge(self) -> None:
         answer, packed, record = self.answer, self.sent.packed, self.sent.record
-        if any(judgement.role == "review" for judgement in record.judged_by(packed.person)):
+        reviews = [each for each in record.judged_by(packed.person) if each.role == "review"]
+        if any({*each.rechecks} >= {*packed.rechecks} for each in reviews):
             raise UserError("this person has since reviewed the item")
         if self._is_outdated("label"):
             return
@@ -163,7 +164,11 @@ class Merge:
             seconds=self._seconds(),
         )
         shown = digest(fields) if (fields := self._edited()) else packed.shown
-        if shown not in record.texts:
+        events[0] = msgspec.structs.replace(events[0], rechecks=packed.rechecks)
+        if packed.rechecks:  # of the text as it is without the work that cannot be used
+            own = (j.id for j in record.of(Judgement) if (j.by, j.shown) == (packed.person, shown))
+            events[0] = msgspec.structs.replace(events[0], shown=shown, replaces=tuple(own))
+        elif shown not in record.texts:
             events = [msgspec.structs.replace(events[0], shown=shown, replaces=())]
             self._outcome = "for text that has been edited since: stored, but not counted"
         self._add(*events)
@@ -220,6 +225,7 @@ class Merge:
         return self.answer.seconds and min(self.answer.seconds, judging.BREAK)
 
     def _add(self, *events: AnyEvent) -> None:
+        self.sent.ledger.check(events)
         for event in events:
             event.id = digest(self._seed, len(self.events), type(event).__name__, event.item)
             event.by, event.at = self.sent.packed.person, now()

@@ -25,8 +25,7 @@ class Sent:
     @property
     def versions(self) -> list[Add | Edit]:
         """The events that gave the item the text that was sent. None once it is erased."""
-        history = self.ledger.histories[self.packed.item]
-        versions = (event for event in history if isinstance(event, Add | Edit))
+        versions = self.ledger.versions(self.packed.item)
         return [each for each in versions if digest(fields_of(each)) == self.packed.shown]
 
     @property

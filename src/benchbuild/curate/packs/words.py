@@ -6,6 +6,7 @@ import msgspec
 
 from benchbuild.core.resources import TEMPLATES
 from benchbuild.project.settings import convert, read_toml
+from benchbuild.text.normalise import fold
 
 WORDS_FILE = "pack-words.toml"
 ENGLISH = TEMPLATES / "shared" / "pack" / WORDS_FILE
@@ -22,6 +23,16 @@ class Words(msgspec.Struct, forbid_unknown_fields=True):
 
     def label(self, name: str) -> str:
         return self.tasks.get(name, name.replace("_", " "))
+
+    def consent_question(self, licence: str) -> str:
+        terms = licence or self.interface["its_licence"]
+        return self.interface["consent"].replace("{licence}", terms)
+
+    @property
+    def yes_and_no(self) -> dict[str, bool]:
+        """In English and as the team has translated them, folded."""
+        own = {fold(self.interface["yes"]): True, fold(self.interface["no"]): False}
+        return {"yes": True, "no": False} | own
 
 
 def read_words(language_folder: Path) -> Words:

@@ -62,8 +62,8 @@ def render_workbook(pack: Pack, words: Words, licence: str) -> bytes:
     sheets = _Sheets(book, right_to_left=task.language.direction == "rtl")
 
     if pack.asks_person:
-        terms = licence or say["its_licence"]
-        asked = {name: f"{say[name].replace('{licence}', terms)} ({name})" for name in ABOUT}
+        questions = say | {"consent": words.consent_question(licence)}
+        asked = {name: f"{questions[name]} ({name})" for name in ABOUT}
         row = {CODE: code_of(pack.id, 0)} | dict.fromkeys(asked.values(), "")
         sheets.add("About you", [row], {asked["consent"]: [say["yes"], say["no"]]}, asked.values())
     (_add_cases if section.cases else _add_items)(sheets, pack, section, words)

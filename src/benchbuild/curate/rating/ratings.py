@@ -56,7 +56,7 @@ class Ratings:
         return [reply for reply in self.replies if reply.id not in kept]
 
     def keep_replies(self) -> None:
-        self.ledger.store(self.unkept())
+        self.ledger.store(self.unkept(), "replies")
 
     @cached_property
     def standing(self) -> list[Judgement]:

@@ -10,7 +10,7 @@ from benchbuild.core.items import digest
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.records import Record, fields_of
-from benchbuild.project.runs import Run, load_predictions, load_runs, run_path
+from benchbuild.project.runs import Run, load_predictions, load_runs, run_name
 from benchbuild.text.normalise import nfc
 
 UNNAMED = "[name]"
@@ -39,7 +39,7 @@ def _replies(ledger: Ledger, run: Run, records: dict[str, Record], fresh: bool) 
     given = run.settings | {"limit": None, "revision": (run.revision or "")[:8] or None}
     given |= {"prompt": run.prompt_hash and run.prompt_hash[:8]}
     settings = {key: str(value) for key, value in given.items() if value is not None}
-    model, name = run.model or run.baseline, run_path(ledger.task, run).stem
+    model, name = run.model or run.baseline, run_name(run)
     for prediction in load_predictions(run):
         record = records.get(prediction.id)
         if record and (fresh or _never_changed(ledger, record)):

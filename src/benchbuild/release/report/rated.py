@@ -13,7 +13,7 @@ from benchbuild.curate.rating.cases import ASPECTS, SCALES
 from benchbuild.curate.rating.concord import Concord, Opinion, among, between
 from benchbuild.curate.rating.ratings import Ratings
 from benchbuild.curate.records import Record
-from benchbuild.project.runs import load_runs, run_path
+from benchbuild.project.runs import load_runs, run_name
 from benchbuild.project.verdicts import Judge, load_judges
 from benchbuild.release.report.opinions import Estimate, Opinions, both_ways
 from benchbuild.release.report.systems import System, names_of
@@ -98,7 +98,7 @@ class Rated:
     def signatures(self) -> list[str]:
         """Those of the runs that are still here, and of the judges."""
         task, runs = self.ledger.task, {reply.run for reply in self.replies}
-        signed = [run.signature for run in load_runs(task) if run_path(task, run).stem in runs]
+        signed = [run.signature for run in load_runs(task) if run_name(run) in runs]
         return [*sorted(signed), *(panel.judge.signature for panel in self.panels if panel.judge)]
 
     def notes(self) -> Iterator[str]:

@@ -52,7 +52,7 @@ def read_examples(request: BuildRequest) -> tuple[Examples, Examples]:
 def remember(request: BuildRequest, examples: Examples) -> None:
     """A text that is given again in the other role moves there."""
     for path, bags in examples.items():
-        if not path.exists():
+        if not (path.exists() or request.dry_run):
             for earlier in (request.folder.parent / FOLDER).glob(f"*/{path.name}"):
                 earlier.unlink()
             replace_file(path, "\n".join(bags) + "\n")

@@ -19,11 +19,16 @@ def _key(name: str) -> str:
     return re.sub(r"^\+?(-?\d+)(?:[.,]0+)?$", r"\1", key)
 
 
+class AmbiguousLabels(UserError):
+    """A fault of a whole file, and not of one row."""
+
+
 @dataclass
 class LabelReader:
     task_type: TaskType
     given: Mapping[str, str]  # the user's own meanings, by value in the file
     class_names: Sequence[str] = ()  # the file's own names for its numbers
+    columns: Collection[str] = ()  # the file's, which may tell how it numbers the labels
     guessed: dict[str, str] = field(default_factory=dict)  # the meanings taken for bare values
 
     def __post_init__(self) -> None:
@@ -64,5 +69,21 @@ class LabelReader:
         # Once the user has numbered some labels, or the labels are numbers, nothing is guessed.
         numbered = any(name.isdecimal() for name in (*self._given, *labels))
         if number is not None and number < len(labels) and not numbered:
-            return self.guessed.setdefault(key, labels[number])
+            order = labels if key in _TRUTH else self._numbering()
+            return self.guessed.setdefault(key, order[number])
         raise UserError(f'label "{value.strip()[:100]}" is not one of {", ".join(labels)}')
+
+    def _numbering(self) -> Sequence[str]:
+        labels = self.task_type.labels
+        known = {c: o for c, o in self.task_type.numberings.items() if {*o} == {*labels}}
+        if not known:
+            return labels
+        found = {order for names, order in known.items() if {*names} <= {*self.columns}}
+        if len(found) == 1:
+            return found.pop()
+        orders = dict.fromkeys(known.values())
+        choices = (",".join(f"{n}={label}" for n, label in enumerate(order)) for order in orders)
+        raise AmbiguousLabels(
+            "the labels are bare numbers, and data sets of this type number them in opposite "
+            f"ways. Say what they mean, with --labels {' or --labels '.join(choices)}"
+        )

@@ -21,11 +21,9 @@ from benchbuild.sources.tables import (
 )
 from benchbuild.tasks.fields import LONGEST_TEXT, tidy
 from benchbuild.tasks.importing.columns import find_columns, split_in, split_named, usual_names
-from benchbuild.tasks.importing.labels import LabelReader
+from benchbuild.tasks.importing.labels import AmbiguousLabels, LabelReader
 from benchbuild.tasks.importing.marks import with_marks
 from benchbuild.text.normalise import squeeze
-
-_FORMULA_ERRORS = ("#NAME?", "#VALUE!", "#REF!", "#ERROR!")
 
 
 @dataclass(frozen=True)
@@ -45,11 +43,6 @@ class RowOptions:
 def _check_cell(heading: str, cell: str) -> None:
     if len(cell) > 2 * LONGEST_TEXT:  # before any mark is looked for; `tidy` has the exact limit
         raise UserError(f"{heading} is longer than {LONGEST_TEXT:,} characters")
-    if cell.strip() in _FORMULA_ERRORS:
-        raise UserError(
-            f"{heading} is {cell.strip()}: a spreadsheet took a text that starts with -, + or = "
-            "for a formula. Type it again, after an apostrophe"
-        )
 
 
 class TableReader:
@@ -60,7 +53,7 @@ class TableReader:
         if "devtest" in self._values(self.columns.get("split", "")):
             del self.columns["split"]
         class_names = table.class_names.get(self.columns.get("label", ""), ())
-        self.labels = LabelReader(task_type, options.labels, class_names)
+        self.labels = LabelReader(task_type, options.labels, class_names, table.columns)
         answers = [self.columns.get("label", ""), *map(column_key, options.annotators)]
         self.labels.check_scale(
             {value for key in answers for value in self._values(key)}, table.name
@@ -73,9 +66,15 @@ class TableReader:
             cells = {role: row.cells.get(key, "") for role, key in self.columns.items()}
             try:
                 yield self._candidate(row, cells)
+            except AmbiguousLabels as error:
+                raise UserError(f"{self.table.name}: {error}") from error
             except UserError as error:
                 faults.append(f"{self.table.name}, row {row.number}: {error}")
         funnel.notes += (f"{self.table.name}: {note}" for note in self._notes())
+
+    @property
+    def has_labels(self) -> bool:
+        return "label" in self.columns or not self.task_type.is_labelled
 
     def _values(self, key: str) -> set[str]:
         return {row.cells.get(key, "") for row in self.table.rows} if key else set()

@@ -1,0 +1,183 @@
+"""`history` and `undo`."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import msgspec
+
+from benchbuild.core.errors import UserError
+from benchbuild.core.events import Add, AnyEvent, Judgement, Place, Revert
+from benchbuild.core.memory import no_collection
+from benchbuild.curate.ledger import Ledger
+from benchbuild.curate.people import People
+from benchbuild.curate.redaction import is_rejection, people_in
+from benchbuild.project.journal import read_steps
+from benchbuild.project.steps import Journal, Step
+from benchbuild.project.task import Task
+
+# What each kind of event is counted as. The others only keep records.
+_COUNTED = {
+    "Add": "items",
+    "Judgement": "judgements",
+    "Edit": "edits",
+    "Comment": "comments",
+    "Tag": "tags",
+    "Skip": "skips",
+    "Assign": "assignments",
+    "Packed": "sent",
+    "Reply": "replies",
+}
+# Format 1 does not say which command stored a step. The first event here that it holds tells.
+_TOLD_BY = {"Returned": "merge", "Packed": "pack", "Assign": "share", "Reply": "replies"}
+_PERMANENT = {
+    "redact": "What redact has erased cannot be brought back.",
+    "replies": "It only stored models' replies, which people's ratings refer to.",
+}
+
+
+class Entry(msgspec.Struct):
+    """A step, as `history` lists it."""
+
+    id: str
+    kind: str
+    time: str
+    counts: dict[str, int]
+    people: list[str]
+    files: list[str]
+    undoes: str | None
+    undone_by: list[str]
+    replaced_by: list[str]  # later imports of the same file
+
+
+@dataclass(frozen=True)
+class Undoing:
+    """What undoing a step would change, to confirm before it is carried out."""
+
+    entry: Entry
+    changes: Counter[str]  # items, by what happens to them
+    set_aside: Counter[str]  # judgements that stop counting, by person
+    restored: Counter[str]  # and those that count again
+    notes: list[str]
+    id: str  # of the undo, which is a step too
+    carry_out: Callable[[], None]
+
+
+@no_collection()
+def history(task: Task) -> list[Entry]:
+    """Every command and sitting that changed the task's items, oldest first."""
+    journal, people = read_steps(task.journal), People(task.root)
+    return [_entry(journal, step, people) for step in journal.steps]
+
+
+@no_collection()
+def undo(task: Task, id: str) -> Undoing:
+    """Nothing changes until `carry_out` is called. The step's events stay in the journal."""
+    # Unchecked, since the step may be the very thing that keeps the task from opening.
+    ledger = Ledger(task, checked=False)
+    step = next((each for each in ledger.journal.steps if each.id == id.strip().lower()), None)
+    if step is None:
+        raise UserError(f'{task.name} has no step "{id}". See: benchbuild history {task.name}')
+    entry = _entry(ledger.journal, step, ledger.people)
+    if entry.kind in _PERMANENT:
+        raise UserError(f"Step {step.id} cannot be undone. {_PERMANENT[entry.kind]}")
+    live = [event for file in step.parts for event in ledger.journal.live_events(step, file)]
+    if entry.undone_by and not live:
+        redo = f"benchbuild undo {task.name} {entry.undone_by[0]}"
+        raise UserError(f"Step {step.id} is undone already. To bring it back: {redo}")
+
+    is_sitting = any(event.at for event in live)
+    undoing = Step.new("undo")
+    undoing.reverts = [Revert(step.id, events=tuple(e.id for e in live) if is_sitting else None)]
+    before, judged = _states(ledger), _judgements(ledger)
+    ledger.preview(undoing)
+    after, still_judged = _states(ledger), _judgements(ledger)
+    return Undoing(
+        entry,
+        Counter(filter(None, (_change(before.get(i), after.get(i)) for i in before | after))),
+        set_aside=Counter(judged[id] for id in judged.keys() - still_judged),
+        restored=Counter(still_judged[id] for id in still_judged.keys() - judged),
+        notes=list(_notes(ledger, entry, live)),
+        id=undoing.id,
+        carry_out=lambda: ledger.write(undoing),
+    )
+
+
+def _entry(journal: Journal, step: Step, people: People) -> Entry:
+    events = people.erasures.without_names(step.events)
+    counts = Counter(filter(None, map(_counted_as, {e.id: e for e in events}.values())))
+    files = {event.content.source.file for event in events if type(event) is Add and not event.by}
+    others = journal.reverted_by(step)
+    return Entry(
+        id=step.id,
+        kind=step.header.kind or _kind_of(events),
+        time=step.header.at,
+        counts=dict(counts),
+        people=sorted({name for event in events for name in people_in(event)} - {""}),
+        files=sorted(files - {""}),
+        undoes=step.reverts[0].step if step.header.kind == "undo" else None,
+        undone_by=[other.id for other in others if other.header.kind == "undo"],
+        replaced_by=[other.id for other in others if other.header.kind != "undo"],
+    )
+
+
+def _counted_as(event: AnyEvent) -> str | None:
+    if isinstance(event, Place):
+        return {"final": "placed", "source": "moved"}.get(event.stage)
+    if isinstance(event, Judgement) and event.role in ("reference", "builder", "suggestion"):
+        return "labels"
+    return "erased" if is_rejection(event) else _COUNTED.get(type(event).__name__)
+
+
+def _kind_of(events: list[AnyEvent]) -> str:
+    names = {type(event).__name__ for event in events}
+    roles = {event.role for event in events if isinstance(event, Judgement)}
+    if any(map(is_rejection, events)):
+        return "redact"
+    if told := next((kind for name, kind in _TOLD_BY.items() if name in names), None):
+        return told
+    if any(event.by and event.at for event in events):
+        return next((role for role in ("accept", "review") if role in roles), "label")
+    if "Add" in names or roles:
+        return "build" if roles & {"builder", "suggestion"} else "import"
+    return "split" if names == {"Place"} else "edit"
+
+
+State = tuple[str | None, str, str | None]  # an item's gold label, text and split
+
+
+def _states(ledger: Ledger) -> dict[str, State]:
+    return {record.id: (record.label, record.shown, record.split) for record in ledger}
+
+
+def _judgements(ledger: Ledger) -> dict[str, str]:
+    """Who gave each of the judgements and ratings that count."""
+    return {
+        each.id: each.by
+        for record in ledger
+        for each in record.of(Judgement)
+        if each.by and (each.run or each in record.judgements) and not is_rejection(each)
+    }
+
+
+def _change(before: State | None, after: State | None) -> str | None:
+    if before is None or after is None:
+        return "items are taken out" if before else "items are brought back"
+    for place, what in enumerate(("their gold label", "their text", "their split")):
+        if before[place] != after[place]:
+            return f"items are changed in {what}"
+    return None
+
+
+def _notes(ledger: Ledger, entry: Entry, undone: list[AnyEvent]) -> Iterator[str]:
+    """`ledger` is the task as it will be."""
+    added = {event.item for event in undone if type(event) is Add}
+    if kept := len(added & ledger.records.keys()):
+        yield f"{kept:,} of its items stay, because another step holds them too."
+    if entry.replaced_by:
+        yield f"Its file was imported again, in step {', '.join(entry.replaced_by)}. That stays."
+    parents = {f"{kind}:{id}" for id in added - ledger.records.keys() for kind in ("draft", "pair")}
+    if written := sum(not parents.isdisjoint(record.item.groups) for record in ledger):
+        yield f"What people wrote from its items stays: {written:,}. Reject those in review."
+    if entry.kind == "merge":
+        yield "An answer on consent stays. To change one: benchbuild person NAME"

@@ -1,0 +1,155 @@
+"""A corrected file corrects what it said before, and nothing else."""
+
+import shutil
+from pathlib import Path
+
+import audited
+import pytest
+from crashes import files_in
+from samples import sitting, task, write_rows
+
+from benchbuild.core.resources import EXAMPLE
+
+KEPT = Path(__file__).parent / "format1"
+
+
+@pytest.fixture
+def cli(cli):
+    cli("new-task", "sentiment", "--lang", "eng", "--name", "mood")
+    return cli
+
+
+def sheet(name, *rows, header="sentence,label"):
+    Path(name).parent.mkdir(exist_ok=True)
+    Path(name).write_text("\n".join([header, *rows]), "utf-8")
+    return name
+
+
+def found(cli, key="label", name="mood"):
+    return sorted((item["sentence"], item[key] or item["state"]) for item in cli.items(name))
+
+
+@pytest.mark.parametrize("together", [False, True])
+def test_two_files_of_one_name_are_two_opinions(cli, together):
+    files = [sheet("ana/labels.csv", "A,1", "B,0"), sheet("ben/labels.csv", "A,0", "B,0")]
+    for some in [files] if together else zip(files):
+        cli("import", "mood", *some)
+    assert found(cli) == [("A", "disputed"), ("B", "negative")]
+    cli("import", "mood", sheet("ana/labels.csv", "A,0", "B,1"))
+    assert found(cli) == [("A", "negative"), ("B", "disputed")]
+    cli("import", "mood", sheet("ana/labels.csv", "A,"))
+    assert found(cli) == [("A", "negative"), ("B", "negative")]
+
+
+def test_a_corrected_sheet(cli):
+    header = "sentence,label,split,domain"
+    rows = [f"{text},1,train,news" for text in "ABCDE"]
+    cli("import", "mood", sheet("s.csv", *rows, header=header))
+    ids = {item["sentence"]: item["id"] for item in cli.items("mood")}
+    judge = sitting("ana", name="mood", items=[ids["C"], ids["E"]])
+    judge.label("positive")
+    judge.label("positive")
+    rows = ["A,,train,news", "B,0,train,sport", "C,1,test,news"]
+    said = cli("import", "mood", sheet("s.csv", *rows, header=header)).output
+    assert found(cli) == [("A", "pending"), ("B", "negative"), ("C", "positive"), ("E", "pending")]
+    moved = next(item for item in cli.items("mood") if item["sentence"] == "C")
+    assert (moved["id"], moved["split"]) == (ids["C"], "test")
+    assert cli.items("mood")[1]["tags"] == {"domain": "sport"}
+    assert cli.json("status", "mood")["judgements"] == 2
+    for fact in ('"D"', '"E"', "changed 1 label", "cleared 1 label", "split of 1 item"):
+        assert fact in said
+    steps = len(cli.json("history", "mood"))
+    cli("import", "mood", "s.csv")
+    assert len(cli.json("history", "mood")) == steps
+
+
+@pytest.mark.parametrize("judged", [False, True])
+@pytest.mark.parametrize(
+    "order", ["train.csv test.csv", "train.csv|test.csv", "test.csv|train.csv"]
+)
+def test_a_row_that_moves_to_another_file(cli, order, judged):
+    cli("import", "mood", sheet("train.csv", "A,1", "B,0", "C,1"), sheet("test.csv", "D,1"))
+    if judged:
+        sitting("ana", name="mood", items=[cli.items("mood")[2]["id"]]).label("positive")
+    sheet("train.csv", "A,1", "B,0")
+    sheet("test.csv", "D,1", "C,1")
+    for files in order.split("|"):
+        cli("import", "mood", *files.split())
+    assert found(cli, "split") == [("A", "train"), ("B", "train"), ("C", "test"), ("D", "test")]
+    assert cli.json("status", "mood")["judgements"] == judged
+
+
+def test_a_new_batch_under_an_old_name_takes_nothing_out(cli):
+    for rows in (["A,1", "B,1"], ["C,0", "D,0"], ["C,1", "D,0"]):
+        cli("import", "mood", sheet("new.csv", *rows))
+    assert [label for _, label in found(cli)] == ["positive"] * 3 + ["negative"]
+    cli("undo", "mood", cli.json("history", "mood")[0]["id"], "--yes")
+    assert found(cli) == [("C", "positive"), ("D", "negative")]
+
+
+def test_a_column_that_is_not_read_keeps_its_labels(cli):
+    sheet("s.csv", "A,1,1", header="sentence,ana,ben")
+    for options in (["--annotators", "ana"], ["--annotators", "ben"], []):
+        cli("import", "mood", "s.csv", *options)
+    assert found(cli) == [("A", "positive")]
+
+
+def test_a_file_that_was_moved(cli):
+    header = "sentence,label,split"
+    cli("import", "mood", sheet("old/s.csv", "A,1,train", "B,1,train", header=header))
+    sheet("new/s.csv", "A,0,train", "B,1,test", header=header)
+    assert "--same-file" in cli("import", "mood", "new/s.csv", fails=True).output
+    cli("import", "mood", "new/s.csv", "--same-file")
+    assert found(cli) == [("A", "negative"), ("B", "positive")]
+    assert found(cli, "split") == [("A", "train"), ("B", "test")]
+
+
+@pytest.mark.parametrize(
+    ("answer", "outcome"), [("--same-file", "gold"), ("--other-file", "disputed")]
+)
+def test_format_1_does_not_know_a_files_folder_so_the_user_is_asked(cli, answer, outcome):
+    shutil.copytree(KEPT / "project", ".", dirs_exist_ok=True)
+    items = cli.items("idiom")
+    keys = [*task("idiom").type.columns, "label"]
+    rows = [{key: item[key] for key in keys} | {"split": item["split"]} for item in items]
+    rows[0]["label"] = next(each for each in task("idiom").type.labels if each != rows[0]["label"])
+    name = write_rows(items[0]["source"]["file"], rows)
+    assert "--other-file" in cli("import", "idiom", name, fails=True).output
+    cli("import", "idiom", name, answer)
+    assert [item["state"] for item in cli.items("idiom")] == [outcome] + ["gold"] * len(items[1:])
+
+
+@pytest.mark.parametrize(
+    ("header", "meaning"),
+    [
+        ("text,hypothesis,label,idx", "entailment"),
+        ("sentence1,sentence2,label,idx", "not_entailment"),
+        ("premise,hypothesis,label,idx", "not_entailment"),
+        ("premise,hypothesis,label,note", None),
+        ("sentence1,sentence2,label,note", None),
+    ],
+)
+def test_bare_numbers_for_rte_mean_what_the_columns_tell(cli, header, meaning):
+    cli("new-task", "rte", "--lang", "eng")
+    sheet("s.csv", "A,B,1,0", "C,D,1,1", header=header)
+    said = cli("import", "rte", "s.csv", fails=not meaning).output
+    assert [item["label"] for item in cli.items("rte")] == [meaning] * 2 * bool(meaning)
+    if not meaning:
+        assert said.count("--labels 0=entailment,1=not_entailment") == 1
+        cli("import", "rte", sheet("t.csv", "A,B,true,0", header=header))
+        assert cli.items("rte")[0]["label"] == "entailment"
+
+
+def test_a_dry_run_says_the_same_and_stores_nothing(cli, tmp_path):
+    cli("new-task", "wic", "--lang", "bel")
+    cli("import", "mood", sheet("s.csv", "A,1", "B,1", "C,1"))
+    Path("known.txt").write_text("\n".join(audited.sentences(40, 0)), "utf-8")
+    for command in (
+        ("import", "mood", sheet("s.csv", "A,0", "B,1", "Something new,1")),
+        ("build", "wic", EXAMPLE / "dictionary.sfm"),
+        ("build", "mood", "known.txt", "--known", "known.txt"),
+    ):
+        before = files_in(tmp_path)
+        preview = cli(*command, "--dry-run").output
+        assert files_in(tmp_path) == before
+        assert cli(*command).output.startswith(preview.partition("For example:")[0])

@@ -1,0 +1,108 @@
+"""Nothing is stored that would break a task, and no setting may contradict what is stored."""
+
+from pathlib import Path
+
+import openpyxl
+import pytest
+from samples import configure, sentiment, sitting, task, write_rows
+
+from benchbuild.core.errors import UserError
+from benchbuild.curate.writing import Filled
+
+CONFLICT = "<<<<<<< HEAD\n{}\n=======\n{}\n>>>>>>> theirs\n"
+
+
+@pytest.mark.parametrize(
+    ("action", "message"),
+    [
+        (lambda s: s.label("postive"), 'label "postive" is not one of negative, positive'),
+        (lambda s: s.label(1), "is not one of"),
+        (lambda s: s.label(None), "either an answer"),
+        (lambda s: s.comment(7), "cannot be stored"),
+        (lambda s: s.comment("\ud800"), "cannot be stored"),
+        (lambda s: s.settle_split("dev"), "cannot be stored"),
+        (lambda s: s.settle_text({"text": "A"}), "has the fields sentence"),
+        (lambda s: s.settle_text({"sentence": " "}), "is empty"),
+        (lambda s: s.edit({"sentence": "#NAME?"}), "formula"),
+        (lambda s: s.write_new(Filled({"sentence": "A"}, "good")), "is not one of"),
+    ],
+)
+def test_a_bad_event_is_refused_and_nothing_is_stored(cli, action, message):
+    sentiment(cli, 1)
+    with pytest.raises(UserError, match=message):
+        action(sitting("ana"))
+    assert len(cli.json("history", "sentiment")) == 1
+
+
+@pytest.mark.parametrize("shown", ["#NAME?", "#ИМЯ?", "Err:509", "error cell"])
+@pytest.mark.parametrize(("text", "is_taken"), [("- Fine, she said.", True), ("Fine.", False)])
+def test_a_spreadsheets_error_is_no_edit(cli, shown, text, is_taken):
+    cli("new-task", "sentiment", "--lang", "eng")
+    cli("import", "sentiment", write_rows("rows.jsonl", [{"text": text}]))
+    cli("pack", "sentiment", "--for", "ana", "-o", "ana.xlsx")
+    book = openpyxl.load_workbook("ana.xlsx")
+    book["Items"]["B2"], book["Items"]["C2"] = shown.replace("error cell", "#NAME?"), "positive"
+    book["Items"]["B2"].data_type = "e" if shown == "error cell" else "s"
+    book.save("ana.xlsx")
+    said = cli("merge", "ana.xlsx").output
+    assert cli.items("sentiment")[0]["sentence"] == text
+    assert cli.json("status", "sentiment")["judgements"] == is_taken
+    assert ("only as a comment" in said) != is_taken
+
+
+@pytest.mark.parametrize("other", ["cola", "rte", "wic"])
+def test_a_changed_type_is_refused(cli, other):
+    sentiment(cli, 2)
+    configure("sentiment", 'type = "sentiment"', f'type = "{other}"')
+    lines = (task().folder / "task.toml").read_text("utf-8").split("\n")
+    said = cli("export", "out", fails=True).output
+    assert f"task.toml, line {lines.index(f'type = {chr(34)}{other}{chr(34)}') + 1}:" in said
+    assert 'type = "sentiment"' in said
+
+
+def test_a_renamed_field_is_refused_and_an_optional_one_can_be_added(cli):
+    Path("own.toml").write_text('type = "own"\nlabels = ["a", "b"]\n[[fields]]\nname = "phrase"\n')
+    cli("new-task", "own.toml", "--lang", "eng")
+    cli("import", "own", write_rows("test.jsonl", [{"phrase": "A", "label": "a"}]))
+    configure("own", '"phrase"', '"text"')
+    said = cli("status", fails=True).output
+    assert "line 4" in said
+    assert 'Restore the name "phrase" in place of "text"' in said
+    configure("own", '"text"', '"phrase"\n[[fields]]\nname = "note"')
+    assert "optional = true" in cli("status", fails=True).output
+    configure("own", '"note"', '"note"\noptional = true')
+    cli("export", "out")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "command"),
+    [
+        ("datasets/eng/sentiment/task.toml", "status"),
+        ("datasets/eng/language.toml", "status"),
+        ("datasets/eng/sentiment/runs/*.json", "status"),
+        ("datasets/eng/sentiment/runs/*.jsonl", "report"),
+        ("datasets/eng/sentiment/guidelines.md", "export out"),
+        ("datasets/eng/sentiment/prompts/eng.jinja", "prompts sentiment"),
+        ("benchbuild.toml", "export out"),
+        ("test.jsonl", "import sentiment test.jsonl"),
+    ],
+)
+def test_a_conflict_marker_is_named(cli, pattern, command):
+    sentiment(cli, 4, labelled=True, file="test.jsonl")
+    cli("baseline", "majority", "sentiment")
+    [path] = Path().glob(pattern)
+    content = path.read_text("utf-8")
+    path.write_text(CONFLICT.format(content, content), "utf-8")
+    assert "line 1: has a git conflict marker" in cli(*command.split(), fails=True).output
+
+
+def test_both_sides_of_a_conflict_in_a_journal_are_read(cli):
+    sentiment(cli, 2)
+    ana = sitting("ana")
+    ana.label("positive")
+    ana.label("positive")
+    path = max(task().journal.iterdir())
+    header, *lines = path.read_text("utf-8").splitlines()
+    path.write_text(f"{header}\n{CONFLICT.format(*lines)}", "utf-8")
+    status = cli.json("status", "sentiment")
+    assert (status["judgements"], "git conflict marker" in status["damage"][0]) == (2, True)
