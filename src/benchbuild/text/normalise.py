@@ -5,7 +5,7 @@ import unicodedata
 from typing import Literal
 
 APOSTROPHES = "'’ʼ‘`´ʹ′"
-_ONE_APOSTROPHE = str.maketrans(dict.fromkeys(APOSTROPHES, "'"))
+_APOSTROPHE = re.compile(f"[{APOSTROPHES}]")
 # Cyrillic, then Greek letters, and the Latin ones that they look like.
 _LOOK_ALIKES = str.maketrans(
     "аеіјорсухѕАВЕІЈКМНОРСТХЅοΑΒΕΖΗΙΚΜΝΟΡΤΥΧ", "aeijopcyxsABEIJKMHOPCTXSoABEZHIKMNOPTYX"
@@ -34,12 +34,12 @@ def squeeze(text: str) -> str:
 
 def fold(text: str) -> str:
     """A key under which text is the same, whatever its case, spacing or kind of apostrophe."""
-    return squeeze(text.translate(_ONE_APOSTROPHE).casefold())
+    return squeeze(_APOSTROPHE.sub("'", text).casefold())
 
 
 def skeleton(text: str) -> str:
     """What a reader sees. A change that keeps the skeleton is cosmetic."""
-    return squeeze(text).translate(_ONE_APOSTROPHE).translate(_LOOK_ALIKES)
+    return _APOSTROPHE.sub("'", squeeze(text)).translate(_LOOK_ALIKES)
 
 
 def visible(text: str) -> str:

@@ -14,7 +14,7 @@ from benchbuild.core.errors import UserError
 from benchbuild.core.resources import TEMPLATES
 from benchbuild.core.tasktype import TaskType
 from benchbuild.project.folders import PROJECT_FILE, Project
-from benchbuild.project.settings import convert, read_toml
+from benchbuild.project.settings import FORMAT, convert, read_toml
 from benchbuild.project.task import Task, read_language, read_task_file, with_labels
 from benchbuild.project.task_settings import TaskSettings
 from benchbuild.sources.files import read_text
@@ -91,7 +91,7 @@ def _language_folder(project: Project, language: Language) -> Path:
 
 def _language_file(language: Language) -> str:
     document = tomlkit.parse(read_text(SHARED / "language.toml"))
-    values: dict[str, Any] = msgspec.to_builtins(language)
+    values: dict[str, Any] = msgspec.to_builtins(language) | {"format": FORMAT}
     known = read_toml(SHARED / "languages.toml").get(language.code, {})
     for key, value in (values | known).items():
         document[key] = list(value) if isinstance(value, tuple) else value
