@@ -18,6 +18,7 @@ import torch
 import transformers
 from transformers import AutoModelForCausalLM, AutoModelForMaskedLM, Trainer, TrainingArguments
 
+from benchbuild.baselines.adapt.adapters import dtype_for
 from benchbuild.baselines.adapt.gathering import Gatherer
 from benchbuild.baselines.adapt.loop import Data, Loop
 from benchbuild.baselines.adapt.processes import Processes
@@ -27,7 +28,7 @@ from benchbuild.baselines.adapt.sources import Corpus, Sources
 from benchbuild.baselines.adapt.subject import Subject
 from benchbuild.baselines.adapt.tuning import Tuner
 from benchbuild.baselines.finetune.checkpoints import Checkpoint
-from benchbuild.baselines.llm.engine import placement
+from benchbuild.baselines.llm.loading import placement
 from benchbuild.core.funnel import no_progress
 from benchbuild.project.folders import Project
 from benchbuild.text.language import find_language
@@ -55,30 +56,46 @@ CASES = {
 }
 
 
-def examples_for(case, subject, data, scratch):
-    if case.on_task:
-        task = scaffold.new_task(Project(scratch), "sib", "eng")
-        importing.import_files(task, sorted(data.glob("sib200/eng_Latn/*.tsv")))
-        [exam], processes = set_exams([task]), Processes.on("cpu")
-        return Tuner(
-            exam, subject.reader, Sieve([]), Tuning(LLM), processes, no_progress
-        ).data.example
-    sources = Sources([Corpus(find_language("bel"), [data / "text" / "Kolas_Dryhva.html"])])
-    gatherer = Gatherer(sources, Sieve([]), subject.reader, subject.length, no_progress)
-    return gatherer.gather(scratch / "tokens").shelf.example
+def data_for(case, data, scratch):
+    if not case.on_task:
+        return data / "text" / "Kolas_Dryhva.html"
+    task = scaffold.new_task(Project(scratch), "sib", "eng")
+    importing.import_files(task, sorted(data.glob("sib200/eng_Latn/*.tsv")))
+    return task
 
 
-def timed(work):
-    started = np.array([time.process_time(), time.perf_counter()])
-    work()
-    return np.array([time.process_time(), time.perf_counter()]) - started
+def examples_in(data, subject, scratch):
+    """`data` is a corpus's path, or a task."""
+    if isinstance(data, Path):
+        sources = Sources([Corpus(find_language("bel"), [data])])
+        gatherer = Gatherer(sources, Sieve([]), subject.reader, subject.length, no_progress)
+        return gatherer.gather(scratch / "tokens").shelf.example
+    [exam], settings = set_exams([data]), Tuning(subject.settings.model)
+    return Tuner(exam, subject.reader, Sieve([]), settings, None, no_progress).data.example
 
 
-def ours(case, subject, example, scratch):
+def now():
+    if torch.cuda.is_initialized():
+        torch.cuda.synchronize()
+    return np.array([time.process_time(), time.perf_counter()])
+
+
+class Clock(transformers.TrainerCallback):
+    """Times the steps alone, as on our side."""
+
+    def on_train_begin(self, *_, **__):
+        self.started = now()
+
+    def on_train_end(self, *_, **__):
+        self.seconds = now() - self.started
+
+
+def ours(case, subject, example, scratch, device=CPU):
     """The seconds, each step's loss, and the rows that were learnt from, in their order."""
-    objective = subject.load(CPU).objective
+    processes = Processes.on(device.type)
+    objective = subject.load(processes.device).objective
     data = Data(example, range(case.steps * case.recipe.batch), {})
-    loop = Loop(objective, data, case.recipe, SEED, Processes.on("cpu"), Checkpoint(scratch), 99)
+    loop = Loop(objective, data, case.recipe, SEED, processes, Checkpoint(scratch), 99)
     rows, losses = [], objective.losses
 
     def noting(examples, noise):
@@ -86,7 +103,9 @@ def ours(case, subject, example, scratch):
         return losses(examples, noise)
 
     objective.losses = noting
-    seconds = timed(loop.run)
+    started = now()
+    loop.run()
+    seconds = now() - started
     rows.sort(key=lambda row: (row[0], len(row[1].tokens)))
     return seconds, loop.state.losses, [as_row(objective, *row[1:]) for row in rows]
 
@@ -100,9 +119,13 @@ def as_row(objective, example, noise):
     return {"input_ids": shown.tolist(), "labels": labels.tolist()}
 
 
-def plain_model(settings):
-    kind = AutoModelForMaskedLM if settings.model == ENCODER else AutoModelForCausalLM
-    model = kind.from_pretrained(settings.model, **placement(CPU, "float32", settings.quantised))
+def plain_model(settings, device):
+    config = transformers.AutoConfig.from_pretrained(settings.model)
+    masks = type(config) in transformers.MODEL_FOR_MASKED_LM_MAPPING
+    kind = AutoModelForMaskedLM if masks else AutoModelForCausalLM
+    where = placement(device, dtype_for(settings, device), settings.quantised)
+    torch.manual_seed(SEED)  # for any head that is made afresh
+    model = kind.from_pretrained(settings.model, **where)
     torch.manual_seed(SEED)
     if settings.method == "lora":
         config = peft.LoraConfig(
@@ -113,7 +136,8 @@ def plain_model(settings):
     return model if settings.method == "full" else peft.get_peft_model(model, config)
 
 
-def trainers(case, tokenizer, rows, scratch):
+def trainers(case, tokenizer, rows, scratch, device=CPU):
+    """The seconds, each step's loss, and the number of weights in the model's layers."""
     arguments = TrainingArguments(
         scratch,
         per_device_train_batch_size=case.part,
@@ -124,13 +148,17 @@ def trainers(case, tokenizer, rows, scratch):
         logging_steps=1,
         save_strategy="no",
         disable_tqdm=True,
-        use_cpu=True,
+        use_cpu=device == CPU,
+        bf16=device != CPU,
     )
     collator = transformers.DataCollatorForSeq2Seq(tokenizer)
-    trainer = Trainer(plain_model(case.settings), arguments, collator, rows)
+    model = plain_model(case.settings, device)
+    trainer = Trainer(model, arguments, collator, rows)
     trainer.remove_callback(transformers.PrinterCallback)
-    seconds = timed(trainer.train)
-    return seconds, [line["loss"] for line in trainer.state.log_history if "loss" in line]
+    trainer.add_callback(clock := Clock())
+    trainer.train()
+    losses = [line["loss"] for line in trainer.state.log_history if "loss" in line]
+    return clock.seconds, losses, model.num_parameters(exclude_embeddings=True)
 
 
 def main(data, *names):
@@ -141,9 +169,9 @@ def main(data, *names):
         case = CASES[name]
         subject = Subject.open(case.settings)
         with TemporaryDirectory() as folder:
-            example = examples_for(case, subject, Path(data), Path(folder))
+            example = examples_in(data_for(case, Path(data), Path(folder)), subject, Path(folder))
             own, losses, rows = ours(case, subject, example, Path(folder))
-            peer, theirs = trainers(case, subject.reader.tokenizer, rows, folder)
+            peer, theirs, _ = trainers(case, subject.reader.tokenizer, rows, folder)
         print(
             f"{name:7} benchbuild {own[0]:5.1f} ({own[1]:5.1f}) {losses[-1]:.4f}   "
             f"Trainer {peer[0]:5.1f} ({peer[1]:5.1f}) {theirs[-1]:.4f}   {peer[0] / own[0]:.1f}x",

@@ -25,7 +25,6 @@ from benchbuild.baselines.finetune.tuner import Tuner
 from benchbuild.baselines.models import pick_device
 
 STEPS = 6  # on one batch; the first two warm up, and the last is profiled
-SIDE = 2048
 
 
 def now(device):
@@ -36,16 +35,16 @@ def now(device):
 
 
 @torch.no_grad()
-def peak(device):
+def peak(device, side=2048):
     dtype = torch.bfloat16 if uses_bf16(device) else torch.float32
-    layer = torch.nn.Linear(SIDE, SIDE, device=device, dtype=dtype)
+    layer = torch.nn.Linear(side, side, device=device, dtype=dtype)
     matmul.use_fast_linear(layer)
-    rows, seconds = torch.randn(SIDE, SIDE, device=device, dtype=dtype), []
+    rows, seconds = torch.randn(side, side, device=device, dtype=dtype), []
     for _ in range(12):
         started = now(device)
         layer(rows)
         seconds.append(now(device) - started)
-    return 2 * SIDE**3 / min(seconds)
+    return 2 * side**3 / min(seconds)
 
 
 def operations(config, sequences):

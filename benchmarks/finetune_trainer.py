@@ -2,12 +2,14 @@
 
 import time
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import torch
 from transformers import (
     AutoModelForSequenceClassification,
     AutoTokenizer,
     DataCollatorWithPadding,
+    PrinterCallback,
     Trainer,
     TrainingArguments,
     set_seed,
@@ -17,12 +19,25 @@ from transformers import (
 class TimedTrainer(Trainer):
     """Short epochs overstate the cost of a checkpoint an epoch, so that is counted apart."""
 
-    saving = 0.0
+    saving = 0.0  # CPU seconds
+    saving_wall = 0.0
 
     def _save_checkpoint(self, *arguments, **options):
-        started = time.process_time()
+        started, wall = time.process_time(), time.perf_counter()
         super()._save_checkpoint(*arguments, **options)
         self.saving += time.process_time() - started
+        self.saving_wall += time.perf_counter() - wall
+
+    def _load_best_model(self):
+        wall = time.perf_counter()
+        super()._load_best_model()
+        self.saving_wall += time.perf_counter() - wall
+
+
+class Trained(NamedTuple):
+    accuracy: float  # on test
+    saving: float  # CPU seconds
+    seconds: float  # from the loaded weights to the score, without writing or reading checkpoints
 
 
 def freeze(model, depth):
@@ -34,7 +49,7 @@ def freeze(model, depth):
 
 
 def train(name, splits, epochs, depth, seed, device):
-    """`splits` holds rows of (texts, label number). Gives test accuracy and seconds of saving."""
+    """`splits` holds rows of (texts, label number)."""
     set_seed(seed)
     tokenizer = AutoTokenizer.from_pretrained(name)
     labels = 1 + max(label for rows in splits.values() for _, label in rows)
@@ -50,6 +65,7 @@ def train(name, splits, epochs, depth, seed, device):
         for split, rows in splits.items()
     }
     with TemporaryDirectory() as folder:
+        started = time.perf_counter()
         trainer = TimedTrainer(
             model,
             TrainingArguments(
@@ -58,7 +74,7 @@ def train(name, splits, epochs, depth, seed, device):
                 learning_rate=2e-5,
                 weight_decay=0.01,
                 per_device_train_batch_size=16,
-                per_device_eval_batch_size=16,
+                per_device_eval_batch_size=128 if device == "cuda" else 16,
                 eval_strategy="epoch",
                 save_strategy="best",
                 save_only_model=True,
@@ -75,5 +91,8 @@ def train(name, splits, epochs, depth, seed, device):
             eval_dataset=data["validation"],
             compute_metrics=lambda p: {"accuracy": (p[0].argmax(-1) == p[1]).mean()},
         )
+        trainer.remove_callback(PrinterCallback)
         trainer.train()
-        return trainer.predict(data["test"]).metrics["test_accuracy"], trainer.saving
+        accuracy = trainer.predict(data["test"]).metrics["test_accuracy"]
+        seconds = time.perf_counter() - started - trainer.saving_wall
+        return Trained(accuracy, trainer.saving, seconds)

@@ -46,7 +46,7 @@ def measure_ours(options):
     [exam] = set_exams([task], [Setting(shots=shots, limit=items)])
     context = None if writes else WINDOW
     model = Local(options.model, False, context, options.device, options.dtype, beams=beams)
-    _, runs = (model.writer.shares, model.revision), []
+    _, runs = (model.writer, model.revision), []
 
     def work():
         runs.extend(llm([exam], model, fresh=True))
@@ -56,8 +56,24 @@ def measure_ours(options):
     return result | {"prompts": list(prompts(exam, model)), "settings": runs[0].settings}
 
 
-def measure_harness(options):
+def harness_texts(harness, lines, settings):
     from lm_eval.api.instance import Instance
+
+    how = {"until": ["\n"], "max_gen_toks": settings["max_tokens"], "do_sample": False}
+    if settings["beams"] > 1:
+        how |= {"num_beams": settings["beams"], "early_stopping": True}
+    requests = [Instance("generate_until", {}, (line["prompt"], how), 0) for line in lines]
+    return [" ".join(text.split()) for text in harness.generate_until(requests, True)]
+
+
+def harness_likelihoods(harness, lines):
+    from lm_eval.api.instance import Instance
+
+    requests = [Instance("loglikelihood_rolling", {}, tuple(line["choices"]), 0) for line in lines]
+    return harness.loglikelihood_rolling(requests, True)
+
+
+def measure_harness(options):
     from lm_eval.models.huggingface import HFLM
 
     ours = stored(options, "ours")
@@ -70,19 +86,10 @@ def measure_harness(options):
         max_length=settings.get("context"),
     )
 
-    def write():
-        how = {"until": ["\n"], "max_gen_toks": settings["max_tokens"], "do_sample": False}
-        if settings["beams"] > 1:
-            how |= {"num_beams": settings["beams"], "early_stopping": True}
-        requests = [Instance("generate_until", {}, (p["prompt"], how), 0) for p in ours["prompts"]]
-        return [" ".join(text.split()) for text in harness.generate_until(requests, True)]
-
-    def score():
-        texts = [tuple(line["choices"]) for line in ours["prompts"]]
-        requests = [Instance("loglikelihood_rolling", {}, text, 0) for text in texts]
-        return harness.loglikelihood_rolling(requests, True)
-
-    return timed(write if "beams" in settings else score, options.device)
+    lines = ours["prompts"]
+    if "beams" in settings:
+        return timed(lambda: harness_texts(harness, lines, settings), options.device)
+    return timed(lambda: harness_likelihoods(harness, lines), options.device)
 
 
 def report(options, case, batch):

@@ -96,8 +96,16 @@ def measure_ours(options):
     return result | extra | {"prompts": list(prompts(exam, model))}
 
 
-def measure_harness(options):
+def harness_scores(harness, lines):
     from lm_eval.api.instance import Instance
+
+    pairs = [(line["prompt"], choice) for line in lines for choice in line["choices"]]
+    requests = [Instance("loglikelihood", {}, pair, 0) for pair in pairs]
+    values = (value for value, _ in harness.loglikelihood(requests, disable_tqdm=True))
+    return [[next(values) for _ in line["choices"]] for line in lines]
+
+
+def measure_harness(options):
     from lm_eval.models.huggingface import HFLM
 
     harness = HFLM(options.model, device=options.device, dtype=options.dtype, batch_size=1)
@@ -105,10 +113,7 @@ def measure_harness(options):
 
     def score(lines, batch):
         harness.batch_size_per_gpu = batch
-        pairs = [(line["prompt"], choice) for line in lines for choice in line["choices"]]
-        requests = [Instance("loglikelihood", {}, pair, 0) for pair in pairs]
-        values = (value for value, _ in harness.loglikelihood(requests, disable_tqdm=True))
-        return [[next(values) for _ in line["choices"]] for line in lines]
+        return harness_scores(harness, lines)
 
     score(lines[:1], 1)
     if options.side == "harness":

@@ -14,6 +14,7 @@ from tiny_llms import CHAT, save_tiny
 from transformers import AutoModel, AutoModelForCausalLM, AutoModelForMaskedLM, AutoTokenizer
 
 from benchbuild.baselines.adapt import adapters, loop
+from benchbuild.baselines.adapt.causal import Causal
 from benchbuild.baselines.adapt.settings import Tuning
 from benchbuild.baselines.adapt.shelf import Shelf
 from benchbuild.core.events import Add, Judgement
@@ -307,10 +308,34 @@ def test_a_killed_run_resumes_to_the_same_weights(cli, checkpoints):  # noqa: F8
 
 _BOTH = """
 from benchbuild.cli import app
-import json, sys
+from benchbuild.baselines.adapt.sharding import ShardedCheckpoint
+import contextlib, json, sys
+
+def save_and_die(*given, save=ShardedCheckpoint.save):
+    save(*given)
+    ShardedCheckpoint.save = save
+    raise ZeroDivisionError
+
+ShardedCheckpoint.save = save_and_die
 for command in json.loads(sys.argv[1]):
-    assert not app([*map(str, command), "--json"], standalone_mode=False)
+    with contextlib.suppress(ZeroDivisionError):
+        assert not app([*map(str, command), "--json"], standalone_mode=False)
 """
+
+
+def in_two_processes(commands):
+    """What each command prints."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    Path("both.py").write_text(_BOTH)
+    torchrun = ("-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1")
+    script = ("both.py", json.dumps(commands))
+    with start(
+        *torchrun, f"--master-port={port}", *script, OMP_NUM_THREADS="1", **_loopback()
+    ) as process:
+        output, errors = process.communicate(timeout=900)
+    assert process.returncode == 0, errors
+    return [json.loads(line) for line in output.splitlines()]
 
 
 def test_two_processes_give_the_result_of_one(cli):
@@ -331,21 +356,48 @@ def test_two_processes_give_the_result_of_one(cli):
             "--save",
         ],
     ]
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    Path("both.py").write_text(_BOTH)
-    given = json.dumps([[*each, f"two-{n}"] for n, each in enumerate(commands)])
-    torchrun = ("-m", "torch.distributed.run", "--nproc-per-node=2", "--master-addr=127.0.0.1")
-    with start(
-        *torchrun, f"--master-port={port}", "both.py", given, OMP_NUM_THREADS="1", **_loopback()
-    ) as process:
-        output, errors = process.communicate(timeout=900)
-    assert process.returncode == 0, errors
-    records = [json.loads(line) for line in output.splitlines()]
+    records = in_two_processes([[*each, f"two-{n}"] for n, each in enumerate(commands)])
     for number, (command, record) in enumerate(zip(commands, records, strict=True)):
         assert cli.json(*command, f"one-{number}")["signature"] == record["signature"]
         assert gap(f"one-{number}", f"two-{number}") < 1e-4
     assert gap("llm", "two-0") > 1e-2
+
+
+def test_a_sharded_run_resumes_and_gives_the_result_of_one_process(cli):
+    """The last batch has one sequence, so one process has nothing to do."""
+    save_tiny("tied", initializer_range=0.1, tie_word_embeddings=True)
+    command = ["adapt", write_corpus(lines=20), "--model", "tied", *SMALL, "--device", "cpu"]
+    sequences = cli.json(*command, "--batch", 1, "-o", "count")["steps"]
+    command += ["--batch", sequences - 1, "--epochs", 3, "--checkpoint-every", 3]
+    [record] = in_two_processes([[*command, "--shard", "-o", "two"]] * 2)
+    alone = cli.json(*command, "-o", "one")
+    assert (record["signature"], record["resumed_at"]) == (alone["signature"], 3)
+    assert record["parts"][0]["after"] == pytest.approx(alone["parts"][0]["after"], abs=1e-4)
+    assert gap("one", "two") < 1e-4 < 1e-2 < gap("tied", "two")
+    assert "several processes" in cli(*command, "--shard", "-o", "three", fails=True).output
+
+
+def test_layers_are_computed_again_when_one_sequence_does_not_fit(cli, monkeypatch):
+    adapt(cli, "corpus.txt", output="roomy")
+    losses, kept = Causal.losses, []
+
+    def cramped(*given):
+        def keep(tensor):
+            kept.append(1)
+            if len(kept) > 30:
+                raise torch.OutOfMemoryError("CUDA out of memory.")
+            return tensor
+
+        kept.clear()
+        with torch.autograd.graph.saved_tensors_hooks(keep, lambda tensor: tensor):
+            return losses(*given)
+
+    monkeypatch.setattr(Causal, "losses", cramped)
+    adapt(cli, "corpus.txt")
+    assert gap("out", "roomy") < 1e-5
+    monkeypatch.setattr(loop, "recompute_layers", lambda _: None)
+    failed = cli("adapt", "corpus.txt", "--model", "llm", "-o", "more", fails=True)
+    assert "too little memory" in failed.output
 
 
 def _loopback():

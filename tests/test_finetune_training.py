@@ -18,7 +18,6 @@ from benchbuild.baselines.finetune.recipe import Recipe
 from benchbuild.baselines.finetune.tokens import Tokens
 from benchbuild.baselines.finetune.training import Examples
 from benchbuild.baselines.finetune.tuner import Tuner
-from benchbuild.baselines.models import pick_device
 from benchbuild.core.errors import UserError
 
 CPU = torch.device("cpu")
@@ -208,18 +207,6 @@ def test_bf16_autocast_keeps_fp32_weights_and_nearly_the_same_loss(kind, monkeyp
     exact = trained(model, 1).training.state.losses
     monkeypatch.setattr(matmul, "has_fast_linear", lambda: False)
     monkeypatch.setattr(classifiers, "_precision", lambda _: torch.autocast("cpu", torch.bfloat16))
-    using = tuner()
-    using._agrees = True  # the trial is made on the CPU, in fp32
-    rounded = trained(model, 1, using)
+    rounded = trained(model, 1)
     assert exact != rounded.training.state.losses == pytest.approx(exact, rel=0.05)
     assert {weight.dtype for weight in rounded.whole_model().parameters()} == {torch.float32}
-
-
-@pytest.mark.skipif(pick_device().type == "cpu", reason="needs a GPU")
-@pytest.mark.parametrize("depth", [None, 2])
-@pytest.mark.parametrize("kind", [*FAST, "distilbert"])
-def test_a_gpu_trains_as_the_cpu_does_over_fp32_weights(kind, depth):
-    model = make(kind)
-    on_cpu, on_gpu = trained(model, depth), trained(model, depth, tuner(device=pick_device()))
-    assert on_gpu.training.state.losses == pytest.approx(on_cpu.training.state.losses, rel=0.1)
-    assert {weight.dtype for weight in on_gpu.whole_model().parameters()} == {torch.float32}

@@ -1,12 +1,15 @@
 import pytest
 from tiny_llms import ARCHITECTURES, tiny_model, tiny_tokenizer, torch, transformers
 
+from benchbuild.baselines.llm import writer as writing
 from benchbuild.baselines.llm.cpu import speed_up
 from benchbuild.baselines.llm.decoding import Decoding, Start
 from benchbuild.baselines.llm.engine import Engine
 from benchbuild.baselines.llm.writer import Writer
 
 SHARING = {"llama", "qwen2", "qwen3", "gemma2", "gemma3_text", "mistral", "phi3", "gpt2"}
+SHARING |= {"phimoe", "gpt_oss"}
+METHODS = dict.fromkeys(SHARING, "prefix") | {"rwkv": "single", "t5": "encoder-decoder"}
 PREFIX = list(range(20, 33))  # longer than the tiny models' windows
 STARTS = [
     Start([*PREFIX, *range(40 + n, 41 + 3 * n)], limit, seed=n)
@@ -39,7 +42,7 @@ def plainly(kind, start, **options):
 def test_every_architecture_writes_what_transformers_does_for_one_prompt(kind):
     writer = writer_of(kind, batch=64)
     assert write(writer) == [plainly(kind, start) for start in STARTS]
-    assert writer.shares == (kind in SHARING)
+    assert writer.method == METHODS.get(kind, "padded")
 
 
 @pytest.mark.parametrize("kind", ["llama", "gemma2", "gpt2", "bloom", "t5"])
@@ -97,14 +100,31 @@ def test_a_stop_string_ends_a_text_even_across_tokens(kind):
     assert writer.rules(Decoding(stop=(stop,))).text(short) == text.partition(stop)[0].strip()
 
 
-def test_the_prefix_is_read_once_and_a_finished_text_leaves_the_batch():
-    writer, read = writer_of("llama"), []
-    assert writer.shares
+def passes_of(writer, monkeypatch):
+    """The shape of every pass, but for those of the check."""
+    shapes, check = [], writing.agrees
+    monkeypatch.setattr(writing, "agrees", lambda *given: [check(*given), shapes.clear()][0])
     embeddings = writer.engine.model.get_input_embeddings()
-    embeddings.register_forward_pre_hook(lambda _, given: read.append(given[0].numel()))
+    embeddings.register_forward_pre_hook(lambda _, given: shapes.append(given[0].shape))
+    return shapes
+
+
+def test_the_prefix_is_not_read_again_and_a_finished_text_leaves_the_batch(monkeypatch):
+    passes = passes_of(writer := writer_of("llama"), monkeypatch)
     written = write(writer)
     padded = len(STARTS) * (len(STARTS[-1].tokens) - len(PREFIX))
-    assert sum(read) == len(PREFIX) + padded + sum(len(tokens) - 1 for tokens in written)
+    assert sum(each.numel() for each in passes) == padded + sum(len(row) - 1 for row in written)
+
+
+@pytest.mark.parametrize("beams", [1, 2])
+def test_a_waiting_text_takes_the_place_of_a_finished_one(monkeypatch, beams):
+    starts = [Start([*PREFIX, 40 + n], 2 if n else 12) for n in range(6)]
+    writer = writer_of("gemma3_text", batch=2 * beams)
+    writer.engine.model.generation_config.eos_token_id = 2
+    passes = passes_of(writer, monkeypatch)
+    written = write(writer, starts, beams=beams)
+    assert len(passes) == 11 + 5  # the long text's steps, and a reading for each that joins it
+    assert written == [write(writer, [start], beams=beams)[0] for start in starts]
 
 
 def test_the_batch_halves_when_memory_runs_out():

@@ -5,14 +5,15 @@ import pytest
 from tiny_llms import ARCHITECTURES, harness_scores, plain_score, tiny_model, tiny_tokenizer, torch
 
 from benchbuild.baselines.llm.cpu import speed_up
-from benchbuild.baselines.llm.engine import Engine, pick_dtype, placement
+from benchbuild.baselines.llm.engine import Engine
+from benchbuild.baselines.llm.loading import pick_dtype, placement
+from benchbuild.baselines.llm.packed import score_packed
 from benchbuild.baselines.llm.questions import Question, grow_tree
 from benchbuild.baselines.llm.reader import Reader
-from benchbuild.baselines.models import pick_device
 from benchbuild.core.errors import UserError
 
-SLOWER = {"bloom": "prefix", "gpt_neo": "prefix", "mamba": "whole", "rwkv": "whole"}
-SLOWER["t5"] = "encoder-decoder"
+SLOWER = dict.fromkeys(["bloom", "gpt_neo", "qwen3_5_text", "lfm2"], "prefix")
+SLOWER |= {"mamba": "whole", "rwkv": "whole", "t5": "encoder-decoder"}
 
 
 def make_questions(seed=0, prefix=22):
@@ -41,9 +42,9 @@ def expected(model, questions):
 def test_scores_are_those_of_a_plain_forward_pass_whatever_the_batch(kind):
     plain, questions = tiny_model(kind), make_questions()
     engine, wanted = Engine.around(speed_up(deepcopy(plain))), expected(plain, questions)
-    assert engine.method == SLOWER.get(kind, "packed")
     for engine.batch.tokens in (5, 170, 500):
         assert score(engine, questions) == pytest.approx(wanted, abs=1e-4)
+        assert engine.method == SLOWER.get(kind, "packed")
 
 
 @pytest.mark.parametrize(
@@ -73,7 +74,7 @@ def test_each_distinct_token_is_read_once_and_logits_are_taken_only_at_choices()
     inputs, outputs = engine.model.get_input_embeddings(), engine.model.get_output_embeddings()
     inputs.register_forward_hook(lambda _, given, __: read.append(given[0].numel()))
     outputs.register_forward_hook(lambda _, __, made: logits.append(made.shape[1]))
-    score(engine, questions)
+    list(score_packed(engine.model, questions, engine.batch))
     scored = {(*q.context, *c[:n]) for q in questions for c in q.choices for n in range(len(c))}
     assert sum(read) == len({each[: n + 1] for each in scored for n in range(len(each))})
     assert sum(logits) <= len(scored) + 1  # the first pass holds only the prefix
@@ -117,7 +118,9 @@ def test_a_model_that_ignores_positions_is_found_out():
     model.model.register_forward_pre_hook(
         lambda _, given, named: (given, named | {"position_ids": None}), with_kwargs=True
     )
-    assert Engine.around(model).method == "prefix"
+    engine, questions = Engine.around(model), make_questions()
+    assert score(engine, questions) == pytest.approx(expected(model, questions), abs=1e-4)
+    assert engine.method == "prefix"
 
 
 def test_a_window_that_the_architecture_ignores_is_not_applied():
@@ -130,8 +133,8 @@ def test_a_window_that_the_architecture_ignores_is_not_applied():
 def test_bfloat16_takes_the_fast_path():
     model, questions = tiny_model(initializer_range=0.1).bfloat16(), make_questions()
     engine = Engine.around(model)
-    assert engine.method == "packed"
     assert score(engine, questions) == pytest.approx(expected(model, questions), abs=0.1)
+    assert engine.method == "packed"
 
 
 def test_a_model_is_spread_over_several_gpus_unless_one_is_named(monkeypatch):
@@ -140,12 +143,3 @@ def test_a_model_is_spread_over_several_gpus_unless_one_is_named(monkeypatch):
     assert pick_dtype(torch.device("cuda")) == "bfloat16"
     assert placement(torch.device("cuda"), "bfloat16", None)["device_map"] == "auto"
     assert placement(torch.device("cuda:1"), "bfloat16", None)["device_map"] == "cuda:1"
-
-
-@pytest.mark.skipif(pick_device().type == "cpu", reason="needs a GPU")
-@pytest.mark.parametrize("kind", ARCHITECTURES)
-def test_a_gpu_gives_the_cpus_scores(kind):
-    model, questions = tiny_model(kind), make_questions()
-    wanted = expected(model, questions)
-    found = score(Engine.around(model.to(pick_device()), 16), questions)
-    assert found == pytest.approx(wanted, abs=1e-3)

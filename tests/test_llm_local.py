@@ -17,7 +17,7 @@ from tiny_llms import (
     transformers,
 )
 
-from benchbuild.baselines.llm import engine, results
+from benchbuild.baselines.llm import loading, results
 
 
 @pytest.fixture(scope="module")
@@ -89,8 +89,8 @@ def test_one_load_serves_many_tasks_and_settings(cli, model, monkeypatch):
     cli("new-task", "sentiment", "--lang", "bel", "--name", "more")
     add_rows(cli, "more", "test", reviews("song", 3))
     add_rows(cli, "more", "train", reviews("play", 2))
-    loads, load = [], engine.load_model
-    monkeypatch.setattr(engine, "load_model", lambda *given: loads.append(1) or load(*given))
+    loads, load = [], loading.load_model
+    monkeypatch.setattr(loading, "load_model", lambda *given: loads.append(1) or load(*given))
     options = ["more", "--prompt", "eng", "--prompt", "bel", "--shots", "0,2"]
     found = llm(cli, model, *options)
     assert len({run["signature"] for run in found["runs"]}) == 8

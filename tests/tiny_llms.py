@@ -17,6 +17,7 @@ _USUAL = {
 }
 _ALTERNATING = {"sliding_window": 6, "layer_types": ["sliding_attention", "full_attention"]}
 _LONG_ROPE = {"rope_type": "longrope", "short_factor": [1.0] * 4, "long_factor": [9.0] * 4}
+_EXPERTS = {"num_local_experts": 2, "num_experts_per_tok": 2}
 ARCHITECTURES = {
     "llama": _USUAL,
     "qwen2": _USUAL | _ALTERNATING | {"use_sliding_window": True},
@@ -32,6 +33,13 @@ ARCHITECTURES = {
     "bloom": {"hidden_size": 32, "n_layer": 2, "n_head": 4, "initializer_range": 0.3},
     "gpt_neo": {"hidden_size": 32, "num_layers": 2, "num_heads": 4, "initializer_range": 0.3}
     | {"window_size": 20, "attention_types": [[["global", "local"], 1]]},
+    "phimoe": _USUAL | _EXPERTS | {"sliding_window": 12},
+    "gpt_oss": _USUAL | _EXPERTS | _ALTERNATING | {"rope_parameters": {"rope_type": "default"}},
+    "qwen3_5_text": _USUAL
+    | {"layer_types": ["linear_attention", "full_attention"], "head_dim": 32}
+    | {"linear_key_head_dim": 8, "linear_value_head_dim": 8}
+    | {"linear_num_key_heads": 2, "linear_num_value_heads": 4},
+    "lfm2": _USUAL | {"layer_types": ["conv", "full_attention"]},
     "mamba": {"hidden_size": 32, "num_hidden_layers": 2, "state_size": 4},
     "rwkv": {"hidden_size": 32, "num_hidden_layers": 2},
     "t5": {"d_model": 32, "d_ff": 48, "d_kv": 8, "num_layers": 2, "num_heads": 4}

@@ -55,6 +55,9 @@ def adapt(
         Option("--set", metavar="KEY=VALUE", help="How a corpus is read: column, lines, private."),
     ] = None,
     device: training.Device = Adapting.device,
+    shard: Annotated[
+        bool, Option("--shard", help="Spread an LLM's weights over the processes, with FSDP.")
+    ] = False,
     checkpoint_every: training.CheckpointEvery = None,
     trust_remote_code: Trusted = False,
     as_json: AsJson = False,
@@ -69,6 +72,7 @@ def adapt(
         objective=objective,
         budget=_parse_size(budget) if budget else None,
         parallel_share=parallel_share,
+        shard=shard,
     )
     project = Project.find()
     texts, pairs = _by_language(project, corpora, lang), _by_language(project, parallel, "eng")

@@ -4,6 +4,7 @@ import warnings
 from copy import deepcopy
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import torch
 from peft import IA3Config, LoraConfig, inject_adapter_in_model
@@ -12,7 +13,7 @@ from transformers import GenerationConfig
 
 from benchbuild.baselines.adapt.settings import Training
 from benchbuild.baselines.finetune.remaking import with_remade
-from benchbuild.baselines.llm.engine import load_model, load_weights, pick_dtype
+from benchbuild.baselines.llm.loading import load_model, load_weights, pick_dtype
 from benchbuild.baselines.llm.passes import Model
 from benchbuild.baselines.matmul import Product, has_fast_linear, use_fast_linear
 from benchbuild.baselines.models import hushed
@@ -107,7 +108,9 @@ def merged(model: Model, settings: Training) -> Model:
     return model.eval()
 
 
-def save_llm(model: Model, folder: Path, turn_end: int | None = None) -> None:
+def save_llm(
+    model: Model, folder: Path, turn_end: int | None = None, weights: dict[str, Any] | None = None
+) -> None:
     """A base model does not know to stop at `turn_end`, which its chat template taught it."""
     writing = model.generation_config
     try:
@@ -119,7 +122,7 @@ def save_llm(model: Model, folder: Path, turn_end: int | None = None) -> None:
     ends = [ends] if isinstance(ends, int) else ends or []
     if turn_end not in (None, *ends):
         writing.eos_token_id = [*ends, turn_end]
-    model.save_pretrained(folder)
+    model.save_pretrained(folder, state_dict=weights)
 
 
 def _take_out(model: Model, merge: bool) -> None:

@@ -1,6 +1,7 @@
 """One run of `adapt`, from its material to its folder."""
 
 from dataclasses import dataclass
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from benchbuild.baselines.adapt.material import Material
 from benchbuild.baselines.adapt.processes import Processes
 from benchbuild.baselines.adapt.saving import save_folder
 from benchbuild.baselines.adapt.settings import CAUSAL, ENCODER, INSTRUCTIONS, Recipe
+from benchbuild.baselines.adapt.sharding import gathered_weights
 from benchbuild.baselines.adapt.sources import Adaptation
 from benchbuild.baselines.adapt.subject import Subject
 from benchbuild.baselines.finetune.checkpoints import Checkpoint
@@ -19,6 +21,7 @@ from benchbuild.baselines.finetune.classifiers import uses_bf16
 from benchbuild.baselines.llm.local import MOST_UNKNOWN
 from benchbuild.baselines.models import model_name
 from benchbuild.baselines.steps import Diverged
+from benchbuild.core.errors import UserError
 from benchbuild.core.funnel import Progress
 from benchbuild.core.items import digest
 
@@ -35,6 +38,11 @@ class Trainer:
     progress: Progress
 
     def __post_init__(self) -> None:
+        if self.subject.settings.shard and self.processes.count == 1:
+            raise UserError(
+                "--shard needs several processes. Start the command with: "
+                "accelerate launch --multi_gpu -m benchbuild"
+            )
         self.train = self.material.mix(self.subject.settings)
         self.recipe = self._recipe()
         for part in self.material.parts:
@@ -72,6 +80,7 @@ class Trainer:
     def run(self, record: Adaptation, folder: Path) -> Adaptation:
         settings, material = self.subject.settings, self.material
         key = digest(record.signature, record.versions, self.processes.device.type)
+        key += "-sharded" if settings.shard else ""
         checkpoint, learner = Checkpoint.named(key), self.subject.load(self.processes.device)
         record.notes += learner.notes
         loop = Loop(
@@ -83,15 +92,19 @@ class Trainer:
             checkpoint,
             settings.checkpoint_every,
             progress=self.progress,
+            sharded=settings.shard,
         )
+        record.path, save = learner.objective.path, learner.save
         try:
             _note_losses(record, state := loop.run())
+            if settings.shard:
+                save = partial(save, weights=gathered_weights(learner.objective.model))
         except Diverged:
             record.status = "failed"
             record.notes.append(DIVERGED)
         if self.processes.is_first:
             if record.status == "finished":
-                writers = learner.save, self.subject.reader.tokenizer.save_pretrained
+                writers = save, self.subject.reader.tokenizer.save_pretrained
                 # Without the time, so that the same run gives the same files.
                 save_folder(folder, record.signature, msgspec.to_builtins(record), *writers)
                 record.seconds, record.resumed_at = state.seconds, loop.resumed_at

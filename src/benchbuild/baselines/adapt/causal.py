@@ -1,6 +1,6 @@
 """Predicting the next token: in running text, in an assistant's turns, or in a task's answer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from math import inf
@@ -12,12 +12,15 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from benchbuild.baselines.adapt.objective import Example, Objective, grouped, summed_loss
+from benchbuild.baselines.fast_paths import agrees
+from benchbuild.baselines.llm.attention import additive
 from benchbuild.baselines.llm.engine import Engine
 from benchbuild.baselines.llm.passes import Model, logits_at
 from benchbuild.baselines.llm.questions import Question, common_length, grow_tree
 
 LONGEST_IN_A_TREE = 512  # tokens. Longer ones lose more to its mask than they could share.
-TREE_ON_A_CPU = 640  # tokens, since attention under a mask costs their square
+LARGEST_TREE = {"cpu": 640, "mps": 1024, "cuda": 4096}  # attention under a mask costs their square
+CHECKED_PLACES = 16
 
 
 def language_objective(model: Model) -> Objective:
@@ -38,6 +41,30 @@ class Causal:
     reach: float = inf  # up to this length, a token sees all before it, and always alike
     parts: ClassVar = {"loss": 1.0}
 
+    @property
+    def path(self) -> str:
+        return "fast" if self.reach else "plain"
+
+    def check(self, examples: Iterable[Example]) -> None:
+        short = (each.tokens for each in examples if 1 < len(each.tokens) <= self.reach)
+        if (tokens := max(short, key=len, default=None)) is None:
+            self.reach = 0
+            return
+        scored = np.arange(len(tokens)) >= max(1, len(tokens) - CHECKED_PLACES)
+        # The decoy's end comes first in the tree, and must change nothing.
+        longest, decoy = Example(tokens, scored), Example(tokens * ~scored, scored)
+
+        def fast() -> Tensor:
+            places, _, inputs = self._tree([decoy, longest])
+            return self._logits(places.unique()[1 - scored.sum() :], inputs)  # type: ignore[no-untyped-call]
+
+        def plain() -> Tensor:
+            places, _, inputs = self._rows([longest])
+            return self._logits(places[1 - scored.sum() :], inputs)
+
+        if not agrees(self.model, fast, plain):
+            self.reach = 0
+
     def counts(self, example: Example) -> list[int]:
         return [int(example.scored[1:].sum())]
 
@@ -45,15 +72,19 @@ class Causal:
         short = sorted((each for each in examples if len(each.tokens) <= self.reach), key=_bytes)
         shared = [common_length(*pair) // 4 for pair in pairwise([b"", *map(_bytes, short)])]
         sizes = [len(each.tokens) - common for each, common in zip(short, shared, strict=True)]
-        most = TREE_ON_A_CPU if self.model.device.type == "cpu" else tokens
+        most = LARGEST_TREE[self.model.device.type]
         long = [each for each in examples if len(each.tokens) > self.reach]
         return grouped(short, sizes, min(tokens, most)) + _by_length(long, tokens)
 
     def losses(self, examples: Sequence[Example], noise: int | None) -> Tensor:
         is_tree = len(examples) > 1 and all(len(each.tokens) <= self.reach for each in examples)
         places, wanted, inputs = (self._tree if is_tree else self._rows)(examples)
+        wanted = wanted.to(self.model.device)
+        return summed_loss(self._logits(places, inputs), wanted)[None]
+
+    def _logits(self, places: Tensor, inputs: dict[str, Tensor]) -> Tensor:
         inputs = {name: each.to(self.model.device) for name, each in inputs.items()}
-        return summed_loss(logits_at(self.model, places, use_cache=False, **inputs), wanted)[None]
+        return logits_at(self.model, places, use_cache=False, **inputs)
 
     def _tree(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor, dict[str, Tensor]]:
         """The places that predict, the tokens that they should, and the model's arguments."""
@@ -68,9 +99,9 @@ class Causal:
             if examples[number].scored[tree.positions[node] + 1]
         ]
         places, wanted = torch.tensor(targets).T
-        nodes = torch.arange(len(tree.tokens))
-        hidden = (nodes > nodes[:, None]) | (nodes[:, None] >= torch.tensor(tree.ends))
-        mask = hidden.to(self.model.dtype) * torch.finfo(self.model.dtype).min
+        ends = torch.tensor(tree.ends, device=self.model.device)
+        nodes = torch.arange(len(ends), device=ends.device)
+        mask = additive((nodes <= nodes[:, None]) & (nodes[:, None] < ends), self.model.dtype)
         ids, positions = torch.tensor([tree.tokens]), torch.tensor([tree.positions])
         inputs = {"input_ids": ids, "position_ids": positions, "attention_mask": mask[None, None]}
         return places, wanted, inputs
@@ -88,6 +119,10 @@ class EncoderDecoder:
 
     model: Model
     parts: ClassVar = {"loss": 1.0}
+    path: ClassVar = "plain"
+
+    def check(self, examples: Iterable[Example]) -> None:
+        """It has no fast path."""
 
     def counts(self, example: Example) -> list[int]:
         return [int(example.scored.sum())]

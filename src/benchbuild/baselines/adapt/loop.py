@@ -1,21 +1,27 @@
 """The training loop of every objective that adapts a model."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from math import ceil, isfinite
 from time import perf_counter
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from benchbuild.baselines.adapt.causal import Causal, EncoderDecoder
 from benchbuild.baselines.adapt.objective import Example, Objective
 from benchbuild.baselines.adapt.processes import Processes
+from benchbuild.baselines.adapt.recompute import recompute_layers
 from benchbuild.baselines.adapt.settings import Recipe
+from benchbuild.baselines.adapt.sharding import ShardedCheckpoint, shard
 from benchbuild.baselines.finetune.checkpoints import Checkpoint
 from benchbuild.baselines.finetune.classifiers import uses_bf16
-from benchbuild.baselines.llm.passes import Batch
+from benchbuild.baselines.llm.loading import four_bits_would_help
+from benchbuild.baselines.llm.passes import Batch, OutOfMemory
 from benchbuild.baselines.models import out_of_memory
 from benchbuild.baselines.steps import (
     MOST_GRADIENT_NORM,
@@ -28,9 +34,11 @@ from benchbuild.baselines.steps import (
 from benchbuild.core.errors import UserError
 from benchbuild.core.funnel import Progress, no_progress
 
-TOKENS_A_PASS = {"cpu": 2048, "mps": 1024, "cuda": 4096}
+TOKENS_A_PASS = {"cpu": 2048, "mps": 1024, "cuda": 8192}
+SHARDED_TOKENS_A_PASS = 4096  # it cannot shrink when memory runs out
 DIVERGED = "It diverged: the loss is not a number. Try a lower --rate."
 
+Group = list[Example]  # what one pass reads
 Losses = dict[str, float]  # for each part of the objective, its mean in nats
 
 
@@ -63,8 +71,15 @@ class Loop:
     checkpoint_every: int | None = None
     choose_by: str | None = None  # the held-out set that picks the epoch; otherwise the last
     progress: Progress = no_progress
+    sharded: bool = False  # the model comes on the CPU, and each process keeps a share of it
 
     def __post_init__(self) -> None:
+        self.objective.check(map(self.data.example, self.data.train))
+        self._recomputes = self.sharded
+        if self.sharded:
+            model = self.objective.model
+            shard(model, self.processes)
+            self.checkpoint = ShardedCheckpoint(self.checkpoint.folder, model, self.processes)
         self.weights = [each for each in self.objective.model.parameters() if each.requires_grad]
         self.optimizer = adamw(self.weights, self.recipe.rate, self.recipe.weight_decay)
         self.epoch_steps = ceil(len(self.data.train) / self.recipe.batch)
@@ -74,7 +89,7 @@ class Loop:
         self._pass = Batch(TOKENS_A_PASS[self.processes.device.type])
         for table in self.objective.model.modules():
             if isinstance(table, nn.Embedding):  # or each pass would fill a gigabyte with zeros
-                table.sparse = table.weight.is_cpu
+                table.sparse = table.weight.is_cpu and not self.sharded
 
     def run(self) -> State:
         """Train from where the checkpoint stands. The first process ends with the best epoch."""
@@ -87,7 +102,7 @@ class Loop:
             if epoch_ends := state.step % self.epoch_steps == 0:
                 self._end_epoch()
             state.seconds = perf_counter() - started
-            if self.processes.is_first and self._checkpoint_is_due(epoch_ends):
+            if (self.processes.is_first or self.sharded) and self._checkpoint_is_due(epoch_ends):
                 self.checkpoint.save(self.weights, self.optimizer, vars(state))
                 self.checkpoint.keep_only_epoch(state.best_epoch)
             self.progress(f"Training, loss {state.losses[-1]:.3f}", state.step, self.steps)
@@ -107,20 +122,26 @@ class Loop:
     def _step(self, numbers: Sequence[int]) -> float:
         noise = noise_of(self.seed, self.state.step)
         loss = float(self._mean_losses(numbers, noise) @ self._shares)
+        with self._within_memory():
+            if not self.sharded:
+                self._add_up_gradients()
+            norm: Any = nn.utils.clip_grad_norm_(self.weights, MOST_GRADIENT_NORM)
+            if not isfinite(norm.full_tensor() if self.sharded else norm):
+                raise Diverged
+            for group in self.optimizer.param_groups:
+                group["lr"] = self.recipe.rate_at(self.state.step, self.steps)
+            self.optimizer.step()
+        self.optimizer.zero_grad()
+        if self.processes.device.type == "cpu":
+            trim_heap()
+        return loss
+
+    def _add_up_gradients(self) -> None:
         for weight in self.weights:  # a process may have had no example, or an expert no token
             weight.grad = (
                 torch.zeros_like(weight) if weight.grad is None else weight.grad.to_dense()
             )
         self.processes.add_up([w.grad for w in self.weights if w.grad is not None])
-        if not isfinite(nn.utils.clip_grad_norm_(self.weights, MOST_GRADIENT_NORM)):
-            raise Diverged
-        for group in self.optimizer.param_groups:
-            group["lr"] = self.recipe.rate_at(self.state.step, self.steps)
-        with _within_memory():
-            self.optimizer.step()
-        self.optimizer.zero_grad()
-        trim_heap()
-        return loss
 
     def _mean_losses(self, numbers: Sequence[int], noise: int | None = None) -> Tensor:
         """Over the whole batch. With `noise`, this process's share leaves its gradients."""
@@ -133,22 +154,39 @@ class Loop:
         def attempt(tokens: int) -> Tensor:
             self.optimizer.zero_grad()
             total = torch.zeros_like(counts)
-            for group in objective.passes(examples, tokens) if examples else ():
+            groups = objective.passes(examples, tokens) if examples else []
+            for group, weight in self._weighted(groups, numbers[0]):
                 with torch.autocast(device.type, torch.bfloat16, enabled=uses_bf16(device)):
                     losses = objective.losses(group, noise) / counts.clamp(min=1)
                 if noise is not None:
-                    torch.autograd.backward(losses @ self._shares)
-                total += losses.detach()
+                    torch.autograd.backward(losses @ self._shares * weight)
+                total += losses.detach() * bool(weight)
             return total
 
-        with _within_memory():
-            means = self._pass.fit(attempt)
+        with self._within_memory():
+            means = attempt(SHARDED_TOKENS_A_PASS) if self.sharded else self._fit(attempt)
         self.processes.add_up([means])
         if not means.isfinite().all():
             raise Diverged
         return means
 
-    @property
+    def _weighted(self, groups: list[Group], spare: int) -> list[tuple[Group, int]]:
+        """Sharded, all processes must make as many passes, and FSDP averages their gradients."""
+        if not self.sharded:
+            return [(group, 1) for group in groups]
+        idle = [([self.data.example(spare)], 0)] * (self.processes.most(len(groups)) - len(groups))
+        return [(group, self.processes.count) for group in groups] + idle
+
+    def _fit(self, attempt: Callable[[int], Tensor]) -> Tensor:
+        """With smaller passes and, if one sequence is still too much, gradient checkpointing."""
+        if not self._recomputes:
+            with suppress(OutOfMemory):
+                return self._pass.fit(attempt)
+            recompute_layers(self.objective.model)
+            self._recomputes, self._pass.tokens = True, TOKENS_A_PASS[self.processes.device.type]
+        return self._pass.fit(attempt)
+
+    @cached_property
     def _shares(self) -> Tensor:
         return torch.tensor([*self.objective.parts.values()], device=self.processes.device)
 
@@ -175,15 +213,24 @@ class Loop:
             return self.state.step % self.checkpoint_every == 0
         return self.checkpoint.is_due(self.weights, epoch_ends)
 
+    @contextmanager
+    def _within_memory(self) -> Iterator[None]:
+        try:
+            yield
+        except (OutOfMemory, RuntimeError, MemoryError) as error:
+            if not (isinstance(error, OutOfMemory) or out_of_memory(error)):
+                raise
+            raise UserError(
+                "There is too little memory to train this model, even on one sequence at a time. "
+                f"Try {', '.join(self._remedies())}, or a smaller model."
+            ) from error
 
-@contextmanager
-def _within_memory() -> Iterator[None]:
-    try:
-        yield
-    except (UserError, RuntimeError, MemoryError) as error:  # the first, when no pass fits
-        if not (isinstance(error, UserError) or out_of_memory(error)):
-            raise
-        raise UserError(
-            "There is too little memory to train this model, even on one sequence at a time. "
-            "Try --method lora with --bits 4, shorter sequences, or a smaller model."
-        ) from error
+    def _remedies(self) -> Iterator[str]:
+        model: Any = self.objective.model
+        if isinstance(self.objective, Causal | EncoderDecoder):
+            if not hasattr(model, "peft_config"):
+                yield "more GPUs" if self.sharded else "--shard on several GPUs"
+                yield "--method lora"
+            elif four_bits_would_help(model.config):
+                yield "--bits 4"
+        yield "shorter sequences"

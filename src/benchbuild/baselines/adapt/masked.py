@@ -1,6 +1,6 @@
 """Masked-language modelling, with logits only for the tokens that were masked."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +12,7 @@ from torch import Tensor
 from transformers import AutoModelForMaskedLM
 
 from benchbuild.baselines.adapt.objective import Example, grouped, summed_loss
+from benchbuild.baselines.fast_paths import agrees
 from benchbuild.baselines.finetune.architectures import Architecture, Model, find_architecture
 from benchbuild.baselines.finetune.dropout import Dropout
 from benchbuild.baselines.finetune.packing import Pack
@@ -22,6 +23,7 @@ from benchbuild.baselines.models import loading
 from benchbuild.core.errors import UserError
 
 SHARE = 0.15
+CHECKED_PLACES = 16
 
 
 class Masked(NamedTuple):
@@ -69,6 +71,14 @@ def dropout_for(examples: Sequence[Example], noise: int | None, device: torch.de
     return Dropout() if noise is None else Dropout.of(noise, sequences, device)
 
 
+def pack_to_check(examples: Iterable[Example], device: torch.device) -> tuple[Tensor, Pack]:
+    """The longest example, and after it a short neighbour that must change nothing."""
+    tokens = max((each.tokens for each in examples), key=len)
+    rows = tokens, tokens[:CHECKED_PLACES]
+    ids = torch.from_numpy(np.concatenate(rows)).to(device, torch.long)
+    return ids, Pack([len(row) for row in rows], device, Dropout())
+
+
 def climb(model: Model, architecture: Architecture, ids: Tensor, pack: Pack, depth: int) -> Tensor:
     """The states after so many layers."""
     states = architecture.embed(model, ids, torch.zeros_like(ids), pack)
@@ -94,6 +104,25 @@ class MaskedLanguage:
         use_fast_linear(model)
         fresh = "The model came without a head that predicts tokens, so one was made afresh."
         return cls(model.eval(), Masker(tokenizer), [fresh] if report["missing_keys"] else [])
+
+    def __post_init__(self) -> None:
+        self._packed = find_architecture(self.model)
+
+    @property
+    def path(self) -> str:
+        return "fast" if self._packed else "plain"
+
+    def check(self, examples: Iterable[Example]) -> None:
+        if not (architecture := self._packed):
+            return
+        ids, pack = pack_to_check(examples, self.model.device)
+        places = torch.arange(pack.lengths[0], device=ids.device)[-CHECKED_PLACES:]
+        if not agrees(
+            self.model,
+            lambda: self._fast(architecture, ids, places, pack),
+            lambda: logits_at(self.model, places, input_ids=ids[None, : pack.lengths[0]]),
+        ):
+            self._packed = None
 
     def save(self, folder: Path) -> None:
         self.model.save_pretrained(folder)
@@ -127,21 +156,6 @@ class MaskedLanguage:
             head = model.cls if hasattr(model, "cls") else model.lm_head
         logits: Tensor = head(states)
         return logits
-
-    @cached_property
-    @torch.no_grad()
-    def _packed(self) -> Architecture | None:
-        """Try both ways on a few tokens, since a model's settings or code may be new to us."""
-        if not (architecture := find_architecture(self.model)):
-            return None
-        ids = torch.arange(5, 13, device=self.model.device)
-        try:
-            with torch.autocast(ids.device.type, enabled=False):
-                found = self._fast(architecture, ids, ids - 5, Pack([8], ids.device, Dropout()))
-                expected = self.model(input_ids=ids[None]).logits[0]
-        except (AttributeError, TypeError):
-            return None
-        return architecture if torch.allclose(found, expected, atol=2e-3) else None
 
 
 def require_body(name: str, missing: Sequence[str], prefix: str) -> None:

@@ -1,6 +1,6 @@
 """What the loop needs of an objective, and the form in which it gets its data."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -21,6 +21,13 @@ class Objective(Protocol):
     @property
     def parts(self) -> Mapping[str, float]:
         """The name and the weight of each part of the loss."""
+
+    def check(self, examples: Iterable[Example]) -> None:
+        """Give up a fast path that disagrees with the plain one on these examples."""
+
+    @property
+    def path(self) -> str:
+        """`fast` or `plain`."""
 
     def counts(self, example: Example) -> Sequence[int]:
         """How many predictions each part makes."""

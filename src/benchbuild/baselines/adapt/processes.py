@@ -19,7 +19,7 @@ PATIENCE = timedelta(days=2)  # the others wait while the first reads a corpus
 
 @dataclass(frozen=True)
 class Processes:
-    """Each holds the whole model, and takes its share of every batch."""
+    """Each takes its share of every batch."""
 
     state: PartialState
     device: torch.device
@@ -36,6 +36,16 @@ class Processes:
     @property
     def is_first(self) -> bool:
         return bool(self.state.is_main_process)
+
+    @property
+    def count(self) -> int:
+        return int(self.state.num_processes)
+
+    def most(self, number: int) -> int:
+        """The highest of the processes' numbers."""
+        highest = torch.tensor(number, device=self.device)
+        torch.distributed.all_reduce(highest, torch.distributed.ReduceOp.MAX)
+        return int(highest)
 
     def share(self, numbers: Sequence[int]) -> Sequence[int]:
         return numbers[self.state.process_index :: self.state.num_processes]

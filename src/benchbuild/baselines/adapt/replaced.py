@@ -3,7 +3,7 @@
 A generator fills in masked tokens, and the discriminator tells which tokens are not the original.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
@@ -13,12 +13,14 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from benchbuild.baselines.adapt.deberta import Discriminator, Generator, load_pair
-from benchbuild.baselines.adapt.masked import Masked, Masker, climb, dropout_for
+from benchbuild.baselines.adapt.masked import Masked, Masker, climb, dropout_for, pack_to_check
 from benchbuild.baselines.adapt.objective import Example, grouped, summed_loss
+from benchbuild.baselines.fast_paths import agrees
 from benchbuild.baselines.finetune.architectures import Architecture, find_architecture
 from benchbuild.baselines.finetune.packing import Pack
 from benchbuild.baselines.finetune.tokens import Tokenizer
 from benchbuild.baselines.matmul import use_fast_linear
+from benchbuild.core.errors import UserError
 
 
 class Disentangled(nn.Module):
@@ -56,6 +58,7 @@ class Detection:
     notes: list[str]
     # Weighted as in Microsoft's script. The last is no loss, but the share of replaced tokens.
     parts: ClassVar = {"generator": 1.0, "detection": 10.0, "replaced": 0.0}
+    path: ClassVar = "fast"
 
     @classmethod
     def load(cls, name: str, tokenizer: Tokenizer) -> "Detection":
@@ -72,6 +75,21 @@ class Detection:
     @property
     def model(self) -> nn.Module:
         return nn.ModuleList([self.generator, self.discriminator])
+
+    def check(self, examples: Iterable[Example]) -> None:
+        """transformers has the layers but not this objective, so there is no plain path to take."""
+        body: Any = self.discriminator.deberta
+        ids, pack = pack_to_check(examples, self.discriminator.device)
+        length, depth = pack.lengths[0], body.config.num_hidden_layers
+        if not agrees(
+            body,
+            lambda: climb(body, self.architecture, ids, pack, depth)[:length],
+            lambda: body(input_ids=ids[None, :length])[0][0],
+        ):
+            raise UserError(
+                "This DeBERTa has settings with which replaced-token detection would compute its "
+                "layers wrongly. Add --objective mlm."
+            )
 
     def save(self, folder: Path) -> None:
         body: Any = self.discriminator.deberta

@@ -109,10 +109,13 @@ class Adapting(Training):
     objective: Aim | None = None  # by default, the one that the model was made with
     budget: int | None = None  # characters
     parallel_share: float = 0.01  # of the budget
+    shard: bool = False  # among the processes, each of which otherwise holds the whole model
 
     def __post_init__(self) -> None:
         if self.quantised and self.method == "full":
             raise UserError("--bits freezes the weights. Add --method lora, dora or ia3.")
+        if self.shard and self.method != "full":
+            raise UserError("--shard is for training all the weights. Leave out --method.")
         if not 0 < self.parallel_share < 1:
             raise UserError("--parallel-share must be above 0 and below 1, such as 0.01.")
 

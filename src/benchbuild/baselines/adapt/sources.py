@@ -61,6 +61,7 @@ class Adaptation(msgspec.Struct):
     parts: list[Part]
     status: Literal["finished", "failed"] = "finished"
     guarded_items: int = 0  # whose text was kept out
+    path: str = ""  # fast, or plain for transformers' own forward pass
     steps: int = 0
     notes: list[str] = []
     seconds: float = 0.0  # of training

@@ -25,7 +25,7 @@ LENGTHS = {"causal": 2048, "mlm": 512, "rtd": 512}  # tokens, unless the model t
 
 class Learner(NamedTuple):
     objective: Objective
-    save: Callable[[Path], object]
+    save: Callable[..., object]  # takes a folder and, if it was sharded, the `weights`
     notes: list[str]
 
 
@@ -49,6 +49,8 @@ class Subject:
             raise UserError(f"--objective: {name} can be trained only with {' or '.join(aims)}.")
         if aim != "causal" and settings.method != "full":
             raise UserError(f"{name}: is an encoder, which is trained whole. Leave out --method.")
+        if aim != "causal" and settings.shard:
+            raise UserError(f"{name}: is an encoder, which fits on one GPU. Leave out --shard.")
         reader = open_reader(name, None, None, trusted)
         if aim != "causal" and not reader.tokenizer.mask_token:
             raise UserError(f"{name}: its tokenizer has no mask token.")
@@ -66,10 +68,10 @@ class Subject:
     def load(self, device: torch.device) -> Learner:
         settings, tokenizer = self.settings, self.reader.tokenizer
         if self.aim == "causal":
-            model = load_learner(settings, device)
+            model = load_learner(settings, torch.device("cpu") if settings.shard else device)
 
-            def save(folder: Path) -> None:
-                save_llm(merged(model, settings), folder, self.turn_end)
+            def save(folder: Path, weights: dict[str, Any] | None = None) -> None:
+                save_llm(merged(model, settings), folder, self.turn_end, weights)
 
             return Learner(language_objective(model), save, [])
         torch.manual_seed(settings.seed)  # for any head that is made afresh

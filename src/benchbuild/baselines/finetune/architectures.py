@@ -125,7 +125,8 @@ def _relative_bias(encoder: Model, own: Model, pack: Pack) -> Bias:
     def bias(query: Tensor, key: Tensor) -> Tensor:
         needed = rows[: query.shape[2], : key.shape[2]] - low
         near = slice(int(needed[0, -1]), int(needed[-1, 0]) + 1)
-        index = (needed - near.start).to(query.device).expand(*query.shape[:2], -1, -1)
+        index = pack.table(needed.shape, lambda: needed - near.start)
+        index = index.expand(*query.shape[:2], -1, -1)
         to_position = (query @ as_key[..., near]).gather(-1, index)
         from_position = (key @ as_query[..., near]).gather(-1, index.mT).mT
         scores: Tensor = to_position + from_position
@@ -179,7 +180,7 @@ def _window(reach: int) -> Bias:
 def _modern_head(model: Model, states: Tensor, pack: Pack) -> Tensor:
     states = model.base_model.final_norm(states)
     if model.config.classifier_pooling == "mean":
-        states = torch.stack([each.mean(0) for each in states.split(pack.lengths)])
+        states = pack.means(states)
         pack.narrow()
     logits: Tensor = model.classifier(pack.drop(model.head(states), model.drop))
     return logits

@@ -1,7 +1,8 @@
 """What a run keeps on disk while it trains: its best weights, and all that it needs to go on."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from shutil import rmtree
 from time import monotonic
@@ -22,6 +23,10 @@ COPIES = 3  # the weights, and AdamW's two moments
 class Checkpoint:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self._unwritten: dict[int, list[Tensor]] = {}  # the best epoch's weights, on a GPU
+        self.restart_clock()
+
+    def restart_clock(self) -> None:
         self._saved_at = monotonic()
 
     @classmethod
@@ -37,8 +42,11 @@ class Checkpoint:
     def save(
         self, weights: Sequence[Tensor], optimizer: torch.optim.Optimizer, state: dict[str, Any]
     ) -> None:
+        for epoch, best in self._unwritten.items():
+            self._write(f"epoch-{epoch}", best)
+        self._unwritten = {}
         self._write("latest", weights, optimizer=optimizer.state_dict(), state=state)
-        self._saved_at = monotonic()
+        self.restart_clock()
 
     def load(
         self, weights: Sequence[Tensor], optimizer: torch.optim.Optimizer
@@ -52,11 +60,22 @@ class Checkpoint:
         return state
 
     def save_epoch(self, epoch: int, weights: Sequence[Tensor]) -> None:
-        """A copy in memory would save a moment, and add an eighth to the peak."""
-        self._write(f"epoch-{epoch}", weights)
+        """On a GPU, writing takes longer than a small task's epoch, so it waits for `save`.
+
+        Elsewhere a copy in memory would save a moment, and add an eighth to the peak.
+        """
+        self._unwritten = {}
+        with suppress(torch.OutOfMemoryError):
+            if weights[0].is_cuda:
+                self._unwritten = {epoch: [weight.detach().clone() for weight in weights]}
+        if not self._unwritten:
+            self._write(f"epoch-{epoch}", weights)
 
     def load_epoch(self, epoch: int, weights: Sequence[Tensor]) -> None:
-        self._read(f"epoch-{epoch}", weights)
+        if epoch in self._unwritten:
+            _set(weights, self._unwritten.pop(epoch))
+        else:
+            self._read(f"epoch-{epoch}", weights)
 
     def keep_only_epoch(self, epoch: int) -> None:
         for path in self.folder.glob("epoch-*"):
@@ -66,24 +85,33 @@ class Checkpoint:
     def remove(self) -> None:
         rmtree(self.folder, ignore_errors=True)
 
-    def _write(self, name: str, weights: Sequence[Tensor], **more: object) -> None:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        partial = self.folder / "partial"
+    @contextmanager
+    def writing(self, *faults: type[BaseException]) -> Iterator[None]:
+        faults += OSError, RuntimeError  # torch reports a full disk as either
         try:
-            with partial.open("wb") as file:
-                torch.save({"weights": list(weights), **more}, file)
-                file.flush()
-                os.fsync(file.fileno())
-        except (OSError, RuntimeError) as error:  # torch reports a full disk as either
-            partial.unlink(missing_ok=True)
+            yield
+        except faults as error:
+            (self.folder / "partial").unlink(missing_ok=True)
             raise UserError(
                 f"{self.folder}: a checkpoint could not be written. Free some disk space or set "
                 "HF_ASSETS_CACHE to another folder, then repeat the command."
             ) from error
+
+    def _write(self, name: str, weights: Sequence[Tensor], **more: object) -> None:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        partial = self.folder / "partial"
+        with self.writing(), partial.open("wb") as file:
+            torch.save({"weights": list(weights), **more}, file)
+            file.flush()
+            os.fsync(file.fileno())
         partial.replace(self.folder / name)
 
     def _read(self, name: str, weights: Sequence[Tensor]) -> dict[str, Any]:
         content: dict[str, Any] = torch.load(self.folder / name, "cpu", weights_only=True)
-        for weight, stored in zip(weights, content.pop("weights"), strict=True):
-            weight.detach().copy_(stored)
+        _set(weights, content.pop("weights"))
         return content
+
+
+def _set(weights: Sequence[Tensor], values: Sequence[Tensor]) -> None:
+    for weight, value in zip(weights, values, strict=True):
+        weight.detach().copy_(value)

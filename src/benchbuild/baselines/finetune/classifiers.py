@@ -1,15 +1,16 @@
 """Two ways from numbered sequences to logits, which give the same training."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, cached_property
 from typing import Protocol
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from benchbuild.baselines.fast_paths import agrees
 from benchbuild.baselines.finetune.architectures import Architecture, Model
 from benchbuild.baselines.finetune.dropout import Dropout
 from benchbuild.baselines.finetune.packing import Pack
@@ -17,7 +18,7 @@ from benchbuild.baselines.finetune.tokens import Tokens
 from benchbuild.core.funnel import Progress
 
 MOST_FROZEN_BYTES = 2**30  # sequences past this go through the frozen layers at every use
-TOKENS_FROZEN_AT_ONCE = 1024
+TOKENS_FROZEN_AT_ONCE = {"cpu": 1024, "mps": 1024, "cuda": 8192}
 
 
 class Classifier(Protocol):
@@ -39,6 +40,12 @@ def uses_bf16(device: torch.device) -> bool:
 
 def _precision(device: torch.device) -> AbstractContextManager[object]:
     return torch.autocast("cuda", torch.bfloat16) if uses_bf16(device) else nullcontext()
+
+
+def _round_up_length(length: int) -> int:
+    """To 64, 96, 128, 192, 256 and so on."""
+    power = max(64, 1 << (length - 1).bit_length())
+    return power * 3 // 4 if 64 < length <= power * 3 // 4 else power
 
 
 def padded(model: Model, sequences: Sequence[Tokens]) -> dict[str, Tensor]:
@@ -97,21 +104,53 @@ class PackedClassifier:
     sequences: Sequence[Tokens]
     architecture: Architecture
     frozen: FrozenStates = field(default_factory=FrozenStates)
+    _even_packs: dict[tuple[int, int], Pack] = field(default_factory=dict)  # by shape
 
     def __call__(self, numbers: Sequence[int], noise: int | None = None) -> Tensor:
-        pack, layers = self._pack(numbers, noise), self.model.config.num_hidden_layers
+        pack = self._pack(numbers, noise)
         with _precision(self.model.device):
-            states = (
-                self._frozen_states(numbers) if self.frozen.depth else self._embed(numbers, pack)
-            )
-            states = self._climb(states, pack, range(self.frozen.depth, layers - 1))
-            if self.architecture.reads_first_token:
-                pack.narrow()
-            if self.frozen.depth < layers:
-                states = self._climb(states, pack, [layers - 1])
-            else:
-                states = pack.wanted(states)
-            return self.architecture.head(self.model, states, pack).float()
+            return self._classify(self._inputs(numbers), pack)
+
+    def fixed_shape(
+        self, numbers: Sequence[int], noise: int
+    ) -> tuple[Callable[..., Tensor], tuple[Tensor, Tensor]]:
+        """The same as a function and its inputs, padded to one of a few lengths for CUDA graphs."""
+        device, lengths = self.model.device, [len(self.sequences[n]) for n in numbers]
+        length = min(_round_up_length(max(lengths)), self._longest)
+        drop = Dropout.of(noise, [(numbers[0], length)], device)
+        if (shape := (len(numbers), length)) not in self._even_packs:
+            self._even_packs[shape] = Pack([length] * len(numbers), device, drop)
+        starts, places = np.cumsum([0, *lengths[:-1]])[:, None], np.arange(length)
+        lasts = np.array(lengths)[:, None] - 1
+        rows = torch.from_numpy((starts + np.minimum(places, lasts)).ravel()).to(device)
+        padding = torch.from_numpy(places > lasts).to(device)
+
+        def classify(inputs: Tensor, padding: Tensor) -> Tensor:
+            with _precision(device):
+                return self._classify(inputs, self._even_packs[shape].with_padding(padding))
+
+        with _precision(device):
+            return classify, (self._inputs(numbers)[rows], padding)
+
+    @cached_property
+    def _longest(self) -> int:
+        return max(map(len, self.sequences))
+
+    def _inputs(self, numbers: Sequence[int]) -> Tensor:
+        """A row for each token: its state after the frozen layers, or else its id and type."""
+        return self._frozen_states(numbers) if self.frozen.depth else self._ids(numbers)
+
+    def _classify(self, inputs: Tensor, pack: Pack) -> Tensor:
+        layers = self.model.config.num_hidden_layers
+        states = inputs if self.frozen.depth else self._embed(inputs, pack)
+        states = self._climb(states, pack, range(self.frozen.depth, layers - 1))
+        if self.architecture.reads_first_token:
+            pack.narrow()
+        if self.frozen.depth < layers:
+            states = self._climb(states, pack, [layers - 1])
+        else:
+            states = pack.wanted(states)
+        return self.architecture.head(self.model, states, pack).float()
 
     def size(self, numbers: Sequence[int]) -> int:
         return sum(len(self.sequences[n]) for n in numbers)
@@ -135,7 +174,7 @@ class PackedClassifier:
 
     def _chunks(self, room: int) -> Iterator[list[int]]:
         ends = np.cumsum([len(each) for each in self.sequences])
-        chunks = ends[ends <= room] // TOKENS_FROZEN_AT_ONCE
+        chunks = ends[ends <= room] // TOKENS_FROZEN_AT_ONCE[self.model.device.type]
         for numbers in np.split(np.arange(len(chunks)), np.flatnonzero(np.diff(chunks)) + 1):
             if len(numbers):
                 yield numbers.tolist()
@@ -144,7 +183,8 @@ class PackedClassifier:
         stored, fresh = self.frozen.states, {}
         if missing := [n for n in numbers if n not in stored]:
             pack = self._pack(missing)
-            states = self._climb(self._embed(missing, pack), pack, range(self.frozen.depth))
+            states = self._embed(self._ids(missing), pack)
+            states = self._climb(states, pack, range(self.frozen.depth))
             fresh = dict(zip(missing, torch.split(states, pack.lengths), strict=True))
         return torch.cat([stored[n] if n in stored else fresh[n] for n in numbers])
 
@@ -156,11 +196,13 @@ class PackedClassifier:
             lengths, device, Dropout.of(noise, list(zip(numbers, lengths, strict=True)), device)
         )
 
-    def _embed(self, numbers: Sequence[int], pack: Pack) -> Tensor:
+    def _ids(self, numbers: Sequence[int]) -> Tensor:
         ids = np.concatenate([self.sequences[n].ids for n in numbers])
         types = np.concatenate([self.sequences[n].types for n in numbers]) * _has_types(self.model)
-        both = torch.from_numpy(np.stack([ids, types])).to(self.model.device, torch.long)
-        return self.architecture.embed(self.model, both[0], both[1], pack)
+        return torch.from_numpy(np.stack([ids, types], 1)).to(self.model.device, torch.long)
+
+    def _embed(self, ids: Tensor, pack: Pack) -> Tensor:
+        return self.architecture.embed(self.model, ids[:, 0], ids[:, 1], pack)
 
     def _climb(self, states: Tensor, pack: Pack, layers: Iterable[int]) -> Tensor:
         for number in layers:
@@ -168,13 +210,13 @@ class PackedClassifier:
         return states
 
 
-@torch.no_grad()
-def agrees(model: Model, architecture: Architecture, tokens: Tokens) -> bool:
-    """Try both ways on a few tokens, since a model's settings or code may be new to us."""
-    sample = [tokens, Tokens(tokens.ids[:3], tokens.types[:3])]
-    expected = PlainClassifier(model, sample)([0, 1])
-    try:
-        found = PackedClassifier(model, sample, architecture)([0, 1])
-    except (AttributeError, TypeError):
-        return False
-    return torch.allclose(found, expected, atol=1e-4)
+def packing_agrees(model: Model, architecture: Architecture, sequences: Sequence[Tokens]) -> bool:
+    """Try the longest and the shortest both ways, in fp32, where rounding hides least."""
+    sample = [max(sequences, key=len), min(sequences, key=len)]
+    packed = PackedClassifier(model, sample, architecture)
+    pack = Pack([*map(len, sample)], model.device, Dropout())
+    return agrees(
+        model,
+        lambda: packed._classify(packed._ids([0, 1]), pack),
+        lambda: torch.cat([model(**padded(model, [each])).logits for each in sample]),
+    )

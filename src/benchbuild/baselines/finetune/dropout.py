@@ -3,6 +3,8 @@
 Drawing a random number for every activation takes a large share of a step. Here each row's mask
 is a window, at a random place, on one long mask that is drawn once. The place comes from two
 numbers that belong to the token, its sequence and the step.
+
+On CUDA, torch draws faster than such windows can be copied, so there its own dropout is used.
 """
 
 from collections.abc import Sequence
@@ -33,7 +35,7 @@ def dropped(rows: Tensor, places: Tensor, share: float) -> Tensor:
 def _masks(places: Tensor, width: int, share: float) -> Tensor:
     """A mask for each place, scaled so that its mean is 1."""
     whole = _long_mask(share, places.device)
-    if not places.is_cpu:  # a GPU's library may copy out every window before it picks some
+    if not places.is_cpu:  # MPS may copy out every window before it picks some
         return whole[places[..., None] + torch.arange(width, device=places.device)]
     windows = whole.unfold(0, width, 1)
     return windows.index_select(0, places.flatten()).view(*places.shape, width)
@@ -41,15 +43,19 @@ def _masks(places: Tensor, width: int, share: float) -> Tensor:
 
 @dataclass
 class Dropout:
-    """For one forward pass. Without keys it is off."""
+    """For one forward pass. Without keys it is off, unless it is `by_torch`."""
 
     keys: Tensor | None = None  # a first place and a stride for each row
     seed: int = 0
     drawn: int = 0
+    by_torch: bool = False
 
     @classmethod
     def of(cls, seed: int, sequences: Sequence[tuple[int, int]], device: torch.device) -> Self:
         """`sequences` holds each one's number and length."""
+        if device.type == "cuda":
+            torch.cuda.default_generators[device.index].manual_seed(seed + sequences[0][0])
+            return cls(by_torch=True)
         keys = [
             np.random.default_rng([seed, number]).integers(1, WINDOWS, (length, 2))
             for number, length in sequences
@@ -59,6 +65,8 @@ class Dropout:
     def __call__(self, rows: Tensor, module: nn.Module) -> Tensor:
         """Do what the model's own dropout module would do in training."""
         share = getattr(module, "p", 0.0)
+        if self.by_torch:
+            return nn.functional.dropout(rows, share)
         places = self.draw(1, share)
         return rows if places is None else dropped(rows, places[:, 0], share)
 
@@ -73,7 +81,7 @@ class Dropout:
     def shared(self, table: Tensor, module: nn.Module) -> Tensor:
         """For rows that belong to the whole batch."""
         if self.keys is None:
-            return table
+            return self(table, module)
         self.drawn += 1
         return self.of(self.seed + self.drawn, [(0, len(table))], table.device)(table, module)
 

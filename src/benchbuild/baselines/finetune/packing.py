@@ -1,12 +1,14 @@
 """A batch as one run of tokens without padding, and attention within its sequences."""
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
+from torch.nn.functional import scaled_dot_product_attention
 from torch.utils.checkpoint import checkpoint
 
 from benchbuild.baselines.finetune.dropout import Dropout, dropped
@@ -22,8 +24,8 @@ Bias = Callable[[Tensor, Tensor], Tensor]
 class Layout:
     """Moves packed rows into padded groups of sequences, and back."""
 
-    rows: Tensor  # the row in each padded slot
-    slots: Tensor  # the slot of each row
+    rows: Tensor | None  # the row in each padded slot; None where nothing moves
+    slots: Tensor | None  # the slot of each row
     shapes: list[tuple[int, int]]  # of the groups: sequences and length
 
     @classmethod
@@ -32,6 +34,8 @@ class Layout:
     ) -> "Layout":
         starts = lengths.cumsum() - lengths
         shapes = [(len(group), int(lengths[group].max())) for group in groups]
+        if groups == [list(range(len(lengths)))] and lengths.min() == lengths.max():
+            return cls(None, None, shapes)
         # Padding repeats a sequence's last row; attention masks it, and `pack` leaves it behind.
         rows = np.concatenate([
             (starts[group, None] + np.minimum(np.arange(longest), lengths[group, None] - 1)).ravel()
@@ -42,6 +46,8 @@ class Layout:
 
     def pad(self, packed: Tensor, heads: int) -> list[Tensor]:
         """Each group as (sequences, heads, length, width of a head)."""
+        if self.rows is None:
+            return [packed.view(*self.shapes[0], heads, -1).transpose(1, 2)]
         parts = torch.split(
             packed.index_select(0, self.rows), [n * length for n, length in self.shapes]
         )
@@ -51,8 +57,8 @@ class Layout:
         ]
 
     def pack(self, groups: Sequence[Tensor]) -> Tensor:
-        padded = torch.cat([group.transpose(1, 2).flatten(2).flatten(0, 1) for group in groups])
-        return padded.index_select(0, self.slots)
+        parts = [group.transpose(1, 2).flatten(2).flatten(0, 1) for group in groups]
+        return parts[0] if self.slots is None else torch.cat(parts).index_select(0, self.slots)
 
 
 class Pack:
@@ -72,6 +78,26 @@ class Pack:
             torch.from_numpy(np.arange(sizes[group].max()) >= sizes[group, None]).to(device)
             for group in groups
         ]
+        self._tables: dict[object, Tensor] = {}
+
+    def with_padding(self, padding: Tensor) -> "Pack":
+        """A fresh pass over rows of one length, of which these tokens are only padding."""
+        padded = copy(self)
+        padded._padding = [padding]
+        return padded
+
+    def table(self, key: object, make: Callable[[], Tensor]) -> Tensor:
+        """What `make` gives on the CPU, put on the device once for all the layers."""
+        if key not in self._tables:
+            self._tables[key] = make().to(self.positions.device)
+        return self._tables[key]
+
+    def means(self, rows: Tensor) -> Tensor:
+        """Of each sequence's tokens."""
+        if rows.is_cpu:
+            return torch.stack([each.mean(0) for each in torch.split(rows, self.lengths)])
+        [padded], real = self._keys.pad(rows, 1), ~self._padding[0][..., None]
+        return (padded[:, 0] * real).sum(1) / real.sum(1)
 
     def narrow(self) -> None:
         """From here on, compute only each sequence's first token: the head reads no other."""
@@ -91,6 +117,8 @@ class Pack:
         bias: Bias | None = None,
     ) -> Tensor:
         """`projections` are the wanted tokens' queries, and every token's keys and values."""
+        if projections[0].is_cuda:
+            return self._attend_fused(projections, heads, scale, dropout, bias)
         queries, drawn = self._queries, self.drop.draw(heads, dropout)
         places = None if drawn is None else queries.pad(drawn, heads)
 
@@ -113,6 +141,22 @@ class Pack:
         # Its steps are little arithmetic and much memory, so the backward pass does them again.
         output: Tensor = checkpoint(mix, use_reentrant=False, preserve_rng_state=False)
         return output
+
+    def _attend_fused(
+        self,
+        projections: tuple[Tensor, Tensor, Tensor],
+        heads: int,
+        scale: float,
+        dropout: float,
+        bias: Bias | None,
+    ) -> Tensor:
+        layouts = zip((self._queries, self._keys, self._keys), projections, strict=True)
+        [query], [key], [value] = (each.pad(rows, heads) for each, rows in layouts)
+        hidden = self._padding[0][:, None, None]
+        mask = torch.where(hidden, -torch.inf, bias(query, key) * scale) if bias else ~hidden
+        share = dropout if self.drop.by_torch else 0.0
+        mixed = scaled_dot_product_attention(query, key, value, mask, share, scale=scale)
+        return self._queries.pack([mixed])
 
 
 def _by_length(lengths: Sequence[int]) -> list[list[int]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from math import ceil, isfinite, prod
 from time import perf_counter
 from typing import TypeVar
@@ -10,8 +11,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from benchbuild.baselines.cuda_graphs import CudaGraphs
 from benchbuild.baselines.finetune.checkpoints import Checkpoint
-from benchbuild.baselines.finetune.classifiers import Classifier
+from benchbuild.baselines.finetune.classifiers import Classifier, PackedClassifier
 from benchbuild.baselines.finetune.recipe import Recipe
 from benchbuild.baselines.models import out_of_memory
 from benchbuild.baselines.steps import (
@@ -71,6 +73,7 @@ class Loop:
         self.steps = self.epoch_steps * recipe.epochs
         self._gold = torch.tensor(examples.gold)
         self._tokens_a_pass = CPU_TOKENS_A_PASS if self.device.type == "cpu" else 2**16
+        self._graphs = self._new_graphs()
         if self.device.type == "cpu":  # so that gradients take the room that activations leave
             for weight in self.weights[WEIGHTS_BETWEEN_TRIMS::WEIGHTS_BETWEEN_TRIMS]:
                 weight.register_post_accumulate_grad_hook(lambda _: trim_heap())
@@ -94,6 +97,8 @@ class Loop:
                 checkpoint.keep_only_epoch(state.best_epoch)
             progress(self._describe(loss), state.step, self.steps)
         self.optimizer.state.clear()
+        self.optimizer.zero_grad()
+        self._graphs = None
         if state.best_epoch < self.recipe.epochs:
             checkpoint.load_epoch(state.best_epoch, self.weights)
 
@@ -118,13 +123,15 @@ class Loop:
         state = self.state
         scores = self._fitting(lambda: self._find_gradients(items))
         norm = nn.utils.clip_grad_norm_(self.weights, MOST_GRADIENT_NORM, foreach=None)
-        loss = float(nn.functional.nll_loss(scores, self._gold[items]))
-        if not isfinite(loss + float(norm)):
-            raise Diverged
         for group in self.optimizer.param_groups:
             group["lr"] = self._rate(state.step)
         self.optimizer.step()
-        self.optimizer.zero_grad()
+        if not self._graphs:
+            self.optimizer.zero_grad()
+        scores = scores.cpu()  # only now, so that a GPU never waits for the work above
+        loss = float(nn.functional.nll_loss(scores, self._gold[items]))
+        if not isfinite(loss + float(norm)):
+            raise Diverged
         if state.step % self.epoch_steps == 0:
             state.train_scores.append(torch.zeros(len(self.examples.train), scores.shape[1]))
         state.train_scores[-1][items] = scores
@@ -132,19 +139,27 @@ class Loop:
         return loss
 
     def _find_gradients(self, items: list[int]) -> Tensor:
-        self.optimizer.zero_grad()
+        # A graph adds to the very tensors that it was captured with.
+        self.optimizer.zero_grad(set_to_none=not self._graphs)
         noise = noise_of(self.seed, self.state.step)
-        found = []
-        for part in self._passes(items):
-            scores = self._scores(part, noise)
-            loss = nn.functional.nll_loss(scores, self._gold[part].to(self.device), reduction="sum")
-            torch.autograd.backward(loss / len(items))
-            found.append(scores.detach())
-        return torch.cat(found).cpu()
+        return torch.cat([self._learn(part, len(items), noise) for part in self._passes(items)])
 
-    def _scores(self, items: Sequence[int], noise: int | None = None) -> Tensor:
-        logits = self.classifier(self.examples.sequences(items), noise)
-        return logits.view(len(items), -1).log_softmax(-1)
+    def _learn(self, part: list[int], count: int, noise: int) -> Tensor:
+        """Add the gradients of a part of a batch of `count` items, and give its scores."""
+
+        def learn(classify: Callable[..., Tensor], gold: Tensor, *inputs: object) -> Tensor:
+            scores = classify(*inputs).view(len(gold), -1).log_softmax(-1)
+            torch.autograd.backward(nn.functional.nll_loss(scores, gold, reduction="sum") / count)
+            return scores.detach()
+
+        numbers, gold = self.examples.sequences(part), self._gold[part].to(self.device)
+        if self._graphs and isinstance(self.classifier, PackedClassifier):
+            classify, inputs = self.classifier.fixed_shape(numbers, noise)
+            return self._graphs.run(count, partial(learn, classify), gold, *inputs)
+        return learn(self.classifier, gold, numbers, noise)
+
+    def _scores(self, items: Sequence[int]) -> Tensor:
+        return self.classifier(self.examples.sequences(items)).view(len(items), -1).log_softmax(-1)
 
     def _passes(self, items: Sequence[int]) -> Iterator[list[int]]:
         part: list[int] = []
@@ -165,6 +180,11 @@ class Loop:
                 if not (out_of_memory(error) and self._tokens_a_pass):
                     raise
             self._tokens_a_pass //= 2
+            self._graphs = self._graphs and self._new_graphs()  # the old ones hold their memory
+
+    def _new_graphs(self) -> CudaGraphs | None:
+        packed = isinstance(self.classifier, PackedClassifier)
+        return CudaGraphs(self.device) if packed and self.device.type == "cuda" else None
 
     def _end_epoch(self, checkpoint: Checkpoint) -> None:
         state, train, validation = self.state, self.examples.train, self.examples.validation

@@ -11,7 +11,7 @@ from benchbuild.baselines.finetune.classifiers import (
     FrozenStates,
     PackedClassifier,
     PlainClassifier,
-    agrees,
+    packing_agrees,
     padded,
 )
 from benchbuild.baselines.finetune.freezing import freeze
@@ -48,24 +48,26 @@ class Tuner:
         sample = Tokens(first.ids[:8], first.types[:8])
         layers = getattr(model.config, "num_hidden_layers", 0)
         freeze(model, depth, layers, padded(model, [sample]))
-        architecture = self._architecture(model, sample)
-        whole = self._rows.shrink(model) if architecture else None
+        architecture = None if self.recipe.plain else find_architecture(model)
+        if architecture:
+            whole = self._rows.shrink(model)
+            use_fast_linear(model.to(self.device))
+            if self._packing_agrees(model, architecture):
+                packed = PackedClassifier(model, self._rows.sequences, architecture, self._frozen)
+                packed.freeze_to(depth or 0, progress)
+                loop = Loop(packed, self.examples, self.recipe, seed)
+                return Trainee(loop, True, lambda: self._rows.restore(model, whole, loop.decay))
+            model.set_input_embeddings(whole)
         use_fast_linear(model.to(self.device))
-        if architecture is None or whole is None:
-            plain = PlainClassifier(model, self.sequences)
-            return Trainee(Loop(plain, self.examples, self.recipe, seed), False, lambda: model)
-
-        packed = PackedClassifier(model, self._rows.sequences, architecture, self._frozen)
-        packed.freeze_to(depth or 0, progress)
-        training = Loop(packed, self.examples, self.recipe, seed)
-        return Trainee(training, True, lambda: self._rows.restore(model, whole, training.decay))
+        plain = PlainClassifier(model, self.sequences)
+        return Trainee(Loop(plain, self.examples, self.recipe, seed), False, lambda: model)
 
     @cached_property
     def _rows(self) -> UsedRows:
         return UsedRows(self.sequences)
 
-    def _architecture(self, model: Model, sample: Tokens) -> Architecture | None:
-        architecture = None if self.recipe.plain else find_architecture(model)
-        if architecture and self._agrees is None:
-            self._agrees = agrees(model, architecture, sample)
-        return architecture if self._agrees else None
+    def _packing_agrees(self, model: Model, architecture: Architecture) -> bool:
+        if self._agrees is None:
+            with self._rows.taking_original_ids(model):
+                self._agrees = packing_agrees(model, architecture, self.sequences)
+        return self._agrees

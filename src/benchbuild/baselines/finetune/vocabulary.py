@@ -5,6 +5,7 @@ model's table is two thirds of its weights, and a task uses a few rows in a hund
 """
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 
 import numpy as np
@@ -33,6 +34,13 @@ class UsedRows:
         small.weight = nn.Parameter(rows, whole.weight.requires_grad)
         model.set_input_embeddings(small)
         return whole
+
+    def taking_original_ids(self, model: Model) -> AbstractContextManager[object]:
+        """For transformers' own pass over the small table. It tells padding by a token's id."""
+        ids, table = torch.from_numpy(self._ids).to(model.device), model.get_input_embeddings()
+        return table.register_forward_pre_hook(  # type: ignore[no-any-return]
+            lambda _, given: torch.searchsorted(ids, given[0].contiguous())
+        )
 
     @torch.no_grad()
     def restore(self, model: Model, whole: nn.Embedding, decay: float) -> Model:

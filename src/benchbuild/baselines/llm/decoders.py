@@ -34,7 +34,7 @@ class Decoders:
     def step(self, parents: list[int], tokens: list[int]) -> Tensor:
         """As `Branches.step`."""
         if self.cache is not None and parents != list(range(len(self.states))):
-            self.cache.reorder_cache(torch.tensor(parents))
+            self.cache.reorder_cache(torch.tensor(parents, device=self.model.device))
             self.states, self.mask = self.states[parents], self.mask[parents]
         output = self.model(
             encoder_outputs=BaseModelOutput(self.states),

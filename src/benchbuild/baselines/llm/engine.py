@@ -1,41 +1,61 @@
 """A loaded model, and the fastest exact way to score with it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain
 from math import inf
-from typing import Any
+from typing import NamedTuple
 
+import numpy as np
 import torch
 
-from benchbuild.baselines.llm.cpu import speed_up
+from benchbuild.baselines.fast_paths import agrees
+from benchbuild.baselines.llm.gpu import takes_blocks
+from benchbuild.baselines.llm.loading import four_bits_would_help
 from benchbuild.baselines.llm.packed import score_packed
-from benchbuild.baselines.llm.padded import score_after_prefix, score_encoder_decoder, score_whole
+from benchbuild.baselines.llm.padded import (
+    has_stray_window,
+    plain_scores,
+    score_after_prefix,
+    score_encoder_decoder,
+    score_whole,
+)
 from benchbuild.baselines.llm.passes import Batch, Model, cache_argument
 from benchbuild.baselines.llm.questions import Question, Scored
-from benchbuild.baselines.models import loading, out_of_memory, require_extra
-from benchbuild.baselines.sweeping import shared_weights
-from benchbuild.core.errors import UserError
+from benchbuild.baselines.llm.threads import in_threads
 
-# Tokens in a pass. More would not multiply faster, and attention's cost grows with the square.
-BATCHES = {"cpu": 256, "mps": 512, "cuda": 2048}
-METHODS: dict[str, Callable[[Model, Sequence[Question], Batch], Scored]] = {
+# Tokens in a pass. More would not multiply faster.
+BATCHES = {"cpu": 256, "mps": 512, "cuda": 8192}
+MOST_UNDER_ONE_MASK = 2048  # where attention costs the square of a pass
+METHODS: dict[str, Callable[[Model, Sequence[Question], Batch], Scored]] = {  # the fastest first
     "packed": score_packed,
     "prefix": score_after_prefix,
     "whole": score_whole,
     "encoder-decoder": score_encoder_decoder,
 }
+CHECKED_PLACES, CHECKED_TOKENS = 16, 8  # at the end of the longest question, and at each place
 
 
 @dataclass
 class Engine:
     model: Model
-    method: str
+    methods: list[str]  # that its architecture allows. All but the last must pass a check.
+    method: str  # that scored last; before that, the fastest
     batch: Batch
+    copies: list["Engine"] = field(default_factory=list)  # on other GPUs
 
     @classmethod
-    def around(cls, model: Model, batch: int | None = None) -> "Engine":
-        size = Batch(batch or BATCHES.get(model.device.type, BATCHES["cuda"]))
-        return cls(model.eval(), _choose_method(model.eval()), size)
+    def around(
+        cls, model: Model, batch: int | None = None, copies: Sequence[Model] = ()
+    ) -> "Engine":
+        methods = _allowed_methods(model.eval())
+        usual = BATCHES.get(model.device.type, MOST_UNDER_ONE_MASK)
+        if methods[0] == "packed" and not takes_blocks(model):
+            usual = min(usual, MOST_UNDER_ONE_MASK)
+        bits = "--bits 4, " if four_bits_would_help(model.config) else ""
+        size = Batch(batch or usual, f"Try {bits}fewer --shots or a smaller model.")
+        return cls(model, methods, methods[0], size, [cls.around(each, batch) for each in copies])
 
     @property
     def turning_length(self) -> float:
@@ -45,105 +65,97 @@ class Engine:
         return float(rope["original_max_position_embeddings"]) if turns else inf
 
     def score(self, questions: Sequence[Question]) -> Scored:
+        engines = [self, *self.copies][: len(questions)]
+        if len(engines) < 2:
+            yield from self._score_here(questions)
+            return
+
+        def job(engine: Engine, numbers: list[int], give: Callable[..., None]) -> None:
+            for place, scores in engine._score_here([questions[n] for n in numbers]):
+                give((numbers[place], scores))
+
+        # Neighbours in this order share the most.
+        order = sorted(range(len(questions)), key=lambda number: questions[number].context)
+        shares = zip(engines, np.array_split(order, len(engines)), strict=True)
+        yield from in_threads([partial(job, engine, share.tolist()) for engine, share in shares])
+        self.method = max((engine.method for engine in engines), key=self.methods.index)
+
+    def _score_here(self, questions: Sequence[Question]) -> Scored:
         turn = self.turning_length
+        usual = [n for n, question in enumerate(questions) if question.length <= turn]
         long = [n for n, question in enumerate(questions) if question.length > turn]
-        usual = sorted(set(range(len(questions))) - set(long))
-        for numbers, method, batch in ((usual, self.method, self.batch), (long, "whole", Batch(1))):
-            if numbers:
-                scored = METHODS[method](self.model, [questions[n] for n in numbers], batch)
-                yield from ((numbers[place], scores) for place, scores in scored)
+        if usual:
+            scored = self._score_checked([questions[n] for n in usual])
+            yield from ((usual[place], scores) for place, scores in scored)
+        if long:
+            self.method = self.method if usual else "whole"
+            one_row = Batch(1, self.batch.remedy)
+            scored = score_whole(self.model, [questions[n] for n in long], one_row)
+            yield from ((long[place], scores) for place, scores in scored)
+
+    def _score_checked(self, questions: Sequence[Question]) -> Scored:
+        """No score is given until the method has agreed with a plain pass."""
+        for self.method in self.methods[:-1]:  # noqa: B020
+            if (scored := self._try(self.method, questions)) is not None:
+                return scored
+        self.method = self.methods[-1]
+        return METHODS[self.method](self.model, questions, self.batch)
+
+    def _try(self, method: str, questions: Sequence[Question]) -> Scored | None:
+        """The probe goes in with the run's own questions, so the fast pass costs little more."""
+        probe = _Probe.of(max(questions, key=lambda question: question.length))
+        held, rest = [], iter(())
+
+        def fast() -> torch.Tensor:
+            nonlocal rest
+            rest = METHODS[method](self.model, [probe.question, *questions], self.batch)
+            while (result := next(rest))[0]:
+                held.append(result)
+            return torch.tensor(result[1][:-1])
+
+        if not agrees(
+            self.model, fast, partial(probe.score_plainly, self.model, self.batch.remedy)
+        ):
+            return None
+        return ((number - 1, scores) for number, scores in chain(held, rest))
 
 
-def _choose_method(model: Model) -> str:
-    """Judge by the architecture, then make sure on a few tokens."""
+def _allowed_methods(model: Model) -> list[str]:
     if model.config.is_encoder_decoder:
-        return "encoder-decoder"
+        return ["encoder-decoder"]
+    if not cache_argument(model):
+        return ["whole"]
     config = model.config.get_text_config()
     kinds = set(getattr(config, "layer_types", None) or ())
-    if not cache_argument(model) or not kinds <= {"full_attention", "sliding_attention"}:
-        return "whole"
     # Those that use transformers' own attention know a token's place only by what they are told.
     told = model.is_backend_compatible() or config.model_type == "xglm"
-    # Converted models can carry a window that their architecture ignores.
-    stray = getattr(config, "sliding_window", None) and not hasattr(type(config), "sliding_window")
-    methods = ("packed", "prefix") if told and not stray else ("prefix",)
-    return next((method for method in methods if _agrees(model, method)), "whole")
+    if told and kinds <= {"full_attention", "sliding_attention"} and not has_stray_window(model):
+        return ["packed", "prefix", "whole"]
+    return ["prefix", "whole"]
 
 
-def _agrees(model: Model, method: str) -> bool:
-    questions = [
-        Question.of([5, 6, 7, 8, 9, 10, 11, 12], [[13], [14, 15]]),
-        Question.of([5, 6, 7, 16], [[17, 18], [19]]),
-    ]
-    plain = dict(score_whole(model, questions, Batch(64)))
-    try:
-        tried = dict(METHODS[method](model, questions, Batch(10)))
-    except Exception:  # a model that cannot take a mask or a cache fails in a way of its own
-        return False
-    return alike(model, *(torch.tensor([each[n] for n in plain]) for each in (tried, plain)))
+class _Probe(NamedTuple):
+    """Asks for several tokens at each of a question's last places, which takes one plain pass."""
 
+    context: list[int]
+    tail: list[int]
+    asked: list[int]
 
-def alike(model: Model, tried: torch.Tensor, plain: torch.Tensor) -> bool:
-    """Whether log-probabilities differ by no more than the model's rounding."""
-    rounded = model.dtype != torch.float32 or getattr(model, "is_quantized", False)
-    return bool((tried - plain).abs().mean() < (0.5 if rounded else 2e-4))
+    @classmethod
+    def of(cls, question: Question) -> "_Probe":
+        tokens = [*question.context, *max(question.choices, key=len)]
+        count = min(CHECKED_PLACES, len(tokens) - 1)
+        asked = [*dict.fromkeys(reversed(tokens))][:CHECKED_TOKENS]
+        return cls(tokens[:-count], tokens[-count:], asked)
 
+    @property
+    def question(self) -> Question:
+        """Its last choice is a decoy, which the tree reads first and which must change nothing."""
+        places = range(len(self.tail))
+        choices = [[*self.tail[:place], token] for place in places for token in self.asked]
+        return Question.of(self.context, [*choices, [0] * len(self.tail)])
 
-def pick_dtype(device: torch.device) -> str:
-    """bf16 on a GPU that has it. fp16 is never picked, since many models overflow in it."""
-    if device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False):
-        return "bfloat16"
-    if device.type == "mps" and torch.backends.mps.is_macos_or_newer(14, 0):
-        return "bfloat16"
-    return "float32"
-
-
-def placement(device: torch.device, dtype: str, bits: int | None) -> dict[str, Any]:
-    """The arguments of `from_pretrained`. Plain "cuda" spreads a model over all the GPUs."""
-    spread = device.type == "cuda" and device.index is None and torch.cuda.device_count() > 1
-    arguments: dict[str, Any] = {"dtype": dtype, "device_map": "auto" if spread else str(device)}
-    if bits:
-        from transformers import BitsAndBytesConfig
-
-        arguments["quantization_config"] = BitsAndBytesConfig(  # type: ignore[no-untyped-call]
-            load_in_8bit=bits == 8,
-            load_in_4bit=bits == 4,
-            bnb_4bit_quant_type="nf4",
-            bnb_4bit_compute_dtype=dtype,
-        )
-    return arguments
-
-
-@shared_weights
-def load_model(
-    name: str, device: torch.device, dtype: str, bits: int | None = None, trusted: bool = False
-) -> Model:
-    """For inference only."""
-    return speed_up(load_weights(name, device, dtype, bits, trusted))
-
-
-def load_weights(
-    name: str, device: torch.device, dtype: str, bits: int | None = None, trusted: bool = False
-) -> Model:
-    from transformers import AutoConfig, AutoModelForCausalLM, AutoModelForSeq2SeqLM
-
-    require_extra("accelerate", *(["bitsandbytes"] if bits else []))
-    try:
-        with loading(name):
-            config = AutoConfig.from_pretrained(name, trust_remote_code=trusted)
-            if any(each.endswith("ForMaskedLM") for each in config.architectures or ()):
-                raise UserError(f"{name}: is an encoder. Use: benchbuild baseline finetune")
-            kind: Any = AutoModelForSeq2SeqLM if config.is_encoder_decoder else AutoModelForCausalLM
-            model, report = kind.from_pretrained(
-                name,
-                trust_remote_code=trusted,
-                output_loading_info=True,
-                **placement(device, dtype, bits),
-            )
-    except (RuntimeError, MemoryError) as error:
-        if not out_of_memory(error):
-            raise
-        raise UserError(f"{name}: does not fit in memory. Try --bits 8 or --bits 4.") from error
-    if missing := sorted(report["missing_keys"]):  # transformers fills them with random numbers
-        raise UserError(f"{name}: is not a whole language model: it lacks {missing[0]}.")
-    return model
+    def score_plainly(self, model: Model, remedy: str) -> torch.Tensor:
+        scores = plain_scores(model, self.context + self.tail[:-1], len(self.tail), remedy)
+        own = scores[range(len(self.tail)), self.tail]
+        return (scores[:, self.asked] + (own.cumsum(0) - own)[:, None]).flatten().cpu()

@@ -65,7 +65,7 @@ class Local:
     def settings(self) -> dict[str, Any]:
         """Those that can change a score."""
         require_extra()
-        from benchbuild.baselines.llm.engine import pick_dtype
+        from benchbuild.baselines.llm.loading import pick_dtype
 
         dtype = self.dtype or pick_dtype(pick_device(self.device))
         settings = {"chat": self.reader.chat, "dtype": dtype, "bits": self.bits}
@@ -77,12 +77,12 @@ class Local:
 
     @cached_property
     def engine(self) -> "Engine":
-        from benchbuild.baselines.llm.engine import Engine, load_model
+        from benchbuild.baselines.llm.engine import Engine
+        from benchbuild.baselines.llm.loading import load_model
 
         device, dtype = pick_device(self.device), self.settings["dtype"]
-        return Engine.around(
-            load_model(self.name, device, dtype, self.bits, self.trusted), self.batch
-        )
+        model, copies = load_model(self.name, device, dtype, self.bits, self.trusted)
+        return Engine.around(model, self.batch, copies)
 
     @cached_property
     def writer(self) -> "Writer":
@@ -131,6 +131,8 @@ class Local:
                     )
                 results.add(order[number], scores)
                 progress(f"Scoring {task.name}", done, len(new))
+        if new:
+            self._note_method(run, self.engine.method)
         return [results.known[key] for key in keys]
 
     def write(
@@ -145,7 +147,7 @@ class Local:
         """What the model writes after each prompt. `run` is told what that took."""
         reader = self.reader
         with timed(run):
-            openings = [reader.open(prompt, decoding.max_tokens) for prompt in prompts]
+            openings = list(reader.open_all(prompts, decoding.max_tokens))
         starts = [
             Start(tokens, reader.room_after(tokens, decoding.max_tokens), decoding.seed_of(each.id))
             for each, (_, tokens, _) in zip(prompts, openings, strict=True)
@@ -188,6 +190,7 @@ class Local:
             for some in new.values():
                 rules, done = self.writer.rules(decoding), partial(finish, list(some.items()))
                 self.writer.write(list(some.values()), rules, done)
+                self._note_method(run, self.writer.method)
         return [results.known[key] for key in keys]
 
     @property
@@ -199,16 +202,20 @@ class Local:
         tally(run, reused=reused)
         if run and needed:
             model = self.engine.model
-            run.details |= {"method": self.engine.method, "device": model.device.type}
+            run.details["device"] = model.device.type
             run.details["parameters"] = model.num_parameters()
-            run.details["batch_tokens"] = self.engine.batch.tokens
         elif run and "parameters" not in run.details:  # as an earlier run found their number
             alike = (each for each in load_runs(task) if each.revision == run.revision)
             sizes = (each.details.get("parameters") for each in alike)
             run.details["parameters"] = next(filter(None, sizes), None)
 
+    def _note_method(self, run: Run | None, method: str) -> None:
+        """After the work, since a check may refuse a method, and memory may halve the batch."""
+        if run:
+            run.details |= {"method": method, "batch_tokens": self.engine.batch.tokens}
+
     def _read(self, exam: Exam, run: Run) -> list[Question]:
-        readings = ((prompt, self.reader.read(prompt)) for prompt in exam.prompts)
+        readings = zip(exam.prompts, self.reader.read_all(exam.prompts), strict=True)
         pairs = [(each.question, prompt.shots - each.shots) for prompt, each in readings]
         questions = [question for question, _ in pairs]
         note_dropped(run, [dropped for _, dropped in pairs])

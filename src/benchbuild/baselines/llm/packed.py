@@ -6,6 +6,7 @@ ancestors, and the cache keeps only the tokens that a later slice descends from.
 
 from bisect import bisect_left
 from collections.abc import Sequence
+from contextlib import nullcontext
 from functools import partial
 from typing import Any
 
@@ -13,6 +14,8 @@ import torch
 from torch import Tensor
 from transformers import Cache, DynamicLayer
 
+from benchbuild.baselines.llm.attention import Masks, additive, layer_masks, using_attention
+from benchbuild.baselines.llm.gpu import Blocks, attend_in_blocks, takes_blocks
 from benchbuild.baselines.llm.passes import Batch, Model, Sums, log_probabilities, with_cache
 from benchbuild.baselines.llm.questions import Question, Scored, Target, Tree, grow_tree
 
@@ -50,7 +53,7 @@ class _Walk:
     """Where a model is in a tree."""
 
     def __init__(self, model: Model, tree: Tree, longest: int) -> None:
-        self.model, self.targets, self.longest = model, tree.targets, longest
+        self.model, self.tree, self.longest = model, tree, longest
         self.tokens, self.positions, self.ends = (
             torch.frombuffer(column, dtype=torch.int32).to(model.device, torch.long)
             for column in (tree.tokens, tree.positions, tree.ends)
@@ -64,17 +67,26 @@ class _Walk:
         start, stop = self.done, min(self.done + size, len(self.tokens))
         new = torch.arange(start, stop, device=self.tokens.device)
         nodes = torch.cat([self.cached, new])
-        targets = self.targets[slice(*(bisect_left(self.targets, (n,)) for n in (start, stop)))]
+        every = self.tree.targets
+        targets = every[bisect_left(every, (start,)) : bisect_left(every, (stop,))]
         cache = Cache(layer_class_to_replicate=partial(_Layer, self.longest + size))  # type: ignore[arg-type]
         cache.layers = list(self.layers)
-        values = log_probabilities(
-            self.model,
-            [target._replace(node=target.node - start) for target in targets],
-            input_ids=self.tokens[None, start:stop],
-            position_ids=self.positions[None, start:stop],
-            attention_mask=self._masks(new, nodes),
-            **with_cache(self.model, cache),
-        )
+        inputs: dict[str, object] = with_cache(self.model, cache)
+        if in_blocks := takes_blocks(self.model):
+            blocks = Blocks.of(new, nodes, self.ends, max(self.tree.positions[start:stop]))
+            masks = self._masks(new[blocks.rows], nodes[blocks.columns])
+            inputs["blocks"] = blocks
+        else:
+            masks = self._masks(new[None], nodes[None])
+        with using_attention(self.model, attend_in_blocks) if in_blocks else nullcontext():
+            values = log_probabilities(
+                self.model,
+                [target._replace(node=target.node - start) for target in targets],
+                input_ids=self.tokens[None, start:stop],
+                position_ids=self.positions[None, start:stop],
+                attention_mask=masks,
+                **inputs,
+            )
         self.done, self.layers = stop, cache.layers
         self._keep(nodes, self.ends[nodes] > stop)
         return targets, values
@@ -85,25 +97,27 @@ class _Walk:
         for layer in self.layers:
             layer.keep(in_place, moved)
 
-    def _masks(self, new: Tensor, nodes: Tensor) -> Tensor | dict[str, Tensor]:
-        config = self.model.config.get_text_config()
-        seen = (nodes <= new[:, None]) & (new[:, None] < self.ends[nodes])
-        kinds = getattr(config, "layer_types", None)
-        window = getattr(config, "sliding_window", None)
-        if not window or window >= self.longest or (kinds and "sliding_attention" not in kinds):
-            return self._additive(seen)
-        near = self._additive(seen & (self.positions[new, None] - self.positions[nodes] < window))
-        if kinds and "full_attention" in kinds:
-            return {"full_attention": self._additive(seen), "sliding_attention": near}
-        return near
+    def _masks(self, rows: Tensor, columns: Tensor) -> Masks:
+        """Both hold a list of nodes for each block."""
+        rows, columns = rows[:, None, :, None], columns[:, None, None]
+        seen = (columns <= rows) & (rows < self.ends[columns])
 
-    def _additive(self, seen: Tensor) -> Tensor:
-        mask = torch.zeros_like(seen, dtype=self.model.dtype)
-        return mask.masked_fill_(~seen, torch.finfo(mask.dtype).min)[None, None]
+        def mask(window: int | None) -> Tensor:
+            if not window:
+                return additive(seen, self.model.dtype)
+            near = self.positions[rows] - window < self.positions[columns]
+            return additive(seen & near, self.model.dtype)
+
+        return layer_masks(self.model, self.longest, mask)
 
 
 def score_packed(model: Model, questions: Sequence[Question], batch: Batch) -> Scored:
-    walk = _Walk(model, grow_tree(questions), max(question.length for question in questions))
+    """The first question is among the first to be scored."""
+    walk = _Walk(
+        model,
+        grow_tree(questions, questions[0].context),
+        max(question.length for question in questions),
+    )
     sums = Sums(questions)
     while walk.done < len(walk.tokens):
         yield from sums.add(*batch.fit(walk.step))

@@ -12,7 +12,14 @@ from torch.nn.utils.rnn import pad_sequence
 from transformers import DynamicCache
 from transformers.modeling_outputs import BaseModelOutput
 
-from benchbuild.baselines.llm.passes import Batch, Model, Sums, log_probabilities, with_cache
+from benchbuild.baselines.llm.passes import (
+    Batch,
+    Model,
+    Sums,
+    log_probabilities,
+    logits_at,
+    with_cache,
+)
 from benchbuild.baselines.llm.questions import Question, Scored, Target, Tokens, common_length
 
 
@@ -37,13 +44,45 @@ def score_after_prefix(model: Model, questions: Sequence[Question], batch: Batch
         return score_whole(model, questions, batch)
 
     def read_prefix(size: int) -> DynamicCache:
-        cache = DynamicCache()
-        for part in _padded(model, [contexts[0][:shared]]).split(size, dim=1):  # type: ignore[no-untyped-call]
-            log_probabilities(model, [], input_ids=part, **with_cache(model, cache))
-        return cache
+        return _cache_after(model, contexts[0][:shared], size)
 
     rests = [Question(context[shared:], choices) for context, choices in questions]
     return _in_batches(rests, batch, partial(_continue, model, rests, batch.fit(read_prefix)))
+
+
+@torch.inference_mode()
+def plain_scores(model: Model, tokens: Tokens, count: int, remedy: str) -> Tensor:
+    """The log-probabilities after each of the last `count` tokens, to check a fast path against.
+
+    It is one forward pass or, if that does not fit, several through transformers' own cache.
+    """
+
+    def attempt(size: int) -> Tensor:
+        ids, first = right_padded(model, [tokens]), len(tokens) - count
+        if size >= len(tokens):
+            places = torch.arange(first, len(tokens))
+            return logits_at(model, places, input_ids=ids, use_cache=False)
+        cache = with_cache(model, _cache_after(model, tokens[:first], size))
+        parts = torch.split(ids[:, first:], size, 1)
+        return torch.cat([model(input_ids=part, **cache).logits[0] for part in parts])
+
+    return Batch(len(tokens), remedy).fit(attempt).float().log_softmax(-1)
+
+
+def _cache_after(model: Model, tokens: Tokens, size: int) -> DynamicCache:
+    cache = DynamicCache(config=None if has_stray_window(model) else model.config)
+    for start in range(0, len(tokens), size):
+        ids = right_padded(model, [tokens[start : start + size]])
+        log_probabilities(model, [], input_ids=ids, **with_cache(model, cache))
+    return cache
+
+
+def has_stray_window(model: Model) -> bool:
+    """Converted models can carry a window that their architecture ignores."""
+    config = model.config.get_text_config()
+    return bool(getattr(config, "sliding_window", 0)) and not hasattr(
+        type(config), "sliding_window"
+    )
 
 
 def score_encoder_decoder(model: Model, questions: Sequence[Question], batch: Batch) -> Scored:
@@ -85,7 +124,7 @@ def _rows(number: int, question: Question) -> list[_Row]:
     return rows
 
 
-def _padded(model: Model, rows: Sequence[Tokens]) -> Tensor:
+def right_padded(model: Model, rows: Sequence[Tokens]) -> Tensor:
     """On the right, where no causal model can see it."""
     return pad_sequence([torch.tensor(row) for row in rows], batch_first=True).to(model.device)
 
@@ -98,23 +137,24 @@ def _placed(rows: list[_Row], starts: Sequence[int], width: int) -> list[Target]
     ]
 
 
+@torch.inference_mode()
 def _continue(
     model: Model, questions: Sequence[Question], prefix: DynamicCache | None, rows: list[_Row]
 ) -> list[float]:
-    ids = _padded(model, [[*questions[row.question].context, *row.tokens] for row in rows])
+    ids = right_padded(model, [[*questions[row.question].context, *row.tokens] for row in rows])
     targets = _placed(rows, [len(questions[r.question].context) - 1 for r in rows], ids.shape[1])
     if prefix is None:
         return log_probabilities(model, targets, input_ids=ids, use_cache=False)
     cache = deepcopy(prefix)
-    cache.batch_repeat_interleave(len(rows))
+    cache.reorder_cache(ids.new_zeros(len(rows)))  # type: ignore[arg-type]
     return log_probabilities(model, targets, input_ids=ids, **with_cache(model, cache))
 
 
 @torch.inference_mode()
 def encoded(model: Model, texts: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
     """The encoder's states, and the mask of their padding."""
-    mask = _padded(model, [[1] * len(text) for text in texts])
-    return model.get_encoder()(input_ids=_padded(model, texts), attention_mask=mask)[0], mask
+    mask = right_padded(model, [[1] * len(text) for text in texts])
+    return model.get_encoder()(input_ids=right_padded(model, texts), attention_mask=mask)[0], mask
 
 
 def decoder_start(model: Model) -> int:
@@ -127,7 +167,7 @@ def _decode(model: Model, questions: Sequence[Question], rows: list[_Row]) -> li
     numbers = list(dict.fromkeys(row.question for row in rows))
     states, mask = encoded(model, [questions[number].context for number in numbers])
     owners = [numbers.index(row.question) for row in rows]
-    ids = _padded(model, [[decoder_start(model), *row.tokens] for row in rows])
+    ids = right_padded(model, [[decoder_start(model), *row.tokens] for row in rows])
     return log_probabilities(
         model,
         _placed(rows, [0] * len(rows), ids.shape[1]),

@@ -15,11 +15,16 @@ Model = Any  # transformers' models have no common type that declares what they 
 Result = TypeVar("Result")
 
 
+class OutOfMemory(UserError):
+    """Not even the smallest pass fits."""
+
+
 @dataclass
 class Batch:
     """How many tokens go into a pass. It halves whenever memory runs out."""
 
     tokens: int
+    remedy: str = "Try fewer --shots or a smaller model."
 
     def fit(self, attempt: Callable[[int], Result]) -> Result:
         while True:
@@ -30,9 +35,8 @@ class Batch:
                     raise
             # Outside the handler, whose traceback holds on to the failed pass's tensors.
             if self.tokens == 1:
-                raise UserError(
-                    "The model runs out of memory even on the smallest batch. "
-                    "Try --bits 4, fewer --shots or a smaller model."
+                raise OutOfMemory(
+                    f"The model runs out of memory even on the smallest batch. {self.remedy}"
                 )
             self.tokens //= 2
             torch.cuda.empty_cache()
@@ -55,6 +59,7 @@ def logits_at(model: Model, places: torch.Tensor, **inputs: object) -> torch.Ten
     What the model then does to its logits, such as capping them, stays in force.
     """
     picked = False
+    places = places.to(model.device)  # later, the copy would wait for the GPU to finish
 
     def pick(_: object, arguments: tuple[torch.Tensor, ...]) -> torch.Tensor:
         nonlocal picked
@@ -72,8 +77,9 @@ def log_probabilities(model: Model, targets: Sequence[Target], **inputs: object)
     """Here a target's node is its place in the batch."""
     places = torch.tensor([target.node for target in targets] or [0])
     places, rows = torch.unique(places, return_inverse=True)
-    logits, tokens = logits_at(model, places, **inputs), [target.token for target in targets]
-    found = logits.log_softmax(-1, dtype=torch.float32)[rows.tolist()[: len(tokens)], tokens]
+    tokens = torch.tensor([target.token for target in targets], dtype=torch.long)
+    logits = logits_at(model, places, **inputs)
+    found = logits.log_softmax(-1, dtype=torch.float32)[rows[: len(tokens)], tokens]
     return list(found.tolist())
 
 

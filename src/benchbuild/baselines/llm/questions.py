@@ -53,9 +53,11 @@ class Tree:
     targets: list[Target] = field(default_factory=list)  # in order of node
 
 
-def grow_tree(questions: Sequence[Question]) -> Tree:
+def grow_tree(questions: Sequence[Question], first: Tokens = ()) -> Tree:
+    """The branches that share most with the tokens `first` come first."""
     tree, path, previous = Tree(), list[int](), array("i")
-    for number in sorted(range(len(questions)), key=lambda n: questions[n].context):
+    keys = [(-common_length(context, first), context) for context, _ in questions]
+    for number in sorted(range(len(questions)), key=keys.__getitem__):
         context, choices = questions[number]
         for choice in sorted(range(len(choices)), key=choices.__getitem__):
             sequence = context + array("i", choices[choice][:-1])

@@ -3,8 +3,8 @@
 import re
 from array import array
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -26,6 +26,7 @@ _FIXED_DATE = (
     ".replace('%m', '07').replace('%b', 'Jul').replace('%B', 'July') }}{% endmacro +%}"
 )
 _TAIL, _MARGIN = 200, 4  # characters, tokens
+PROMPTS_AT_ONCE = 256
 NO_LIMIT = 10**9
 _LENGTH_KEYS = ("max_position_embeddings", "max_seq_len", "n_positions", "seq_length")
 
@@ -57,6 +58,33 @@ class Reader:
     context: int = NO_LIMIT
     encoder_decoder: bool = False
     stretches: bool = False  # whether an item alone may be longer than `context`
+    _encoded: dict[str, list[int]] = field(default_factory=dict, compare=False, repr=False)
+
+    def read_all(self, prompts: Sequence[Prompt]) -> Iterator[Reading]:
+        def texts(prompt: Prompt) -> list[str]:
+            text, choices = self._split(prompt)
+            return [text, *(text[-_TAIL:] + choice for choice in ("", *choices))]
+
+        return (reader.read(prompt) for reader, prompt in self._encoding_ahead(prompts, texts))
+
+    def open_all(self, prompts: Sequence[Prompt], room: int) -> Iterator[Opening]:
+        ahead = self._encoding_ahead(prompts, lambda prompt: [self._opening(prompt)])
+        return (reader.open(prompt, room) for reader, prompt in ahead)
+
+    def _encoding_ahead(
+        self, prompts: Sequence[Prompt], texts_of: Callable[[Prompt], Iterable[str]]
+    ) -> Iterator[tuple["Reader", Prompt]]:
+        """Each prompt with a reader that has its tokens ready. A batch is encoded on all cores."""
+        reader = replace(self, _encoded={})
+        for start in range(0, len(prompts), PROMPTS_AT_ONCE):
+            some = prompts[start : start + PROMPTS_AT_ONCE]
+            reader._encoded.clear()
+            if texts := [text for each in some for text in texts_of(each) if _AS_TEXT not in text]:
+                rows = self.tokenizer(
+                    texts, add_special_tokens=False, return_attention_mask=False, verbose=False
+                )
+                reader._encoded.update(zip(texts, rows["input_ids"], strict=True))
+            yield from ((reader, prompt) for prompt in some)
 
     def read(self, prompt: Prompt) -> Reading:
         """With as many of its examples as fit."""
@@ -120,14 +148,20 @@ class Reader:
             return self.in_chat(prompt.messages)
         return self._guard(prompt.text) + prompt.wording.gap
 
+    def _opening(self, prompt: Prompt) -> str:
+        return self._text(prompt).rstrip(" ")  # a space belongs to the token after it
+
+    def _split(self, prompt: Prompt) -> tuple[str, Sequence[str]]:
+        words = [self._guard(word) for word in prompt.wording.words]
+        return split_at_answer(self._text(prompt), words)
+
     def _open(self, prompt: Prompt) -> Opening:
-        text = self._text(prompt).rstrip(" ")  # a space belongs to the token after it
+        text = self._opening(prompt)
         tokens = self.dressed(self.encode(text)) or [self.first_token]
         return Opening(text.replace(_AS_TEXT, ""), array("i", tokens), prompt.shots)
 
     def _read(self, prompt: Prompt) -> Reading:
-        words = [self._guard(word) for word in prompt.wording.words]
-        text, choices = split_at_answer(self._text(prompt), words)
+        text, choices = self._split(prompt)
         question = self.question(text, choices)
         if len(set(question.choices)) < len(choices):
             raise UserError(
@@ -173,6 +207,8 @@ class Reader:
         return ids, len(ids) - shared, [each[shared:] for each in joined]
 
     def encode(self, text: str) -> list[int]:
+        if text in self._encoded:
+            return self._encoded[text]
         encode = partial(self.tokenizer.encode, add_special_tokens=False, verbose=False)
         if _AS_TEXT not in text:
             return list(encode(text))

@@ -1,11 +1,12 @@
 """Beam search, of which greedy decoding and sampling are the cases with one beam.
 
-It finds what transformers does with `early_stopping=True`. A finished text leaves the batch.
+It finds what transformers does with `early_stopping=True`. A finished text leaves the batch,
+and a waiting one takes its place.
 """
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import torch
@@ -15,6 +16,8 @@ from benchbuild.baselines.llm.decoding import Decoding, Finish, Start
 from benchbuild.baselines.llm.questions import Tokens
 from benchbuild.core.errors import UserError
 
+REFILL = 0.25
+
 
 @dataclass(frozen=True)
 class Rules:
@@ -23,14 +26,25 @@ class Rules:
     decoding: Decoding
     tokenizer: Any
     ends: frozenset[int]  # the tokens that end a text
+    _closing: dict[int, bool] = field(default_factory=dict)  # see `_may_close`
 
     def stops(self, tokens: Tokens) -> bool:
         if tokens[-1] in self.ends or not self.decoding.stop:
             return tokens[-1] in self.ends
+        if not self._may_close(tokens[-1]):
+            return False
         longest = max(len(stop.encode()) for stop in self.decoding.stop)
         # One token more, since decoders drop the white space that a text begins with.
         tail = self.tokenizer.decode(list(tokens[-longest - 1 :]), skip_special_tokens=True)
         return any(stop in tail for stop in self.decoding.stop)
+
+    def _may_close(self, token: int) -> bool:
+        """Whether a stop string can end in this token. It saves decoding every row's tail."""
+        if token not in self._closing:
+            text = self.tokenizer.decode([token, token])  # the second keeps its white space
+            lasts = {"\ufffd", *(stop[-1] for stop in self.decoding.stop)}  # or a part of one
+            self._closing[token] = not lasts.isdisjoint(text)
+        return self._closing[token]
 
     def text(self, tokens: Tokens) -> str:
         marks = {*self.ends, self.decoding.first}
@@ -47,36 +61,49 @@ class _Beam(NamedTuple):
 
 def search(
     starts: Sequence[Start],
-    logits: Tensor,
+    at_once: int,
+    add: Callable[[list[Tokens], int], Tensor],
     step: Callable[[list[int], list[int]], Tensor],
     rules: Rules,
     finish: Finish,
 ) -> None:
-    """`logits` has a row for each start, and `step` is as `Branches.step`."""
-    beams = [_Beam(number) for number in range(len(starts))]
-    streams = [torch.Generator().manual_seed(start.seed) for start in starts]
+    """`add` and `step` are as in `Branches`. Up to `at_once` starts are being written at a time."""
+    beams: list[_Beam] = []
+    streams: dict[int, torch.Generator] = {}
     complete: list[list[_Beam]] = [[] for _ in starts]
-    while True:
-        going = []
+    waiting, active = range(len(starts)), 0
+    while beams or waiting:
+        parts = [step([b.parent for b in beams], [b.tokens[-1] for b in beams])] if beams else []
+        # Reading prompts takes a pass of its own, so it waits for a share of the rows to be free.
+        if waiting and at_once - active >= min(len(waiting), at_once * REFILL):
+            new, waiting = waiting[: at_once - active], waiting[at_once - active :]
+            parts.append(add([starts[number].tokens for number in new], len(beams)))
+            beams += map(_Beam, new)
+            active += len(new)
+            for number in new if rules.decoding.temperature else ():
+                streams[number] = torch.Generator(parts[0].device).manual_seed(starts[number].seed)
+        logits, going = torch.cat(parts) if len(parts) > 1 else parts[0], []
         for number, longer in _extend(beams, logits, rules, streams).items():
             going += (own := _prune(longer, complete[number], starts[number].limit, rules))
             if not own:
+                active -= 1
                 finish(number, max(complete[number], key=lambda b: b.score / len(b.tokens)).tokens)
-        if not (beams := _seated(going)):
-            return
-        logits = step([beam.parent for beam in beams], [beam.tokens[-1] for beam in beams])
+        beams = _seated(going)
 
 
 def _extend(
-    beams: list[_Beam], logits: Tensor, rules: Rules, streams: list[torch.Generator]
+    beams: list[_Beam], logits: Tensor, rules: Rules, streams: dict[int, torch.Generator]
 ) -> dict[int, list[_Beam]]:
     """For each start, its beams with each of their best next tokens."""
     count, heat = rules.decoding.beams, rules.decoding.temperature
     scores = logits.log_softmax(-1, dtype=torch.float32)
     if heat:  # with Gumbel noise, the best token is one drawn from the distribution
-        noise = [torch.rand(scores.shape[1], generator=streams[beam.start]) for beam in beams]
-        scores = scores.cpu() / heat - (-torch.stack(noise).log()).log()
-    values, tokens = scores.topk(1 if count == 1 else count * max(2, len(rules.ends) + 1))
+        noise = torch.empty_like(scores)
+        for own, beam in zip(noise, beams, strict=True):
+            own.uniform_(generator=streams[beam.start])
+        scores = scores / heat - noise.log_().neg_().log_()
+    kept = count * max(2, len(rules.ends) + 1)
+    values, tokens = scores.max(-1, keepdim=True) if count == 1 else scores.topk(kept)
     if values.isnan().any():
         raise UserError("The model gives scores that are not numbers. Try --dtype float32.")
     longer: dict[int, list[_Beam]] = defaultdict(list)

@@ -2,33 +2,33 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
+from itertools import cycle, islice
 from typing import Any
 
 import torch
 from torch import Tensor
-from transformers import StoppingCriteriaList
 
-from benchbuild.baselines.llm.branches import Branches, branching, left_padded
+from benchbuild.baselines.fast_paths import agrees
+from benchbuild.baselines.llm.branches import Branches, branching
 from benchbuild.baselines.llm.decoders import Decoders
 from benchbuild.baselines.llm.decoding import Decoding, Finish, Start
-from benchbuild.baselines.llm.engine import Engine, alike
-from benchbuild.baselines.llm.passes import Model
-from benchbuild.baselines.llm.questions import common_length
+from benchbuild.baselines.llm.engine import Engine
+from benchbuild.baselines.llm.generate import forced_logits, generate
+from benchbuild.baselines.llm.padded import plain_scores
+from benchbuild.baselines.llm.passes import Batch
+from benchbuild.baselines.llm.questions import Tokens, common_length
 from benchbuild.baselines.llm.search import Rules, search
-from benchbuild.baselines.models import hushed
+from benchbuild.baselines.llm.threads import in_threads
 
 # Bytes of keys and values. Where a program is killed for too much memory, it cannot try with less.
-MOST_CACHED = {"cpu": 2 << 30, "mps": 2 << 30}
+MOST_CACHED = 2 << 30
+SHARE_OF_FREE_MEMORY = 0.7  # on CUDA
+BYTES_A_LOGIT = 24  # in all the forms that a step holds it in
+MOST_ROWS = 1024  # with more, the search's own Python takes longer than the model
 APART = 8  # times fewer rows, where each reads its own prompt whole
-# A model's files may ask for penalties, which would make its scores unlike other models'.
-_UNADORNED = {
-    "do_sample": False,
-    "repetition_penalty": 1.0,
-    "no_repeat_ngram_size": 0,
-    "length_penalty": 1.0,
-    "early_stopping": True,
-}
+MOST_ROWS_APART = 256
+CHECKED_STEPS = 3  # on CUDA the first runs as usual, the second is captured, the third replayed
 Method = Callable[[Sequence[Start], Rules, Finish], None]
 
 
@@ -36,6 +36,7 @@ Method = Callable[[Sequence[Start], Rules, Finish], None]
 class Writer:
     engine: Engine
     tokenizer: Any
+    method: str = ""  # that wrote last: prefix, padded, single or encoder-decoder
 
     def rules(self, decoding: Decoding) -> Rules:
         own = self.engine.model.generation_config.eos_token_id
@@ -43,123 +44,178 @@ class Writer:
         return Rules(decoding, self.tokenizer, frozenset(ends - {None}))
 
     def write(self, starts: Sequence[Start], rules: Rules, finish: Finish) -> None:
-        model = self.engine.model
-        turns = max(len(s.tokens) + s.limit for s in starts) > self.engine.turning_length
-        if self.shares and not turns:
-            with branching(model):
-                self._write_branches(starts, rules, finish)
-        elif model.config.is_encoder_decoder:
-            self._in_batches(starts, rules, finish, self._decode, lambda size: size // APART)
-        else:
-            # A recurrent model reads its padding, and a draw would depend on the batch.
-            alone = turns or self.engine.method == "whole" or rules.decoding.temperature
-            method = partial(_generate, model)
-            self._in_batches(starts, rules, finish, method, lambda n: 1 if alone else n // APART)
+        engine, model = self.engine, self.engine.model
 
-    @cached_property
-    def shares(self) -> bool:
-        """Whether the model can take `Branches`: by its architecture, and on a few tokens."""
-        model, row = self.engine.model, list(range(5, 14))
-        if self.engine.method != "packed" or not model.is_backend_compatible():
-            return False
-        with torch.inference_mode():
-            plain = model(input_ids=torch.tensor([row], device=model.device)).logits[0, -1]
-        try:
-            with branching(model):
-                (prefix := Branches(model, None, 1, 4)).read([row[:4]], 3)
-                (rest := Branches(model, prefix, 2, 6)).read([row[:5], row[4:-1]], 4)
-                tried = rest.step([1], row[-1:])[0]
-        except Exception:  # a model that cannot take the cache fails in a way of its own
-            return False
-        return alike(model, *(each.float().log_softmax(-1) for each in (tried, plain)))
+        def apart(size: int) -> int:
+            return max(1, min(size // APART, MOST_ROWS_APART) // rules.decoding.beams)
 
-    def _write_branches(self, starts: Sequence[Start], rules: Rules, finish: Finish) -> None:
-        model, batch = self.engine.model, self.engine.batch
-        rows = [start.tokens[:-1] for start in starts]
-        shared = common_length(min(rows), max(rows))  # type: ignore[type-var]
+        if model.config.is_encoder_decoder:
+            self.method = "encoder-decoder"
+            _in_batches(engine.batch, starts, rules, finish, self._decode, apart)
+            return
+        rows, steps = _rows_to_check(starts)
+        turns = _room(starts) > engine.turning_length
+        if not turns and "packed" in engine.methods and model.is_backend_compatible():
+            sharing = _Sharing(engine, _shared_tokens(starts))
+            plain = partial(_plain_scores, engine, rows[:1], steps)
+            if agrees(model, lambda: sharing.try_out(rows, steps)[:1], plain):
+                self.method = "prefix"
+                self._write_on_every_gpu(sharing, starts, rules, finish)
+                return
 
-        @cache
-        def prefix() -> Branches:
-            (branches := Branches(model, None, 1, shared)).read([rows[0][:shared]], batch.tokens)
-            return branches
+        def padded() -> Tensor:
+            logits = engine.batch.fit(lambda _: forced_logits(model, rows, steps, rules))
+            return logits.float().log_softmax(-1)
 
-        def method(some: Sequence[Start], rules: Rules, finish: Finish) -> None:
-            count = len(some) * rules.decoding.beams
-            branches = Branches(model, prefix() if shared else None, count, _room(some))
-            logits = branches.read([start.tokens for start in some], batch.tokens)
-            search(some, logits, branches.step, rules, finish)
+        plain = partial(_plain_scores, engine, rows, steps)
+        # A draw would depend on the batch. The check finds the models that read their padding.
+        alone = (
+            turns or rules.decoding.temperature or min(len(starts), apart(engine.batch.tokens)) == 1
+        )
+        self.method = "single" if alone or not agrees(model, padded, plain) else "padded"
+        count = apart if self.method == "padded" else lambda _: 1
+        _in_batches(engine.batch, starts, rules, finish, partial(generate, model), count)
 
-        rests = [start._replace(tokens=start.tokens[shared:]) for start in starts]
-        most = MOST_CACHED.get(model.device.type, 1 << 60) // _token_bytes(model) // _room(rests)
-        self._in_batches(rests, rules, finish, method, lambda size: min(size, most))
+    def _write_on_every_gpu(
+        self, first: "_Sharing", starts: Sequence[Start], rules: Rules, finish: Finish
+    ) -> None:
+        others = self.engine.copies[: len(starts) - 1]
+        if not others:
+            first.write(starts, rules, finish)
+            return
+        every = [
+            first,
+            *(_Sharing(e, first.shared, first.graphs, first.token_bytes) for e in others),
+        ]
+
+        def job(own: int, give: Callable[[tuple[int, Tokens]], None]) -> None:
+            numbers = range(own, len(starts), len(every))
+            some = [starts[number] for number in numbers]
+            every[own].write(some, rules, lambda place, tokens: give((numbers[place], tokens)))
+
+        for number, tokens in in_threads([partial(job, own) for own in range(len(every))]):
+            finish(number, tokens)
 
     def _decode(self, starts: Sequence[Start], rules: Rules, finish: Finish) -> None:
         rows = Decoders(self.engine.model, [start.tokens for start in starts])
-        search(starts, rows.begin(rules.decoding.first), rows.step, rules, finish)
+        first = rules.decoding.first
+        search(starts, len(starts), lambda *_: rows.begin(first), rows.step, rules, finish)
 
-    def _in_batches(
-        self,
-        starts: Sequence[Start],
-        rules: Rules,
-        finish: Finish,
-        method: Method,
-        rows: Callable[[int], int],
-    ) -> None:
-        """Longest first. If memory runs out, what is unfinished starts again in a smaller batch."""
-        order = sorted(range(len(starts)), key=lambda number: -len(starts[number].tokens))
-        waiting = dict.fromkeys(order)
 
-        def attempt(size: int) -> None:
-            numbers = list(waiting)[: max(1, rows(size) // rules.decoding.beams)]
+@dataclass
+class _Sharing:
+    """Writing after the tokens that all the starts begin with, which are read once."""
 
-            def done(place: int, tokens: Sequence[int]) -> None:
-                del waiting[numbers[place]]
-                finish(numbers[place], tokens)
+    engine: Engine
+    shared: Tokens
+    graphs: bool = False  # these two are found by `try_out`
+    token_bytes: int = 0
 
-            method([starts[number] for number in numbers], rules, done)
+    def try_out(self, rows: Sequence[Tokens], steps: int) -> Tensor:
+        """What `_plain_scores` should give, found in the way that `write` would."""
+        model, rests = self.engine.model, [row[len(self.shared) :] for row in rows]
+        begun = [row[: len(row) - steps] for row in rests]
 
-        while waiting:
-            self.engine.batch.fit(attempt)
+        def attempt(size: int) -> Tensor:
+            make = partial(Branches, model, self._prefix, len(rows), max(map(len, rests)))
+            (branches := make()).add([row[:1] for row in rests], 0, size)
+            self.graphs, self.token_bytes = branches.can_be_captured(), branches.token_bytes
+            found = [(branches := make(self.graphs)).add(begun, 0, size)]
+            for place in range(-steps, 0):
+                found.append(branches.step([*range(len(rows))], [row[place] for row in rests]))
+            return torch.stack(found, 1).float().log_softmax(-1)
+
+        with branching(model):
+            return self.engine.batch.fit(attempt)
+
+    def write(self, starts: Sequence[Start], rules: Rules, finish: Finish) -> None:
+        model, batch, beams = self.engine.model, self.engine.batch, rules.decoding.beams
+        rests = [start._replace(tokens=start.tokens[len(self.shared) :]) for start in starts]
+        most, usual = min(MOST_ROWS, self._rows_that_fit(_room(rests))), batch.tokens
+
+        def method(some: Sequence[Start], rules: Rules, finish: Finish) -> None:
+            rows = min(batch.tokens, most * batch.tokens // usual)  # fewer once memory has run out
+            at_once = min(len(some), max(1, rows // beams))
+            branches = Branches(model, self._prefix, at_once * beams, _room(some), self.graphs)
+            add = partial(branches.add, size=batch.tokens)
+            search(some, at_once, add, branches.step, rules, finish)
+
+        with branching(model):
+            _in_batches(batch, rests, rules, finish, method, lambda _: len(rests))
+
+    @cached_property
+    def _prefix(self) -> Branches | None:
+        if not self.shared:
+            return None
+        prefix = Branches(self.engine.model, None, 1, len(self.shared))
+        prefix.add([self.shared], 0, self.engine.batch.tokens)
+        return prefix
+
+    def _rows_that_fit(self, room: int) -> int:
+        model = self.engine.model
+        if model.device.type != "cuda":
+            return MOST_CACHED // (room * self.token_bytes)
+        free = min(map(_free_memory, {w.device for w in model.parameters() if w.is_cuda}))
+        logits = BYTES_A_LOGIT * len(model.get_input_embeddings().weight)
+        return int(SHARE_OF_FREE_MEMORY * free) // (room * self.token_bytes + logits)
+
+
+def _free_memory(gpu: torch.device) -> int:
+    """With what torch has taken and is not using."""
+    spare = torch.cuda.memory_reserved(gpu) - torch.cuda.memory_allocated(gpu)
+    return torch.cuda.mem_get_info(gpu)[0] + spare
+
+
+def _in_batches(
+    batch: Batch,
+    starts: Sequence[Start],
+    rules: Rules,
+    finish: Finish,
+    method: Method,
+    count: Callable[[int], int],
+) -> None:
+    """Longest first. If memory runs out, what is unfinished starts again in a smaller batch."""
+    order = sorted(range(len(starts)), key=lambda number: -len(starts[number].tokens))
+    waiting = dict.fromkeys(order)
+
+    def attempt(size: int) -> None:
+        numbers = list(waiting)[: count(size)]
+
+        def done(place: int, tokens: Sequence[int]) -> None:
+            del waiting[numbers[place]]
+            finish(numbers[place], tokens)
+
+        method([starts[number] for number in numbers], rules, done)
+
+    while waiting:
+        batch.fit(attempt)
 
 
 def _room(starts: Sequence[Start]) -> int:
-    return max(len(start.tokens) for start in starts) + max(start.limit for start in starts)
+    return max(len(start.tokens) + start.limit for start in starts)
 
 
-def _token_bytes(model: Model) -> int:
-    """Roughly what the cache holds for one token."""
-    config = model.config.get_text_config()
-    heads = config.num_attention_heads
-    width = getattr(config, "head_dim", None) or config.hidden_size // heads
-    heads = getattr(config, "num_key_value_heads", None) or heads
-    return int(2 * config.num_hidden_layers * heads * width * model.dtype.itemsize)
+def _shared_tokens(starts: Sequence[Start]) -> Tokens:
+    rows = [start.tokens[:-1] for start in starts]
+    return rows[0][: common_length(min(rows), max(rows))]  # type: ignore[type-var]
 
 
-def _generate(model: Model, starts: Sequence[Start], rules: Rules, finish: Finish) -> None:
-    """By transformers' own loop, which takes any causal architecture."""
-    decoding, filler = rules.decoding, min(rules.ends, default=0)
-    tokens = left_padded([start.tokens for start in starts], filler, model.device)
-    mask = left_padded([[1] * len(start.tokens) for start in starts], 0, model.device)
+def _rows_to_check(starts: Sequence[Start]) -> tuple[list[list[int]], int]:
+    """The longest text that the run may read, and a shorter one; and how many steps end each.
 
-    def complete(row: list[int], start: Start) -> bool:
-        return len(row) >= start.limit or rules.stops(row)
+    A start's own tokens stand in for those that the model would write.
+    """
+    longest = max(starts, key=lambda start: len(start.tokens) + start.limit)
+    shortest = min(starts, key=lambda start: len(start.tokens))
+    steps = min(CHECKED_STEPS, longest.limit - 1)
+    rows = [
+        [*start.tokens, *islice(cycle(start.tokens), count)]
+        for start, count in ((longest, longest.limit - 1), (shortest, steps))
+    ]
+    return rows, steps
 
-    def stopping(rows: Tensor, *_: Any, **__: Any) -> Tensor:
-        each, new = len(rows) // len(starts), enumerate(rows[:, tokens.shape[1] :].tolist())
-        return torch.tensor([complete(row, starts[n // each]) for n, row in new]).to(rows.device)
 
-    drawing = {"do_sample": True, "temperature": decoding.temperature, "top_k": 0, "top_p": 1.0}
-    with hushed(), torch.random.fork_rng(devices=[]):
-        torch.manual_seed(starts[0].seed)
-        written = model.generate(
-            tokens,
-            attention_mask=mask,
-            max_new_tokens=max(start.limit for start in starts),
-            stopping_criteria=StoppingCriteriaList([stopping]),
-            pad_token_id=filler,
-            num_beams=decoding.beams,
-            **_UNADORNED | (drawing if decoding.temperature else {}),
-        )
-    for number, row in enumerate(written[:, tokens.shape[1] :].tolist()):
-        ends = (end for end in range(1, len(row)) if complete(row[:end], starts[number]))
-        finish(number, row[: next(ends, len(row))])
+def _plain_scores(engine: Engine, rows: Sequence[Tokens], steps: int) -> Tensor:
+    """The log-probabilities after each row's last `steps` tokens, and just before those."""
+    remedy = engine.batch.remedy
+    return torch.stack([plain_scores(engine.model, row, steps + 1, remedy) for row in rows])

@@ -1,0 +1,89 @@
+"""Replaying a step on a GPU, which would otherwise wait for Python to launch each small kernel."""
+
+import warnings
+from collections.abc import Callable, Hashable, Iterator
+from contextlib import contextmanager
+from functools import cache
+from threading import Lock
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+
+_CAPTURING = Lock()  # torch allows one capture at a time
+
+
+class _Captured(NamedTuple):
+    graph: torch.cuda.CUDAGraph
+    inputs: list[Tensor]
+    output: Tensor
+
+
+class CudaGraphs:
+    """A graph for each shape of one step. They share their working memory."""
+
+    def __init__(self, device: torch.device) -> None:
+        self._stream = _side_stream(device)
+        self._pool = torch.cuda.graph_pool_handle()
+        self._graphs: dict[Hashable, _Captured | None] = {}
+
+    def run(self, key: Hashable, step: Callable[..., Tensor], *inputs: Tensor) -> Tensor:
+        """`step(*inputs)`, which must not wait for the GPU.
+
+        For one key and one set of shapes, `step` must always do the same to the same tensors.
+        It runs as usual the first time, is captured the second time, and is then only replayed.
+        """
+        key = key, *(each.shape for each in inputs)
+        if key not in self._graphs:
+            with self._on_side_stream():
+                output = step(*inputs)
+            self._graphs[key] = None
+            return output
+        captured = self._graphs[key] = self._graphs[key] or self._capture(step, inputs)
+        for fixed, new in zip(captured.inputs, inputs, strict=True):
+            fixed.copy_(new)
+        captured.graph.replay()
+        return captured.output.clone()  # another graph may use the same memory
+
+    def _capture(self, step: Callable[..., Tensor], inputs: tuple[Tensor, ...]) -> _Captured:
+        """`torch.cuda.graph` would first empty the allocator's cache, which costs many steps."""
+        graph, fixed = torch.cuda.CUDAGraph(), [each.clone() for each in inputs]
+        with _CAPTURING, self._on_side_stream():
+            graph.capture_begin(self._pool, capture_error_mode="thread_local")
+            try:
+                output = step(*fixed)
+            finally:
+                graph.capture_end()
+        return _Captured(graph, fixed, output)
+
+    @contextmanager
+    def _on_side_stream(self) -> Iterator[None]:
+        """The default stream cannot be captured."""
+        usual = torch.cuda.current_stream(self._stream.device)
+        self._stream.wait_stream(usual)
+        try:
+            with torch.cuda.stream(self._stream):
+                yield
+        finally:
+            usual.wait_stream(self._stream)
+
+
+@cache
+def _side_stream(device: torch.device) -> torch.cuda.Stream:
+    """Only one, since each stream keeps memory of its own."""
+    return torch.cuda.Stream(device)  # type: ignore[no-untyped-call]
+
+
+def waits_for_gpu(step: Callable[[], object]) -> bool:
+    """Run the step, and tell whether it read a value from the GPU, which a graph cannot do."""
+    with warnings.catch_warnings(record=True, action="always") as caught:
+        torch.cuda.set_sync_debug_mode("warn")
+        try:
+            step()
+        finally:
+            torch.cuda.set_sync_debug_mode("default")
+    return any("called a synchronizing" in str(each.message) for each in caught)
+
+
+def round_up(number: int, step: int) -> int:
+    return -(-number // step) * step

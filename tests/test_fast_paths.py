@@ -1,0 +1,123 @@
+"""The check of the fast paths finds a wrong one, and lets a right one pass, in any precision."""
+
+import pytest
+from test_generation_engine import PREFIX, STARTS, write, writer_of
+from test_llm_engine import expected, make_questions, score
+from tiny_llms import tiny_model, tiny_tokenizer, torch
+
+from benchbuild.baselines.fast_paths import agrees
+from benchbuild.baselines.llm import branches, packed
+from benchbuild.baselines.llm.decoding import Start
+from benchbuild.baselines.llm.engine import Engine
+from benchbuild.baselines.llm.loading import four_bits_would_help
+from benchbuild.baselines.llm.writer import Writer
+from benchbuild.core.errors import UserError
+
+DTYPES = [torch.float32, torch.bfloat16]
+
+
+def writer_around(kind, dtype, **changes):
+    model = tiny_model(kind, initializer_range=0.1, **changes).to(dtype)
+    return Writer(Engine.around(model), tiny_tokenizer())
+
+
+def without_windows(monkeypatch):
+    for module in (packed, branches):
+        monkeypatch.setattr(module, "layer_masks", lambda _, __, make: make(None))
+
+
+@pytest.mark.parametrize("kind", ["llama", "gemma2", "phimoe", "gpt_oss", "gpt2"])
+def test_rounding_in_bfloat16_is_not_taken_for_a_fault(kind):
+    writer = writer_around(kind, torch.bfloat16)
+    write(writer), score(writer.engine, make_questions())
+    assert (writer.engine.method, writer.method) == ("packed", "prefix")
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_a_fault_that_shows_only_on_the_longest_input_is_found(dtype, monkeypatch):
+    without_windows(monkeypatch)
+    engine = writer_around("phimoe", dtype, sliding_window=26).engine
+    questions = make_questions()
+    score(engine, questions[:1])
+    assert engine.method == "packed"
+    assert score(engine, questions) == pytest.approx(expected(engine.model, questions), abs=0.1)
+    assert engine.method == "prefix"
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_a_fault_that_only_the_written_tokens_would_reach_is_found(dtype, monkeypatch):
+    without_windows(monkeypatch)
+    writer = writer_around("phimoe", dtype, sliding_window=20)
+    for limit, method in ((4, "prefix"), (30, "padded")):
+        write(writer, [Start([*PREFIX, 50], limit), Start(PREFIX, 2)])
+        assert writer.method == method
+
+
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_attention_sinks_that_were_ignored_would_be_found(dtype, monkeypatch):
+    attend = branches.attend_after_prefix
+    monkeypatch.setattr(
+        branches, "attend_after_prefix", lambda *a, s_aux, **named: attend(*a, **named)
+    )
+    write(writer := writer_around("gpt_oss", dtype))
+    assert writer.method == "padded"
+
+
+def test_running_out_of_memory_is_no_verdict():
+    def fast():
+        raise torch.OutOfMemoryError("CUDA out of memory.")
+
+    with pytest.raises(torch.OutOfMemoryError):
+        agrees(tiny_model(), fast, lambda: torch.zeros(1))
+    assert not agrees(tiny_model(), lambda: {}["cache"], lambda: torch.zeros(1))
+
+
+def test_attention_in_blocks_gives_the_plain_scores(monkeypatch):
+    """It is meant for CUDA, and runs anywhere."""
+    monkeypatch.setattr(packed, "takes_blocks", lambda _: True)
+    monkeypatch.setattr("benchbuild.baselines.llm.gpu.LEAST_BLOCK", 4)
+    questions = make_questions(1) + make_questions(2, prefix=3)
+    for kind in ("llama", "gemma3_text", "phimoe", "gpt2"):
+        for batch in (7, 50, 500):
+            engine = Engine.around(tiny_model(kind), batch)
+            assert score(engine, questions) == pytest.approx(
+                expected(engine.model, questions), abs=1e-4
+            )
+            assert engine.method == "packed"
+
+
+def with_copies(count):
+    """Models on one CPU stand in for those on several GPUs."""
+    models, used = [writer_of("llama").engine.model for _ in range(count)], set()
+    for number, model in enumerate(models):
+        model.register_forward_pre_hook(lambda *_, number=number: used.add(number))
+    return Writer(Engine.around(models[0], copies=models[1:]), tiny_tokenizer()), used
+
+
+def test_copies_of_a_model_share_the_work_and_keep_the_results():
+    (writer, used), questions = with_copies(3), make_questions()
+    assert write(writer) == write(writer_of("llama")) and used == {0, 1, 2}
+    wanted = expected(writer.engine.model, questions)
+    used.clear()
+    assert score(writer.engine, questions) == pytest.approx(wanted, abs=1e-4)
+    assert used == {0, 1, 2}
+
+
+def test_an_error_in_a_copy_ends_the_run():
+    def fail(*_):
+        raise torch.OutOfMemoryError("CUDA out of memory.")
+
+    writer, _ = with_copies(2)
+    writer.engine.copies[0].model.register_forward_pre_hook(fail)
+    for work in (lambda: write(writer, STARTS), lambda: score(writer.engine, make_questions())):
+        with pytest.raises(UserError, match="runs out of memory"):
+            work()
+
+
+@pytest.mark.parametrize(
+    ("kind", "helps"), [("llama", True), ("phimoe", False), ("gpt_oss", False)]
+)
+def test_four_bits_are_not_advised_for_a_mixture_of_experts(kind, helps):
+    model = tiny_model(kind)
+    assert four_bits_would_help(model.config) == helps
+    assert ("--bits 4" in Engine.around(model).batch.remedy) == helps
