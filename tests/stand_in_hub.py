@@ -13,18 +13,54 @@ from hashlib import sha1, sha256
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
+DATE = "2027-01-01T00:00:00.000Z"
+
 
 @dataclass
 class Repo:
+    """As in git, a commit stays while any branch, tag or pull request leads to it."""
+
     private: bool
-    files: dict = field(default_factory=dict)
-    commits: int = 0
+    files: dict = field(default_factory=dict)  # of main
+    commits: int = 0  # that were made, squashes too
     gated: object = False
     tags: dict = field(default_factory=dict)
+    refs: dict = field(default_factory=dict)  # other than main and the tags, by their full names
+    trees: dict = field(default_factory=dict)  # the files of each commit but main's newest
+    parents: dict = field(default_factory=dict)
+    large_files: dict = field(default_factory=dict)  # by hash; a squash does not free them at once
 
     @property
     def sha(self):
         return sha1(str(self.commits).encode()).hexdigest()
+
+    def commit(self, files, *, squash=False):
+        parent, self.trees[self.sha] = self.sha, dict(self.files)
+        self.files, self.commits = files, self.commits + 1
+        self.parents[self.sha] = None if squash else parent
+
+    def resolve(self, revision):
+        named = {"": self.sha, "main": self.sha, **self.tags, **self.refs}
+        return named.get(revision, revision)
+
+    def tree(self, revision):
+        commit = self.resolve(revision)
+        return self.files if commit == self.sha else self.trees.get(commit, {})
+
+    def log(self, revision):
+        commit = self.resolve(revision)
+        while commit:
+            yield commit
+            commit = self.parents.get(commit)
+
+    def readable(self):
+        """The content of every file that someone with access can still get."""
+        heads = ["main", *self.tags, *self.refs]
+        trees = (self.tree(commit) for head in heads for commit in self.log(head))
+        return {
+            *(content for tree in trees for content in tree.values()),
+            *self.large_files.values(),
+        }
 
 
 @dataclass
@@ -70,6 +106,8 @@ class Handler(BaseHTTPRequestHandler):
             return self.answer(403, {"error": "You cannot write here"})
         if path == "/api/validate-yaml":
             return self.answer(200, {})
+        if path == "/api/whoami-v2":
+            return self.answer(200, {"name": "us"})
         if path == "/api/repos/create":
             asked = json.loads(body)
             name = f"{asked['organization']}/{asked['name']}"
@@ -81,23 +119,39 @@ class Handler(BaseHTTPRequestHandler):
             return self.answer(404, {"error": "Not found"}, X_Error_Code="RepoNotFound")
         return self.in_repo(match[1], hub.repos[match[1]], match[2], match[3], body)
 
-    do_GET = do_HEAD = do_POST = do_PUT = handle_any
+    do_GET = do_HEAD = do_POST = do_PUT = do_DELETE = handle_any
 
     def in_repo(self, name, repo, call, rest, body):
-        hub, path = self.server.hub, rest.partition("/")[2]
+        hub, (revision, _, path) = self.server.hub, rest.partition("/")
         if hub.bare and call not in ("preupload", "commit", "info"):
             call = "unknown"
         match call:
             case "" | "revision":
-                files = [{"rfilename": each} for each in repo.files]
+                files = [{"rfilename": each} for each in repo.tree(rest)]
                 info = {"id": name, "private": repo.private, "siblings": files}
-                info["sha"] = repo.tags.get(rest, repo.sha)
+                info["sha"] = repo.resolve(rest)
                 return self.answer(200, info | {"gated": repo.gated})
             case "settings":
                 asked = json.loads(body)
                 repo.gated = asked.get("gated", repo.gated)
                 if "visibility" in asked:
                     repo.private = asked["visibility"] == "private"
+                return self.answer(200, {})
+            case "refs":
+                return self.answer(200, refs_of(repo))
+            case "commits":
+                said = {"authors": [], "date": DATE, "title": "", "message": ""}
+                return self.answer(200, [{"id": commit} | said for commit in repo.log(rest)])
+            case "super-squash":
+                repo.commit(repo.files, squash=True)
+                return self.answer(200, {})
+            case "lfs-files":
+                for oid in json.loads(body)["deletions"]["sha"] if rest == "batch" else ():
+                    del repo.large_files[oid]
+                said = {"filename": "", "oid": "", "pushedAt": DATE, "size": 0}
+                return self.answer(200, [{"fileOid": oid} | said for oid in repo.large_files])
+            case "tag" | "branch" if self.command == "DELETE":
+                del (repo.tags if call == "tag" else repo.refs)[rest]
                 return self.answer(200, {})
             case "tag":
                 status = 409 if (tag := json.loads(body)["tag"]) in repo.tags else 200
@@ -120,15 +174,15 @@ class Handler(BaseHTTPRequestHandler):
             case "commit":
                 return self.commit(name, repo, [json.loads(line) for line in body.splitlines()])
             case "tree":
-                return self.answer(200, listing(repo, path))
+                return self.answer(200, listing(repo.tree(revision), path))
             case "paths-info":
                 asked = unquote(body.decode())
-                found = [each for each in listing(repo, "") if each["path"] in asked]
+                found = [each for each in listing(repo.tree(revision), "") if each["path"] in asked]
                 return self.answer(200, found)
-            case "resolve" if path in repo.files:
-                content = repo.files[path]
+            case "resolve" if path in repo.tree(revision):
+                content = repo.tree(revision)[path]
                 etag = f'"{sha1(content).hexdigest()}"'
-                return self.answer(200, content, ETag=etag, X_Repo_Commit=repo.sha)
+                return self.answer(200, content, ETag=etag, X_Repo_Commit=repo.resolve(revision))
         missing = {"X_Error_Code": "EntryNotFound", "X_Repo_Commit": repo.sha}
         return self.answer(404, {"error": "Not found"}, **missing)
 
@@ -137,24 +191,40 @@ class Handler(BaseHTTPRequestHandler):
         if deleted - repo.files.keys():
             error = {"error": "A file with this name doesn't exist"}
             return self.answer(404, error, X_Error_Code="EntryNotFound")
+        files = dict(repo.files)
         for line in lines:
             value = line["value"]
             match line["key"]:
                 case "file":
-                    repo.files[value["path"]] = base64.b64decode(value["content"])
+                    files[value["path"]] = base64.b64decode(value["content"])
                 case "lfsFile":
-                    repo.files[value["path"]] = self.server.hub.blobs[value["oid"]]
+                    content = self.server.hub.blobs[value["oid"]]
+                    files[value["path"]] = repo.large_files[value["oid"]] = content
                 case "deletedFile":
-                    del repo.files[value["path"]]
-        repo.commits += 1
+                    del files[value["path"]]
+        repo.commit(files)
         url = f"{self.server.hub.url}/datasets/{name}/commit/{repo.sha}"
         return self.answer(200, {"commitUrl": url, "commitOid": repo.sha})
 
 
-def listing(repo, under):
+def refs_of(repo):
+    refs = {"refs/heads/main": repo.sha, **repo.refs}
+    refs |= {f"refs/tags/{tag}": commit for tag, commit in repo.tags.items()}
+    kinds = {"branches": "heads", "tags": "tags", "converts": "convert", "pullRequests": "pr"}
+    return {
+        key: [
+            {"name": ref.removeprefix(f"refs/{kind}/"), "ref": ref, "targetCommit": commit}
+            for ref, commit in refs.items()
+            if ref.startswith(f"refs/{kind}/")
+        ]
+        for key, kind in kinds.items()
+    }
+
+
+def listing(files, under):
     return [
         {"type": "file", "path": path, "size": len(content), "oid": sha1(content).hexdigest()}
-        for path, content in repo.files.items()
+        for path, content in files.items()
         if path.startswith(under)
     ]
 

@@ -106,7 +106,7 @@ def test_a_release_that_cannot_be_recorded_is_not_sent_and_a_lost_record_is_made
     Path("releases").unlink()
     for _ in range(2):
         assert "was taken" not in hub.run(tmp_path, "publish", "us/bench").stdout
-        Path("releases/1.0.0.json").unlink()  # as though it was killed after the upload
+        next(Path("releases").glob("1.0.0*")).unlink()  # as though it was killed after the upload
     repo = hub.repos["us/bench"]
     assert (repo.commits, repo.tags) == (1, {"v1.0.0": repo.sha})
     assert json.loads(repo.files["croissant.json"])["url"] == f"{hub.url}/datasets/us/bench"

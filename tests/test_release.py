@@ -181,8 +181,6 @@ def test_the_card_knows_who_is_on_the_team(cli, small):
     assert "Redact addresses, or ask [withheld]." in card
     assert "People who judged items in this project: 0." in card
     assert "Contributors: Zosia K.\n" in card
-    assert "| test.jsonl |" in card
-    assert "train-e" not in card
 
 
 def test_a_task_with_nothing_left_is_taken_out_of_the_release(cli, small):
@@ -191,7 +189,7 @@ def test_a_task_with_nothing_left_is_taken_out_of_the_release(cli, small):
     cli("export", "out", "--record")
     cli("redact", "--item", cli.items("cola")[0]["id"], "--yes")
     cli("export", "out", "--task", "sentiment")
-    assert "data/cola/validation.parquet" in files("out")
+    assert "data/cola/validation.parquet" not in files("out")
     for _ in range(2):
         assert "Version 2.0.0" in cli("export", "out", "--record").stdout
         assert set(files("out")) == {"README.md", "croissant.json", "data/sentiment/test.parquet"}

@@ -94,11 +94,12 @@ def test_nor_may_a_passage_in_a_later_release(cli):
     assert "perplexity shows 20" in cli("export", "out", "--task", "perplexity", fails=True).output
 
 
-def test_a_few_references_elsewhere_are_noted_and_other_tasks_keep_their_tags(cli):
+def test_a_few_references_elsewhere_are_left_out_and_other_tasks_keep_their_tags(cli):
     translation(cli)
     passages(cli, [SPANISH[3], "Hoy no llueve en la sierra."])
     assert "shows 1 of the 20" in cli("export", "out", "--withhold-test-labels").output
     assert "news" in everything_in("out/data/perplexity")
+    assert SPANISH[3] not in everything_in("out")
 
 
 @pytest.mark.parametrize(

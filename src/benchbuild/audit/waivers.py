@@ -1,17 +1,23 @@
-"""Findings that the team has weighed and accepts. They stand in the task's `waivers.toml`."""
+"""Findings that the team has weighed and accepts.
 
-from collections.abc import Iterable, Sequence
+`check --waive` stores them in the task's `waivers/`. A `waivers.toml`, as in format 1, counts too.
+"""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Annotated
 
 import msgspec
 import tomlkit
 
 from benchbuild.audit.findings import Finding, Severity
-from benchbuild.core.disk import replace_file
+from benchbuild.core.disk import replace_files
+from benchbuild.core.items import digest
+from benchbuild.project.registers import Change, Register, encoded
 from benchbuild.project.settings import FORMAT, convert, read_toml
 from benchbuild.project.task import Task
 
-FILE = "waivers.toml"
+FILE, FOLDER = "waivers.toml", "waivers"
 
 
 class Waiver(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
@@ -43,13 +49,41 @@ class _Waivers(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def read_waivers(task: Task) -> list[Waiver]:
-    path = task.folder / FILE
-    return convert(read_toml(path), _Waivers, path).waiver if path.is_file() else []
+    """A finding has two if clones waived it apart."""
+    return sorted(_register(task).values(), key=lambda waiver: waiver.finding)
+
+
+def set_waivers(task: Task, waivers: Mapping[str, Waiver | None]) -> None:
+    """By the finding's name. None withdraws a waiver."""
+    register, files = _register(task), dict[Path, bytes]()
+    for finding, waiver in waivers.items():
+        files |= register.files_to_set(finding, waiver)
+    replace_files(files)
 
 
 def write_waivers(task: Task, waivers: Iterable[Waiver]) -> None:
-    content = _Waivers(waiver=sorted(waivers, key=lambda waiver: waiver.finding))
-    replace_file(task.folder / FILE, tomlkit.dumps(msgspec.to_builtins(content)))
+    """For `redact`: store what `read_waivers` gave with its new reasons, and keep no old one."""
+    register, files = _register(task), dict[Path, bytes | str]()
+    for stored, waiver in zip(
+        sorted(register.values(), key=lambda each: each.finding), waivers, strict=True
+    ):
+        stored.reason = waiver.reason
+    standing = list(map(id, register.standing.values()))
+    for path, change in register.stored.items():
+        if id(change) not in standing:
+            change.value = None
+        files[path] = encoded(change)
+    if register.initial:
+        kept = [c.value for c in register.initial.values() if c.value and id(c) in standing]
+        files[task.folder / FILE] = tomlkit.dumps(msgspec.to_builtins(_Waivers(waiver=kept)))
+    replace_files(files)
+
+
+def _register(task: Task) -> Register[Waiver]:
+    path = task.folder / FILE
+    written = convert(read_toml(path), _Waivers, path).waiver if path.is_file() else []
+    initial = {digest(waiver): Change(waiver.finding, waiver) for waiver in written}
+    return Register(task.folder / FOLDER, Waiver, initial)
 
 
 def reason_for(finding: Finding, waivers: Sequence[Waiver]) -> str | None:

@@ -11,6 +11,7 @@ from benchbuild.core.errors import UserError
 from benchbuild.core.items import Split
 from benchbuild.core.tasktype import TaskType
 from benchbuild.curate.benchmark import Benchmark
+from benchbuild.curate.public_ids import PUBLIC_ID, items_by_exported_id
 from benchbuild.project.runs import Prediction, Run
 from benchbuild.sources.tables import Row, Table, knowing, read_tables
 from benchbuild.tasks.importing.labels import LabelReader
@@ -40,13 +41,17 @@ def score_file(
     parameters: str | None = None,
     seed: int | None = None,
     meanings: Mapping[str, str] | None = None,
+    reordered: bool = False,
 ) -> Run:
-    """Every item of the split must be there, so that nobody can leave out the hard ones."""
+    """Every item of the split must be there, so that nobody can leave out the hard ones.
+
+    If the labels were `reordered` since some release, a label's number could mean two things.
+    """
     task_type = benchmark.task.type
     if task_type.output != "text":
         benchmark.task.require_labels("scoring a file")
     wanted = [record.id for record in benchmark.require(split)]
-    answers, notes = _read(benchmark, path, meanings or {})
+    answers, notes = _read(benchmark, path, meanings or {}, reordered)
     if missing := [id for id in wanted if id not in answers]:
         raise UserError(
             f"{path.name}: lacks {len(missing):,} of the {len(wanted):,} items in {split}, such as "
@@ -69,22 +74,30 @@ def score_file(
 
 
 def _read(
-    benchmark: Benchmark, path: Path, meanings: Mapping[str, str]
+    benchmark: Benchmark, path: Path, meanings: Mapping[str, str], reordered: bool
 ) -> tuple[dict[str, str | None], list[str]]:
     tables = [table for table in read_tables(path, knowing("id", *ANSWERS)) if table.rows]
     kind = benchmark.task.type
     cells = [(table, row, _answer(table, row, kind)) for table in tables for row in table.rows]
+    numbers = {cell for *_, cell in cells if cell.strip().isdecimal()} - {*kind.labels, *meanings}
+    if reordered and numbers:
+        present = ",".join(f"{number}={label}" for number, label in enumerate(kind.labels))
+        raise UserError(
+            f"{path.name}: gives labels by number, and releases of {benchmark.task.name} number "
+            f"them differently. Say what they mean. For the present order: --labels {present}"
+        )
     by_harness = any(HARNESS in table.columns for table in tables)
     reader = _reader(kind, [cell for *_, cell in cells], meanings, by_harness)
     answers: dict[str, str | None] = {}
-    faults = []
+    faults, own_ids = [], items_by_exported_id(benchmark.ledger)
     for table, row, cell in cells:
         id = row.cells.get("id" if table.has_header else "1", "").strip().lower()
         try:
-            if id not in benchmark.ledger.records:
+            # The public id of an item that was erased since then is no longer known.
+            if id not in own_ids and not PUBLIC_ID.fullmatch(id):
                 raise UserError(f'"{id}" is not the id of an item of {benchmark.task.name}')
             answer = reader(cell) if kind.is_labelled else squeeze(cell) or None
-            if answers.setdefault(id, answer) != answer:
+            if answers.setdefault(own_ids.get(id, id), answer) != answer:
                 raise UserError(f"{id} has another prediction above")
         except UserError as error:
             faults.append(f"{table.name}, row {row.number}: {error}")

@@ -32,4 +32,11 @@ def redact(
         typer.confirm("It cannot be undone. Go on?", abort=True)
     erasure.carry_out()
     say("Erased.")
-    say_notes(["Git history, other clones, source files, packs and releases may still hold it."])
+    say_notes(
+        [
+            "If you have published it, old revisions on the Hub still hold it. To remove them: "
+            "benchbuild publish OWNER/NAME --squash-history",
+            "Export and report again to clear those folders. Git history, source files and packs "
+            "that were sent may still hold it.",
+        ]
+    )

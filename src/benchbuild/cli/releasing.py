@@ -1,5 +1,6 @@
 """`export` and `publish`."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 Tasks = Annotated[
     list[str] | None,
     typer.Option(
-        "--task", help="Only this; the others stay as they are.", autocompletion=task_names
+        "--task", help="Only this; the others get no new items.", autocompletion=task_names
     ),
 ]
 LabelCounts = Annotated[
@@ -68,8 +69,9 @@ def export(
     _describe(release)
     if release.card.is_gated:
         say("To upload it by hand, first enable access requests in the repository's settings.")
-    example = f'datasets.load_dataset("{folder.as_posix()}", "{release.configs[0].name}")'
-    say(f"Wrote {folder}. Load it with: {example}")
+    say(f"Wrote {folder}.")
+    for config in release.configs[:1]:
+        say(f'Load it with: datasets.load_dataset("{folder.as_posix()}", "{config.name}")')
     say_next(f"read {folder / 'README.md'}" if anonymous else "benchbuild publish OWNER/NAME")
 
 
@@ -96,6 +98,13 @@ def publish(
     withhold: Withhold = None,
     label_counts: LabelCounts = False,
     gate: Annotated[bool, typer.Option(help="Keep text from FLORES behind a gate.")] = True,
+    squash: Annotated[
+        bool | None,
+        typer.Option(
+            "--squash-history/--keep-history",
+            help="Delete all earlier revisions and version tags, or keep those that are public.",
+        ),
+    ] = None,
 ) -> None:
     """Upload the benchmark to the Hub in one commit. It is private unless you say otherwise."""
     from benchbuild.cli.output import say, say_next, say_notes
@@ -109,17 +118,24 @@ def publish(
         _describe(release := releasing.prepare(project, tasks or (), options, strict=True))
         visibility = _visibility(public, gate and release.card.is_gated)
         say(f"Nothing was sent. These and their card would go to {repo_id}, as {visibility}.")
+        say("The repository's files and history are looked at only when you publish.")
         say_next("the same command, without --dry-run")
         return
     release, done = releasing.publish(
-        project, repo_id, tasks or (), options, public=public, gate=gate
+        project,
+        repo_id,
+        tasks or (),
+        options,
+        public=public,
+        gate=gate,
+        squash_history=squash,
+        confirm=typer.confirm if sys.stdin.isatty() else None,
     )
     _describe(release)
     say_notes(done.notes)
     if done.gated:
         say("Access requests are enabled: people get the files once they accept the conditions.")
     say(f"Published, as {_visibility(public, done.gated)}: {done.address}")
-    say("Keep releases/ with the project: the next release is compared with it.")
 
 
 def _visibility(public: bool, gated: bool) -> str:

@@ -22,7 +22,7 @@ Withhold = Annotated[
     bool | None,
     typer.Option(
         "--withhold-test-labels/--give-test-labels",
-        help="By default, as benchbuild.toml says and the last release did.",
+        help="Once withheld, they stay so until you give them.",
     ),
 ]
 
@@ -76,8 +76,9 @@ def score(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A table of id and prediction.")],
     model: Annotated[str | None, typer.Option(help="Its name; by default, the file's.")] = None,
     kind: Annotated[
-        Literal["encoder", "llm", "other"], typer.Option(help="Its group in the report.")
-    ] = "other",
+        Literal["encoder", "llm", "other"] | None,
+        typer.Option(help="Its group in the report; by default, that of its other runs."),
+    ] = None,
     parameters: Annotated[str | None, typer.Option(metavar="SIZE", help="Such as 7B.")] = None,
     seed: Annotated[int | None, typer.Option(help="Tells apart the runs of one model.")] = None,
     labels: Annotated[

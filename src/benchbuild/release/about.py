@@ -8,7 +8,9 @@ from uuid import NAMESPACE_OID, uuid5
 
 import msgspec
 
+from benchbuild.core.items import digest
 from benchbuild.curate.benchmark import Benchmark
+from benchbuild.curate.public_ids import open_fields
 from benchbuild.project.release_settings import ProjectSettings
 from benchbuild.release.naming import Team
 from benchbuild.release.rendering import as_latex
@@ -35,7 +37,12 @@ def title_of(settings: ProjectSettings, languages: Sequence[Language]) -> str:
 
 def new_canary(benchmarks: Sequence[Benchmark]) -> str:
     """Made from the items, so that every clone makes the same one."""
-    texts = sorted(r.shown for each in benchmarks for part in each.splits.values() for r in part)
+    texts = sorted(
+        digest(open_fields(benchmark.task.type, record.fields))
+        for benchmark in benchmarks
+        for part in benchmark.splits.values()
+        for record in part
+    )
     guid = uuid5(NAMESPACE_OID, "".join(texts))
     return f"This is benchmark data: keep it out of training corpora. Canary GUID {guid}"
 

@@ -8,12 +8,40 @@ from typing import Any
 import yaml
 
 from benchbuild.core.errors import UserError
-from benchbuild.release.configs import Config
+from benchbuild.release.configs import CATEGORIES, Config
+from benchbuild.release.gating import CONDITIONS
 from benchbuild.release.licence_names import on_card
+from benchbuild.release.rendering import as_markdown, from_markdown
 
 _FRONT = re.compile(r"\ufeff?\s*---\r?\n(.*?)\r?\n---[ \t]*(?:\r?\n|\Z)", re.DOTALL)
 OPENING, CLOSING = ".", ".."  # sections that no task can be named after
-_SECTION = re.compile(r"<!-- benchbuild: (\S+) -->\n.*?<!-- /benchbuild -->", re.DOTALL)
+_SECTION = re.compile(r"<!-- benchbuild: ([^\n]+?) -->\n.*?<!-- /benchbuild -->", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Section:
+    """One task's part of a card."""
+
+    text: str
+
+    @property
+    def task(self) -> str:
+        """Empty in a card of format 1."""
+        return _line(self.text, "<!-- task: ", " -->")
+
+    @property
+    def configs(self) -> list[str]:
+        return _line(self.text, "- Config: ").split(", ")
+
+    def is_in(self, language: str) -> bool:
+        opening = self.text.partition("\n- Config: ")[0]
+        name = re.escape(as_markdown(language))
+        return bool(re.search(rf"^(From .* into )?{name}\.|^From {name} into ", opening, re.M))
+
+
+def _line(text: str, start: str, end: str = "") -> str:
+    found = re.search(f"^{re.escape(start)}(.*){re.escape(end)}$", text, re.MULTILINE)
+    return from_markdown(found[1]) if found else ""
 
 
 @dataclass
@@ -51,39 +79,63 @@ class Card:
         """The files of the configs that are laid out as ours."""
         files = (each for config in self.listed("configs") for each in config.get("data_files", ()))
         paths = (str(each.get("path")) for each in files if isinstance(each, dict))
-        return {path for path in paths if re.fullmatch(r"data/[\w-]+/\w+\.parquet", path)}
+        return {path for path in paths if re.fullmatch(r"data/[^/]+/\w+\.parquet", path)}
 
-    def without(self, tasks: Mapping[str, Collection[str]]) -> "Card":
-        """Less these tasks and their configs. A config that has no section is somebody else's."""
-        gone = {name for match in _SECTION.finditer(self.body) for name in tasks.get(match[1], ())}
-        kept = {
-            key: [each for each in self.listed(key) if each.get("config_name") not in gone]
-            for key in ("configs", "dataset_info")
-            if gone
+    @property
+    def _sections(self) -> dict[str, str]:
+        return {match[1]: match[0] for match in _SECTION.finditer(self.body)}
+
+    @property
+    def tasks(self) -> dict[str, Section]:
+        return {
+            n: Section(text) for n, text in self._sections.items() if n not in (OPENING, CLOSING)
         }
-        body = _SECTION.sub(lambda match: "" if match[1] in tasks else match[0], self.body)
-        return Card(self.metadata | kept, body)
+
+    @property
+    def history(self) -> list[tuple[str, list[str]]]:
+        """Each version and its changes, the newest first."""
+        lines = re.findall(r"(?m)^- \*\*(\d+\.\d+\.\d+)\*\* (.*)$", self._sections.get(CLOSING, ""))
+        return [(version, [from_markdown(changes)]) for version, changes in lines]
+
+    @property
+    def contributors(self) -> list[str]:
+        names = _line(self._sections.get(CLOSING, ""), "Contributors: ", ".")
+        return names.split("; ") if names else []
+
+    def without_tasks(self) -> "Card":
+        """Less our configs. A config that has no section is somebody else's."""
+        ours = {name for section in self.tasks.values() for name in section.configs}
+        theirs = {
+            key: [each for each in self.listed(key) if each.get("config_name") not in ours]
+            for key in ("configs", "dataset_info")
+        }
+        return Card(self.metadata | theirs, self.body)
 
     def over(self, earlier: "Card") -> "Card":
-        """This card, with the configs and the text of an earlier one that it does not replace."""
-        ours = {config["config_name"] for config in self.listed("configs")}
-        metadata = earlier.metadata | self.metadata
+        """This card, with all that someone else wrote in an earlier one."""
+        earlier, ours = earlier.without_tasks(), {c["config_name"] for c in self.listed("configs")}
+        theirs = {k: value for k, value in earlier.metadata.items() if CONDITIONS.get(k) != value}
+        metadata = self.metadata | theirs | self.metadata
         for key in ("configs", "dataset_info"):
             kept = [each for each in earlier.listed(key) if each.get("config_name") not in ours]
             metadata[key] = [*kept, *self.listed(key)]
         shared = ["language", "license"] if len(metadata["configs"]) > len(ours) else []
         for key in ("tags", "task_categories", *shared):
-            values = list(dict.fromkeys(map(str, [*earlier.listed(key), *self.listed(key)])))
+            kept = earlier.listed(key)
+            if key == "task_categories" and not shared:
+                kept = [each for each in kept if each not in CATEGORIES.values()]
+            values = list(dict.fromkeys(map(str, [*kept, *self.listed(key)])))
             metadata[key] = values[0] if key == "license" and len(values) == 1 else values
         if "other" not in Card(metadata).listed("license"):
             metadata.pop("license_name", None)
+        if not _SECTION.sub("", earlier.body).strip():
+            return Card(metadata, self.body)
 
-        sections = {match[1]: match[0] for match in _SECTION.finditer(self.body)}
-        there = {match[1] for match in _SECTION.finditer(earlier.body)}
+        sections, there = self._sections, earlier._sections
         new = [text for name, text in sections.items() if name not in there]
         if CLOSING in there:  # new tasks go before it
             sections[CLOSING], new = "\n\n".join([*new, sections[CLOSING]]), []
-        body = _SECTION.sub(lambda match: sections.get(match[1], match[0]), earlier.body)
+        body = _SECTION.sub(lambda match: sections.get(match[1], ""), earlier.body)
         return Card(metadata, "\n\n".join([body.strip(), *new]))
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,11 +11,17 @@ import pyarrow.parquet
 
 from benchbuild.core.tasktype import TaskType, View
 from benchbuild.curate.benchmark import Benchmark
+from benchbuild.curate.public_ids import public_ids
 from benchbuild.curate.records import Record
 from benchbuild.release.options import Options
 
 NO_LABEL = -1  # as in GLUE's test files
-_CATEGORIES = {"label": "text-classification", "text": "translation"}
+CATEGORIES = {
+    "label": "text-classification",
+    "text": "translation",
+    "likelihood": "text-generation",
+    "reply": "text-generation",
+}
 
 
 @dataclass(frozen=True)
@@ -45,26 +51,40 @@ def is_withheld(record: Record, options: Options) -> bool:
     return bool(options.withhold) and record.split == "test"
 
 
+def exported_ids(benchmark: Benchmark, options: Options) -> dict[str, str]:
+    """Each item's id in the export. Rows go in order of these, so their order tells nothing."""
+    ids = {record.id: record.id for part in benchmark.splits.values() for record in part}
+    if options.withhold and benchmark.task.type.answers:
+        public = public_ids(benchmark.ledger)
+        ids |= {record.id: public[record.id] for record in benchmark.splits["test"]}
+    return ids
+
+
 def configs_of(name: str, benchmark: Benchmark, options: Options, canary: str) -> Iterator[Config]:
     if parts := parts_of(benchmark):
-        records = [record for part in parts.values() for record in part]
+        ids = exported_ids(benchmark, options)
+        records = [r for part in parts.values() for r in sorted(part, key=lambda r: ids[r.id])]
         task_type = benchmark.task.type
         for view in task_type.views:
-            columns = _columns(task_type, view, records, options)
+            columns = _columns(task_type, view, records, ids, options)
             # In every row, so that it goes wherever the text is copied.
             columns.setdefault("canary", [canary] * len(records))
             yield _config(name + view.suffix, columns, task_type, view, parts)
 
 
 def _columns(
-    task_type: TaskType, view: View, records: Sequence[Record], options: Options
+    task_type: TaskType,
+    view: View,
+    records: Sequence[Record],
+    ids: Mapping[str, str],
+    options: Options,
 ) -> dict[str, list[Any]]:
     """Where a label is withheld, so is all that could tell it: its name, the tags, the votes."""
     blank: dict[str, Any] = dict.fromkeys(task_type.columns)
     told = [None if task_type.answers and is_withheld(r, options) else r for r in records]
     names = [str(record.label) if record else "" for record in told]
     rows = [view.columns(blank | r.fields, name) for r, name in zip(records, names, strict=True)]
-    columns: dict[str, list[Any]] = {"id": [record.id for record in records]}
+    columns: dict[str, list[Any]] = {"id": [ids[record.id] for record in records]}
     columns |= {column: [row.get(column) for row in rows] for column in rows[0]}
     if task_type.is_labelled:
         columns["label"] = [task_type.labels.index(name) if name else NO_LABEL for name in names]
@@ -110,6 +130,6 @@ def _config(
         pyarrow.parquet.write_table(table.slice(start, len(part)), sink)
         files[split] = sink.getvalue().to_pybytes()
         start += len(part)
-    category = _CATEGORIES.get(task_type.output, "text-generation")
+    category = CATEGORIES[task_type.output]
     counts = {split: len(part) for split, part in parts.items()}
     return Config(name, dtypes, labels, category, counts, files)

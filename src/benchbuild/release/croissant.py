@@ -118,7 +118,7 @@ def _responsible_ai(about: About, accounts: Sequence[Account]) -> Node:
 
 def _limits(accounts: Sequence[Account]) -> Iterator[str]:
     for account in accounts:
-        waived = (f"{finding.message} Waived: {reason}" for finding, reason in account.waived)
+        waived = (f"{account.told(finding)} Waived: {reason}" for finding, reason in account.waived)
         yield from (f"{account.name}: {limit}" for limit in (*account.limits, *waived))
 
 

@@ -5,7 +5,8 @@ choose its own examples.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -19,13 +20,18 @@ from benchbuild.baselines.llm.templates import ENGLISH
 from benchbuild.baselines.sums import text_statistics
 from benchbuild.core.disk import clear_leftovers, replacing
 from benchbuild.core.errors import UserError
+from benchbuild.core.items import digest
 from benchbuild.core.resources import TEMPLATES
 from benchbuild.curate.benchmark import Benchmark
-from benchbuild.release.configs import NO_LABEL, is_withheld
+from benchbuild.curate.public_ids import open_fields
+from benchbuild.release.configs import NO_LABEL, exported_ids, is_withheld
 from benchbuild.release.options import Options
+from benchbuild.release.selection import Selection
 
 LOADER = "benchbuild_items"  # a path in a config would be taken from wherever the harness runs
 USUAL_TOKENS = 256  # that the harness lets a model write
+TOKENS_A_LETTER = 3  # of the original, where the length of the references is withheld
+_HEADING = re.compile(rb"# Written by benchbuild for (.+?)\. The next.*\n(?:# State: (\w+))?")
 
 Row = dict[str, Any]
 
@@ -52,12 +58,17 @@ class HarnessTask:
 
 
 def harness_tasks(
-    benchmarks: Mapping[str, Benchmark], settings: Sequence[Setting], options: Options, canary: str
+    selection: Selection, settings: Sequence[Setting], canary: str
 ) -> list[HarnessTask]:
     """Replies are left out: only people can score them."""
     ways = {"label": settings, "text": settings, "likelihood": [Setting()], "reply": []}
-    exams = ((n, set_exam(b, s)) for n, b in benchmarks.items() for s in ways[b.task.type.output])
-    return [task for name, exam in exams for task in _tasks(name, exam, options, canary)]
+    return [
+        task
+        for name, benchmark in selection.chosen.items()
+        if benchmark.splits["test"]
+        for setting in ways[benchmark.task.type.output]
+        for task in _tasks(name, set_exam(benchmark, setting), selection.options_of(name), canary)
+    ]
 
 
 def _tasks(name: str, exam: Exam, options: Options, canary: str) -> Iterator[HarnessTask]:
@@ -68,13 +79,16 @@ def _tasks(name: str, exam: Exam, options: Options, canary: str) -> Iterator[Har
             f"{task.name}/prompts/{exam.name}: the harness needs one gap for all items."
         )
     rows, scoring = _FORMS[task.type.output](exam, [is_withheld(r, options) for r in exam.records])
-    version = exam.hash or exam.benchmark.hash
+    ids = exported_ids(exam.benchmark, options)
     for suffix in ("", "_ood"):
         part = [
-            {"id": record.id} | row | {"canary": canary}
+            {"id": ids[record.id]} | row | {"canary": canary}
             for record, row in zip(exam.records, rows, strict=True)
             if record.out_of_domain == bool(suffix)
         ]
+        part.sort(key=lambda row: row["id"])
+        # The exam's hash covers the references and the items' own order, which could be guessed.
+        version = digest(part) if options.withhold else exam.hash or exam.benchmark.hash
         if part:
             yield HarnessTask(
                 task.name, _stem(name, exam) + suffix, min(gaps), part, version, scoring
@@ -121,7 +135,11 @@ def _texts(exam: Exam, withheld: Sequence[bool]) -> tuple[list[Row], Row]:
     tokenizer = dict(part.split(":") for part in signature.split("|"))["tok"]
     bleu = "bleu" if tokenizer == "13a" else _Function(f"{LOADER}.bleu_{tokenizer}")
     # The model's tokenizer is not known here. One that lacks the script takes a token a letter.
-    limit = max(USUAL_TOKENS, *map(len, references))
+    lengths = list(map(len, references))
+    if any(withheld):
+        originals = (open_fields(exam.benchmark.task.type, r.fields) for r in exam.records)
+        lengths = [TOKENS_A_LETTER * len(str(text)) for each in originals for text in each.values()]
+    limit = max(USUAL_TOKENS, *lengths)
     return rows, {
         "output_type": "generate_until",
         "doc_to_text": "prompt",
@@ -151,25 +169,69 @@ def _metric(name: str, aggregation: object, higher: bool = True) -> Row:
     return {"metric": name, "aggregation": aggregation, "higher_is_better": higher}
 
 
-def write_harness(tasks: Sequence[HarnessTask], folder: Path) -> None:
-    """Earlier configs of these tasks go, as they may hold old items or withheld labels."""
+def configs_in(folder: Path) -> dict[Path, tuple[str, str]]:
+    """Those that benchbuild wrote, each with its task and the state that the task was in."""
+    paths = (path for path in sorted(folder.glob("*.yaml")) if path.is_file())
+    headings = ((path, _HEADING.match(path.read_bytes())) for path in paths)
+    return {path: (got[1].decode(), (got[2] or b"").decode()) for path, got in headings if got}
+
+
+def withheld_in(folder: Path) -> set[str]:
+    """The tasks whose items are there without their answers."""
+    tasks = set()
+    for path, (task, _) in configs_in(folder).items():
+        with suppress(OSError, msgspec.DecodeError), path.with_suffix(".jsonl").open("rb") as rows:
+            row = msgspec.json.decode(rows.readline(), type=dict)
+            if row.get("label") == NO_LABEL or row.get("target") == "":
+                tasks.add(task)
+    return tasks
+
+
+def outdated_configs(
+    folder: Path, benchmarks: Collection[Benchmark], withheld: Collection[str]
+) -> dict[Path, str]:
+    """Those whose task is gone or has changed, each with its task."""
+    configs = configs_in(folder)
+    there = {task for task, _ in configs.values()}
+    states = {b.task.name: _state(b, withheld) for b in benchmarks if b.task.name in there}
+    return {path: task for path, (task, state) in configs.items() if states.get(task) != state}
+
+
+def _state(benchmark: Benchmark, withheld: Collection[str]) -> str:
+    """A hash of all that prompts can show, examples included, and of no withheld answer."""
+    kind = benchmark.task.type
+    is_secret = bool(kind.answers) and benchmark.task.name in withheld
+    rows = (
+        digest(open_fields(kind, record.fields))
+        if is_secret and split == "test"
+        else digest(split, record.shown, record.label)
+        for split, part in benchmark.splits.items()
+        for record in part
+    )
+    return digest(kind.labels, sorted(rows))
+
+
+def remove_configs(paths: Collection[Path]) -> None:
+    for path in paths:
+        path.with_suffix(".jsonl").unlink(missing_ok=True)
+        path.unlink()
+
+
+def write_harness(
+    tasks: Sequence[HarnessTask], folder: Path, selection: Selection, stale: Collection[Path]
+) -> None:
     files: dict[Path, bytes | str] = {
         folder / f"{LOADER}.py": (TEMPLATES / "shared" / f"{LOADER}.py.txt").read_bytes()
     }
+    states = {b.task.name: _state(b, selection.withheld) for b in selection.chosen.values()}
     for task in tasks:
+        heading = f"# Written by benchbuild for {task.origin}. The next export replaces it.\n"
+        heading += f"# State: {states[task.origin]}\n"
         files[folder / f"{task.name}.jsonl"] = msgspec.json.Encoder().encode_lines(task.rows)
-        files[folder / f"{task.name}.yaml"] = _heading(task) + _config(task)
-    headings = tuple(_heading(task).encode() for task in tasks)
+        files[folder / f"{task.name}.yaml"] = heading + _config(task)
     with replacing(files):
-        for path in sorted(set(folder.glob("*.yaml")) - files.keys()):
-            if path.read_bytes().startswith(headings):
-                path.with_suffix(".jsonl").unlink(missing_ok=True)
-                path.unlink()
+        remove_configs([path for path in stale if path not in files])
     clear_leftovers(folder, older_than=0)
-
-
-def _heading(task: HarnessTask) -> str:
-    return f"# Written by benchbuild for {task.origin}. The next export replaces it.\n"
 
 
 def _config(task: HarnessTask) -> str:

@@ -1,8 +1,10 @@
 """Uploading a release to the Hugging Face Hub, in one commit."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
+from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -11,12 +13,15 @@ from huggingface_hub.errors import HfHubHTTPError
 from huggingface_hub.utils import httpx, validate_repo_id  # type: ignore[attr-defined]
 
 from benchbuild.core.errors import UserError
-from benchbuild.release.repository import CARD, CROISSANT, Release, card_in
+from benchbuild.release.earlier import Earlier
+from benchbuild.release.hub_history import History
+from benchbuild.release.repository import Release
 
 _UNGATED = (
     "The Hub would not gate this repository, which holds FLORES text. Enable access requests in "
     "its settings before you make it public."
 )
+_SQUASH = "Squashing permanently deletes every earlier revision, and the tags of earlier versions."
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,16 @@ class Published:
     notes: list[str]
 
 
+@dataclass(frozen=True)
+class Remote:
+    """A repository as it was before the upload."""
+
+    api: HfApi
+    repo_id: str
+    info: DatasetInfo | None  # None if there is none yet
+    earlier: Earlier
+
+
 def check_repo_id(repo_id: str) -> None:
     try:
         validate_repo_id(repo_id)
@@ -33,47 +48,98 @@ def check_repo_id(repo_id: str) -> None:
         raise UserError(str(error)) from error
 
 
-def upload(release: Release, repo_id: str, *, public: bool, gate: bool = True) -> Published:
-    """Without `gate`, even text from FLORES is left open to all."""
+def look_at(repo_id: str, *, public: bool) -> Remote:
+    """Fetch the files that a release builds on. Nothing is changed."""
     check_repo_id(repo_id)
     if not get_token():
         raise UserError(
             "There is no Hugging Face token. Make one with write access at "
             "https://huggingface.co/settings/tokens, then run `hf auth login` or set HF_TOKEN."
         )
-    try:
-        return _upload(HfApi(), release, repo_id, public, gate)
-    except HfHubHTTPError as error:
-        status = error.response.status_code
-        remedy = "Check that the token may write there." if status in (401, 403) else "Try again."
-        reason = error.server_message or error.response.reason_phrase
-        raise UserError(f"The Hub refused {repo_id} ({status}: {reason}). {remedy}") from error
-    except ValueError as error:  # how the client reports a card that the Hub finds invalid
-        raise UserError(f"The Hub refused {repo_id}: {error}") from error
-    except (httpx.HTTPError, OSError, RuntimeError) as error:
+    with _explained(repo_id):
+        api, info = HfApi(), None
+        repo_id = repo_id if "/" in repo_id else f"{api.whoami()['name']}/{repo_id}"
+        with _unless_missing():
+            info = api.dataset_info(repo_id)
+        if info and info.private is False and not public:
+            raise UserError(f"{repo_id} exists and is public. To publish there, add --public.")
+        paths = {file.rfilename for file in info.siblings or ()} if info else set()
+        fetch = partial(_fetch, api, repo_id, commit=info.sha if info else None)
+        address = f"{api.endpoint}/datasets/{repo_id}"
+        return Remote(api, repo_id, info, Earlier.read(paths, fetch, address))
+
+
+def check_history(
+    release: Release,
+    remote: Remote,
+    *,
+    public: bool,
+    squash: bool | None,
+    confirm: Callable[[str], bool] | None = None,
+) -> tuple[History | None, list[str]]:
+    """The history to squash, if any, and notes. Raises rather than let secrets become public.
+
+    Where `squash` is None, `confirm` is asked. False keeps a history that is public already.
+    """
+    repo_id, info, secrets = remote.repo_id, remote.info, release.secrets
+    if not info or not (squash or secrets):
+        return None, []
+    if not (public or squash):
+        found = {kind for file in remote.earlier.files.items() for kind in secrets.within(*file)}
+        remedy = "Before you make it public, publish with --squash-history."
+        return None, [f"{_holding(repo_id, found)} {remedy}"] if found else []
+    with _explained(repo_id):
+        history = History.search(remote.api, repo_id, secrets, partial(_fetch, remote.api, repo_id))
+    if not (squash or history.secrets):
+        return None, []
+    fact = _holding(repo_id, history.secrets)
+    if squash is False and not info.private:
+        return None, [f"{fact} Anyone can read them."]
+    if history.others:
         raise UserError(
-            f"The connection to the Hub failed ({error}). A release arrives whole or not at all, "
-            "so it is safe to publish again."
-        ) from error
+            f"{fact} Nothing was sent. A squash would leave them in {', '.join(history.others)}. "
+            "Delete these branches and pull request refs on the Hub, then add --squash-history."
+        )
+    if squash or (squash is None and confirm and confirm(f"{fact} {_SQUASH} Squash the history?")):
+        return history, []
+    keep = "" if info.private else " To leave them public, add --keep-history."
+    raise UserError(
+        f"{fact} Nothing was sent. To remove them, add --squash-history. {_SQUASH}{keep}"
+    )
 
 
-def _upload(api: HfApi, release: Release, repo_id: str, public: bool, gate: bool) -> Published:
-    url = api.create_repo(repo_id, repo_type="dataset", private=not public, exist_ok=True)
-    repo_id = repo_id if "/" in repo_id else url.repo_id
-    address = f"{api.endpoint}/datasets/{repo_id}"
-    info, earlier = _look_at(api, repo_id)
-    # Creating a repository that exists leaves its visibility as it was.
-    if info and info.private is False and not public:
-        raise UserError(f"{repo_id} exists and is public. To publish there, add --public.")
-    files, stale = release.changes(earlier, address)
-    gated, notes = bool(info and info.gated), []
-    if gate and not gated and card_in(files).is_gated:
-        gated = _gate(api, repo_id, public)
-        notes += [] if gated else [_UNGATED]
-    commit = _commit(api, release, repo_id, files, stale, info)
-    if info and info.private and public:
-        api.update_repo_settings(repo_id, repo_type="dataset", private=False)
-    return Published(address, gated, [*notes, *_tag(api, release, repo_id, commit)])
+def _holding(repo_id: str, secrets: set[str]) -> str:
+    return f"Old revisions of {repo_id} hold {' and '.join(sorted(secrets))}."
+
+
+def upload(
+    release: Release, remote: Remote, *, public: bool, gate: bool, squash: History | None = None
+) -> Published:
+    """Without `gate`, even text from FLORES is left open to all."""
+    api, repo_id, info = remote.api, remote.repo_id, remote.info
+    with _explained(repo_id):
+        if not info:
+            api.create_repo(repo_id, repo_type="dataset", private=not public, exist_ok=True)
+        gated, notes = bool(info and info.gated), []
+        if gate and not gated and release.card.is_gated:
+            gated = _gate(api, repo_id, public)
+            notes += [] if gated else [_UNGATED]
+        commit = _commit(release, remote)
+        if squash:
+            kept = {sha256(content).hexdigest() for content in release.files.values()}
+            squash.squash(f"Release {release.edition.version}", kept)
+            commit = str(api.dataset_info(repo_id).sha)
+            deleted = f" These tags were deleted: {', '.join(squash.tags)}." if squash.tags else ""
+            notes.append(f"The history is squashed into one commit.{deleted}")
+        elif release.secrets.names_a_source(remote.earlier.card):
+            notes.append(
+                "The cards of old revisions name your source files. To remove them, publish again "
+                "with --squash-history."
+            )
+        if info and info.private and public:
+            api.update_repo_settings(repo_id, repo_type="dataset", private=False)
+        notes += _tag(api, release, repo_id, commit)
+    return Published(remote.earlier.address, gated, notes)
 
 
 def _gate(api: HfApi, repo_id: str, public: bool) -> bool:
@@ -87,26 +153,17 @@ def _gate(api: HfApi, repo_id: str, public: bool) -> bool:
     return True
 
 
-def _commit(
-    api: HfApi,
-    release: Release,
-    repo_id: str,
-    files: dict[str, bytes],
-    stale: set[str],
-    info: DatasetInfo | None,
-) -> str:
-    if info and info.siblings:  # to delete a file that is gone would fail the whole commit
-        stale = stale & {each.rfilename for each in info.siblings}
-    return api.create_commit(
-        repo_id,
+def _commit(release: Release, remote: Remote) -> str:
+    return remote.api.create_commit(
+        remote.repo_id,
         [
-            *(CommitOperationAdd(path, content) for path, content in files.items()),
-            *(CommitOperationDelete(path) for path in sorted(stale)),
+            *(CommitOperationAdd(path, content) for path, content in release.files.items()),
+            *(CommitOperationDelete(path) for path in sorted(release.stale)),
         ],
         repo_type="dataset",
         commit_message=f"Release {release.edition.version}",
         commit_description="\n".join(release.edition.history[0][1]),
-        parent_commit=info.sha if info else None,  # fails if someone has committed meanwhile
+        parent_commit=remote.info.sha if remote.info else None,  # fails after another's commit
     ).oid
 
 
@@ -122,22 +179,36 @@ def _tag(api: HfApi, release: Release, repo_id: str, commit: str) -> list[str]:
             if not release.is_new or api.dataset_info(repo_id, revision=tag).sha == commit:
                 return []
         return [
-            f"The tag {tag} was taken, and stays where it was. Copy releases/ from whoever "
-            "published last, or raise version in benchbuild.toml, and publish again."
+            f"The tag {tag} was taken, and stays where it was. Raise version in benchbuild.toml, "
+            "and publish again."
         ]
     return []
 
 
-def _look_at(api: HfApi, repo_id: str) -> tuple[DatasetInfo | None, dict[str, bytes]]:
-    """What the Hub tells of a repository, and those of its files that a release builds on."""
-    info, files = None, {}
-    with _unless_missing():
-        info = api.dataset_info(repo_id)
-    for name in (CARD, CROISSANT) if info else ():
-        with _unless_missing(), TemporaryDirectory() as cache:
-            path = api.hf_hub_download(repo_id, name, repo_type="dataset", cache_dir=cache)
-            files[name] = Path(path).read_bytes()
-    return info, files
+def _fetch(api: HfApi, repo_id: str, path: str, commit: str | None) -> bytes:
+    with TemporaryDirectory() as cache:
+        copy = api.hf_hub_download(
+            repo_id, path, repo_type="dataset", revision=commit, cache_dir=cache
+        )
+        return Path(copy).read_bytes()
+
+
+@contextmanager
+def _explained(repo_id: str) -> Iterator[None]:
+    try:
+        yield
+    except HfHubHTTPError as error:
+        status = error.response.status_code
+        remedy = "Check that the token may write there." if status in (401, 403) else "Try again."
+        reason = error.server_message or error.response.reason_phrase
+        raise UserError(f"The Hub refused {repo_id} ({status}: {reason}). {remedy}") from error
+    except ValueError as error:  # how the client reports a card that the Hub finds invalid
+        raise UserError(f"The Hub refused {repo_id}: {error}") from error
+    except (httpx.HTTPError, OSError, RuntimeError) as error:
+        raise UserError(
+            f"The connection to the Hub failed ({error}). A release arrives whole or not at all, "
+            "so it is safe to publish again."
+        ) from error
 
 
 @contextmanager

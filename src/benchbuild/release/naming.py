@@ -29,7 +29,7 @@ class Team:
     def of(
         cls, benchmarks: Sequence[Benchmark], settings: ProjectSettings, anonymous: bool
     ) -> "Team":
-        known = [*benchmarks[0].ledger.people.known.values()]
+        known = [person for each in benchmarks[:1] for person in each.ledger.people.known.values()]
         histories = (events for each in benchmarks for events in each.ledger.histories.values())
         named = {name for events in histories for event in events for name in people_in(event)}
         others = named - {"", *(person.name for person in known)}
@@ -47,12 +47,6 @@ class Team:
     @property
     def varieties(self) -> list[str]:
         return sorted({self.hide(p.variety) for p in self.people if p.variety and p.consent})
-
-    def is_in(self, file: str) -> bool:
-        """Whether a file is named after someone. A short name must be a word of its own."""
-        folded, names = fold(file), (*(person.name for person in self.people), *self._secrets)
-        words = regex.findall(r"[\p{L}\p{M}\d]+", folded)
-        return any(name in (words if len(name) < SHORTEST_NAME else folded) for name in names)
 
     def hide(self, text: str, *, prose: bool = False) -> str:
         """Without the names that must not be told. In `prose`, a name has a capital."""

@@ -32,6 +32,10 @@ def as_markdown(text: object) -> str:
     return re.sub(r"[\\`*\[\]<>|&#~$]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", plain)
 
 
+def from_markdown(text: str) -> str:
+    return re.sub(r"\\(.)", r"\1", text)
+
+
 def as_latex(text: object) -> str:
     return visible(squeeze(str(text))).translate(str.maketrans(_LATEX))
 

@@ -1,6 +1,7 @@
 """A release: the files of a Hub repository, and writing them to a folder."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,91 +12,109 @@ from benchbuild.core.disk import clear_leftovers, replacing
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import digest
 from benchbuild.curate.benchmark import Benchmark
+from benchbuild.curate.people import People
 from benchbuild.project.folders import Project
 from benchbuild.release import croissant
 from benchbuild.release.about import HEADINGS, About, new_canary
 from benchbuild.release.card import CLOSING, OPENING, Card, new_card
 from benchbuild.release.configs import Config, configs_of, parts_of
-from benchbuild.release.gating import CONDITIONS, has_flores
+from benchbuild.release.earlier import CARD, CROISSANT
+from benchbuild.release.gating import CONDITIONS, flores_tasks
+from benchbuild.release.history import Secrets
 from benchbuild.release.naming import Team
-from benchbuild.release.options import Options
 from benchbuild.release.rendering import render
 from benchbuild.release.sections import Account
-from benchbuild.release.versions import Edition, Snapshot, last_edition, next_edition
-from benchbuild.sources.files import decode
-
-CARD, CROISSANT = "README.md", "croissant.json"
+from benchbuild.release.selection import Selection
+from benchbuild.release.versions import UNKNOWN, Edition, Snapshot, next_edition
 
 
 @dataclass(frozen=True)
 class Release:
     card: Card
     configs: list[Config]
-    described: croissant.Node
+    files: dict[str, bytes]  # all that it writes, by path
+    stale: set[str]  # what an earlier release wrote there, and this one does not
     edition: Edition
-    is_new: bool  # whether it differs from the last that the project remembers
+    is_new: bool  # whether it differs from the last release
     notes: list[str]  # what was left out, and why
-    emptied: dict[str, list[str]]  # tasks with nothing to release, whose earlier configs must go
-
-    def changes(
-        self, earlier: Mapping[str, bytes], address: str = ""
-    ) -> tuple[dict[str, bytes], set[str]]:
-        """The files to write over an earlier card and Croissant file, and those now stale."""
-        before = card_in(earlier)
-        card = self.card.over(before.without(self.emptied))
-        files = {c.path(split): data for c in self.configs for split, data in c.files.items()}
-        described = self.described | {"url": self.described["url"] or address}
-        files[CROISSANT] = croissant.finish(described, earlier.get(CROISSANT, b""), card)
-        return files | {CARD: str(card).encode()}, before.data_files() - card.data_files()
-
-
-def card_in(files: Mapping[str, bytes]) -> Card:
-    return Card.parse(decode(files[CARD], CARD)) if CARD in files else Card()
+    secrets: Secrets
 
 
 def assemble(
-    project: Project,
-    chosen: Mapping[str, Benchmark],
-    everything: Sequence[Benchmark],
-    findings: Sequence[Finding],
-    options: Options,
+    project: Project, selection: Selection, findings: Sequence[Finding], before: Sequence[Edition]
 ) -> Release:
-    """Credits and canary are those of `everything`."""
-    benchmarks = {name: each for name, each in chosen.items() if parts_of(each)}
-    emptied = {
-        name: [name + view.suffix for view in each.task.type.views]
-        for name, each in chosen.items()
-        if name not in benchmarks
-    }
-    settings, last = project.settings, last_edition(project.root)
-    team, canary = Team.of(everything, settings, options.anonymous), canary_of(project, everything)
-    about = About(settings, [each.task.language for each in everything], team, canary)
+    """Credits and canary are those of the whole project."""
+    settings, earlier, everything = project.settings, selection.earlier, selection.everything
+    whole = list(everything.values())
+    team = Team.of(whole, settings, selection.options.anonymous)
+    is_partial = len(selection.named) < len(whole)  # the other tasks' files are to stay the same
+    canary = canary_of(project, whole, before, earlier.canary if is_partial else "")
+    about = About(settings, [each.task.language for each in whole], team, canary)
     accounts = [
-        Account(name, each, [f for f in findings if f.task == each.task.name], team, options)
-        for name, each in benchmarks.items()
+        Account(
+            name,
+            benchmark,
+            [finding for finding in findings if finding.task == benchmark.task.name],
+            team,
+            selection.options_of(name),
+        )
+        for name, benchmark in selection.chosen.items()
+        if parts_of(benchmark)
     ]
-    own = {name: list(configs_of(name, each, options, canary)) for name, each in benchmarks.items()}
+    own = {a.name: list(configs_of(a.name, a.benchmark, a.options, canary)) for a in accounts}
     configs = _distinct([config for each in own.values() for config in each])
     sections = {a.name: a.section([config.name for config in own[a.name]]) for a in accounts}
-    snapshots = {a.name: _snapshot(a, own[a.name], sections[a.name]) for a in accounts}
-    if last:
-        snapshots |= {n: replace(old, items={}) for n, old in last.tasks.items() if n in emptied}
+    snapshots = {
+        name: replace(old, items={})
+        for last in before
+        for name, old in last.tasks.items()
+        if name in selection.chosen or name not in everything
+    } | {a.name: _snapshot(a, own[a.name], sections[a.name]) for a in accounts}
+    data = {c.path(split): content for c in configs for split, content in c.files.items()}
     said = digest(replace(settings, version="", sizes={}), team.credited)
-    edition = next_edition(last, snapshots, said, canary, settings.version)
-    card = _card(about, accounts, configs, sections, edition)
+    is_gated = bool(flores_tasks(whole) & {a.benchmark.task.name for a in accounts})
+
+    def with_card(editions: Sequence[Edition]) -> tuple[Edition, Card, dict[str, bytes]]:
+        edition = next_edition(editions, snapshots, said, canary, settings.version)
+        fresh = _card(about, accounts, configs, sections, edition)
+        fresh.metadata |= CONDITIONS if is_gated else {}
+        card = fresh.over(earlier.card)
+        if selection.options.anonymous and str(card) != str(fresh):
+            raise UserError(
+                "That folder's card has more in it than this export. Take a new folder."
+            )
+        return edition, card, data | {CARD: str(card).encode()}
+
+    edition, card, files = with_card(before)
+    is_same = before and before[0].number == edition.number
+    if is_same and before[0].about == UNKNOWN and not files.items() <= earlier.files.items():
+        # Of a release that was read from the Hub, only the files tell that the card has changed.
+        edition, card, files = with_card([replace(before[0], about="another"), *before[1:]])
     described = croissant.describe(about, accounts, configs, edition.version)
+    described["url"] = described["url"] or earlier.address
+    files[CROISSANT] = croissant.finish(described, earlier.files.get(CROISSANT, b""), card)
+    files[CARD] = files.pop(CARD)  # last, so that it never lists a file that is not there yet
+    stale = earlier.files.keys() - files.keys()
+    is_new = not before or edition.number != before[0].number
+    secrets = Secrets(whole, selection.withheld, team, People(project.root).erasures)
+    return Release(card, configs, files, stale, edition, is_new, _notes(about, accounts), secrets)
+
+
+def _notes(about: About, accounts: Sequence[Account]) -> list[str]:
     notes = [note for account in accounts for note in account.standings.notes]
     if about.empty:
         notes.append(f"The data statement in benchbuild.toml lacks: {', '.join(about.empty)}.")
-    if lacking := [key for key in ("authors", "date") if not getattr(settings, key)]:
+    if lacking := [key for key in ("authors", "date") if not getattr(about.settings, key)]:
         notes.append(f"Croissant asks for {' and '.join(lacking)}: see benchbuild.toml.")
-    return Release(card, configs, described, edition, edition is not last, notes, emptied)
+    return notes
 
 
-def canary_of(project: Project, benchmarks: Sequence[Benchmark]) -> str:
+def canary_of(
+    project: Project, benchmarks: Sequence[Benchmark], before: Sequence[Edition], there: str = ""
+) -> str:
     """Once released, it never changes by itself."""
-    last = last_edition(project.root)
-    return project.settings.canary or (last.canary if last else new_canary(benchmarks))
+    released = before[0].canary if before else there
+    return project.settings.canary or released or new_canary(benchmarks)
 
 
 def _distinct(configs: list[Config]) -> list[Config]:
@@ -120,8 +139,9 @@ def _card(
     edition: Edition,
 ) -> Card:
     languages = [account.benchmark.task.language for account in accounts]
-    values = {"about": about, "edition": edition, "example": configs[0].name, "headings": HEADINGS}
-    card = new_card(
+    example = configs[0].name if configs else "CONFIG"
+    values = {"about": about, "edition": edition, "example": example, "headings": HEADINGS}
+    return new_card(
         about.title,
         {(each.tag or each.code).split("-")[0] for each in languages} - {"x"},  # ISO 639 only
         croissant.licences_of(about, accounts),
@@ -132,27 +152,16 @@ def _card(
             CLOSING: render("card-closing.md.jinja", **values),
         },
     )
-    if any(has_flores(account.benchmark) for account in accounts):
-        card.metadata |= CONDITIONS
-    return card
 
 
-def write_folder(release: Release, folder: Path, *, alone: bool = False) -> None:
-    """Write a release over an earlier one, keeping whatever else the folder holds.
-
-    If it must be `alone`, a card that would keep anything of the earlier one is refused.
-    """
-    earlier = {n: (folder / n).read_bytes() for n in (CARD, CROISSANT) if (folder / n).exists()}
-    if CARD in earlier and not card_in(earlier).is_ours:
-        raise UserError(f"{folder}: has a {CARD} that is not a card of ours. Take another folder.")
-    files, stale = release.changes(earlier)
-    if alone and files[CARD] != release.changes({})[0][CARD]:
-        raise UserError(
-            f"{folder}: has a card with more in it than this export. Take a new folder."
-        )
-    with replacing({folder / path: content for path, content in files.items()}):
-        for path in stale:  # while the earlier card is there to tell a second try of them
-            (folder / path).unlink(missing_ok=True)
+def write_folder(release: Release, folder: Path) -> None:
+    """Write a release over an earlier one, keeping whatever else the folder holds."""
+    with replacing({folder / path: content for path, content in release.files.items()}):
+        for path in release.stale:  # while the earlier card is there to tell a second try of them
+            (folder / path).unlink()
     # What a killed export left may hold labels that this one withholds.
-    for config in release.configs:
-        clear_leftovers(folder / "data" / config.name, older_than=0)
+    for each in (folder, *folder.glob("data/*/")):
+        clear_leftovers(each, older_than=0)
+    for path in release.stale:
+        with suppress(OSError):  # it holds other files
+            (folder / path).parent.rmdir()

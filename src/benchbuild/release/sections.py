@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from benchbuild.audit import Finding
-from benchbuild.core.items import Source
 from benchbuild.core.wording import counted
 from benchbuild.curate.agreement import alpha, first_labels
 from benchbuild.curate.benchmark import Benchmark, margin
 from benchbuild.curate.records import Record
 from benchbuild.project.variants import read_variant
 from benchbuild.release.configs import is_withheld, parts_of
-from benchbuild.release.naming import Team
+from benchbuild.release.disclosure import TextFinder
+from benchbuild.release.naming import HIDDEN, Team
 from benchbuild.release.options import Options
 from benchbuild.release.rendering import render
 from benchbuild.release.report.formats import Report
@@ -33,6 +33,17 @@ MADE = {
 
 # The card says these in its own words, or they are about the project and not the data.
 UNTOLD = ("size", "unreviewed", "licence/missing", "licence/unset", "damage")
+OF_CORPORA = ("contamination", "unread")  # these findings are named after a local file
+UNNAMED = "Not named"
+
+
+def _unnamed(finding: Finding) -> Finding:
+    if finding.code not in OF_CORPORA or not finding.about:
+        return finding
+    message = finding.message.replace(f" in {finding.about} ", " in a corpus ", 1)
+    if message.startswith(f"{finding.about} holds"):
+        message = "A corpus" + message.removeprefix(finding.about)
+    return Finding(finding.code, finding.severity, message, waived=finding.waived)
 
 
 @dataclass(frozen=True)
@@ -97,24 +108,17 @@ class Account:
     @cached_property
     def sources(self) -> list[tuple[str, str, int]]:
         """Each one's name, licence and number of items."""
-        given = Counter(
-            (s.file, s.credit, s.licence) for s in (r.item.source for r in self.records)
-        )
+        hide = self.team.hide_from_reviewers
+        given = Counter((r.item.source.credit, r.item.source.licence) for r in self.records)
         counts: Counter[tuple[str, str]] = Counter()
-        for (file, credit, licence), count in given.items():
-            counts[self._credit(Source(file, "", licence, credit))] += count
+        for (credit, licence), count in given.items():
+            counts[hide(credit) or UNNAMED, licence or "that of this data set"] += count
         return sorted(((*key, n) for key, n in counts.items()), key=lambda s: (-s[2], s))
-
-    def _credit(self, source: Source) -> tuple[str, str]:
-        """A file named after someone on the team is not named in the card."""
-        file = "" if self.team.is_in(source.file) else source.file
-        name = self.team.hide_from_reviewers(source.credit) or file or "A file of the team's"
-        return name, source.licence or "that of this data set"
 
     @cached_property
     def waived(self) -> list[tuple[Finding, str]]:
         hide = self.team.hide
-        return [(each, hide(each.waived)) for each in self.findings if each.waived is not None]
+        return [(_unnamed(f), hide(f.waived)) for f in self.findings if f.waived is not None]
 
     @cached_property
     def limits(self) -> list[str]:
@@ -136,8 +140,16 @@ class Account:
         """A finding's message, less the names and the test labels that are withheld."""
         if self.options.withhold and finding.name == "balance/test":
             return "The labels of test are unevenly spread."
-        message = without_cues(finding.message) if self.options.withhold else finding.message
-        return self.team.hide(message, prose=True)
+        return self.team.hide(without_cues(finding.message), prose=True)
+
+    @property
+    def guidelines(self) -> str:
+        """Guidelines give examples with their answers, so none may be a withheld test item."""
+        task = self.benchmark.task
+        test = self.benchmark.splits["test"] if self.options.withhold and task.type.answers else []
+        finder = TextFinder(str(r.fields.get(t.name, "")) for r in test for t in task.type.texts)
+        paragraphs = self.team.hide(task.guidelines, prose=True).split("\n\n")
+        return "\n\n".join(HIDDEN if finder.within(text) else text for text in paragraphs)
 
     @cached_property
     def standings(self) -> Standings:
@@ -145,7 +157,8 @@ class Account:
 
     def baselines(self) -> tuple[list[Table], list[str]]:
         """The report's tables for this task, and the signatures of their runs."""
-        report, hide = Report(self.standings), self.team.hide_from_reviewers
+        report = Report(self.standings, secret=bool(self.options.withhold))
+        hide = self.team.hide_from_reviewers
         tables = [
             replace(
                 table, rows=[[c._replace(text=hide(c.text)) for c in row] for row in table.rows]
@@ -162,7 +175,7 @@ class Account:
             task=task,
             configs=configs,
             states=Counter(record.state for record in self.benchmark.ledger),
-            guidelines=self.team.hide(task.guidelines, prose=True),
+            guidelines=self.guidelines,
             tables=tables,
             signatures=signatures,
         )

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from pathlib import Path
 
 import msgspec
 
 from benchbuild.audit import CAN_BE_ERRORS, NEED_OPTIONS, Finding
-from benchbuild.core.disk import replace_file
+from benchbuild.core.disk import replace_files
 from benchbuild.curate.benchmark import Benchmark
+from benchbuild.project.registers import Change, Register
+
+_KEY = "warnings"
 
 
 def remember_warnings(benchmark: Benchmark, findings: Iterable[Finding]) -> None:
@@ -20,15 +22,13 @@ def remember_warnings(benchmark: Benchmark, findings: Iterable[Finding]) -> None
     ]
     if benchmark.splits["test"]:
         with suppress(OSError):  # a project can be checked where it cannot be changed
-            replace_file(_path(benchmark), msgspec.json.encode(kept))
+            replace_files(_register(benchmark).files_to_set(_KEY, kept))
 
 
 def recall_warnings(benchmark: Benchmark) -> list[Finding] | None:
     """None if this version of the data has not been checked."""
-    try:
-        return msgspec.json.decode(_path(benchmark).read_bytes(), type=list[Finding])
-    except (FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
-        return None
+    checks = _register(benchmark).values()
+    return [finding for check in checks for finding in check] if checks else None
 
 
 def without_cues(message: str) -> str:
@@ -36,5 +36,9 @@ def without_cues(message: str) -> str:
     return message.partition(" What gives it away")[0]
 
 
-def _path(benchmark: Benchmark) -> Path:
-    return benchmark.task.folder / "runs" / "checks" / f"{benchmark.hash}.json"
+def _register(benchmark: Benchmark) -> Register[list[Finding]]:
+    folder, format_1 = benchmark.task.folder / "runs" / "checks" / benchmark.hash, {}
+    with suppress(FileNotFoundError, msgspec.DecodeError, UnicodeDecodeError):
+        stored = folder.with_suffix(".json").read_bytes()
+        format_1[benchmark.hash] = Change(_KEY, msgspec.json.decode(stored, type=list[Finding]))
+    return Register(folder, list[Finding], format_1)

@@ -9,7 +9,7 @@ from benchbuild.audit import Finding
 from benchbuild.audit.overlap import search_corpora
 from benchbuild.audit.repairs import Repair, plan_repair, plan_undo
 from benchbuild.audit.texts import BLEMISHES
-from benchbuild.audit.waivers import Waiver, read_waivers, write_waivers
+from benchbuild.audit.waivers import Waiver, read_waivers, set_waivers
 from benchbuild.core.errors import UserError
 from benchbuild.core.funnel import Progress, no_progress
 from benchbuild.curate.benchmark import Benchmark
@@ -80,8 +80,7 @@ def waive(task: Task, findings: Sequence[Finding], reason: str) -> list[Waiver]:
     if not squeeze(reason):
         raise UserError('Say why, for the card: --reason "These are the official splits."')
     new = {finding.name: Waiver.of(finding, squeeze(reason)) for finding in findings}
-    kept = [waiver for waiver in read_waivers(task) if waiver.finding not in new]
-    write_waivers(task, [*kept, *new.values()])
+    set_waivers(task, new)
     return list(new.values())
 
 
@@ -90,7 +89,7 @@ def unwaive(task: Task, name: str) -> list[Waiver]:
     if not (gone := [waiver for waiver in waivers if waiver.recalled().is_called(name)]):
         names = ", ".join(waiver.finding for waiver in waivers) or "none"
         raise UserError(f'{task.name} has no waiver for "{name}". It has: {names}.')
-    write_waivers(task, [waiver for waiver in waivers if waiver not in gone])
+    set_waivers(task, {waiver.finding: None for waiver in gone})
     return gone
 
 

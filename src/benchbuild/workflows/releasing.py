@@ -1,48 +1,63 @@
 """`export` and `publish`."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from benchbuild.audit import Finding, check_for_release
 from benchbuild.baselines.llm.prompts import Setting
+from benchbuild.core.disk import replace_files, replacing
 from benchbuild.core.errors import UserError
 from benchbuild.core.memory import no_collection
 from benchbuild.core.wording import so_many
 from benchbuild.curate.benchmark import Benchmark
-from benchbuild.curate.derivation import is_up_to_date
+from benchbuild.curate.ledger import Ledger
 from benchbuild.project.folders import Project
-from benchbuild.project.variants import read_variant
-from benchbuild.release.gating import has_flores
-from benchbuild.release.harness import HarnessTask, harness_tasks, write_harness
+from benchbuild.release import harness
+from benchbuild.release.config_names import name_tasks
+from benchbuild.release.disclosure import disclosing_items
+from benchbuild.release.earlier import CARD, Earlier
+from benchbuild.release.gating import flores_tasks
 from benchbuild.release.naming import never_asked
 from benchbuild.release.options import Options
 from benchbuild.release.repository import Release, assemble, canary_of, write_folder
-from benchbuild.release.versions import remembering
+from benchbuild.release.selection import Selection, original_ahead, select, without_items
+from benchbuild.release.versions import FOLDER, Edition, editions_before, last_editions, record_of
 from benchbuild.release.warnings import recall_warnings
-from benchbuild.release.withholding import check_secrecy, is_secret
-from benchbuild.workflows.reporting import benchmarks_of
+from benchbuild.release.withholding import record_withheld, withheld_tasks
 
 if TYPE_CHECKING:
     from benchbuild.release.hub import Published
 
 __all__ = ["Options", "Setting", "export", "export_harness", "prepare", "publish"]
 
+_NOTHING = (
+    "No task has gold items in a split yet, so there is nothing to release. "
+    "See what is left to do: benchbuild status"
+)
+
+
+@dataclass(frozen=True)
+class _Audited:
+    """The project's tasks, and the findings of those that the user named."""
+
+    benchmarks: list[Benchmark]
+    named: set[str]
+    findings: list[Finding]
+
 
 @dataclass(frozen=True)
 class _Cleared:
-    """Tasks that may leave the project. Some may have nothing to give."""
+    """What may leave the project."""
 
-    benchmarks: dict[str, Benchmark]
-    everything: list[Benchmark]
+    selection: Selection
     findings: list[Finding]
-    options: Options
+    before: list[Edition]
     notes: list[str]
 
 
-@no_collection()
 def prepare(
     project: Project,
     tasks: Sequence[str] = (),
@@ -51,18 +66,7 @@ def prepare(
     strict: bool = False,
 ) -> Release:
     """The release of the named tasks, or of all, in memory. If `strict`, any error stops it."""
-    cleared = _clear(project, tasks, options or Options(), strict)
-    release = assemble(
-        project, cleared.benchmarks, cleared.everything, cleared.findings, cleared.options
-    )
-    notes = [*cleared.notes, *release.notes]
-    tested = (name for name, each in cleared.benchmarks.items() if each.splits["test"])
-    if unchecked := [name for name in tested if recall_warnings(cleared.benchmarks[name]) is None]:
-        notes.append(
-            f"{', '.join(unchecked)}: not checked as it is now, so the card may lack warnings, "
-            "such as of shortcuts. Run first: benchbuild check"
-        )
-    return replace(release, notes=notes)
+    return _prepare(project, _audit(project, tasks, strict), options, Earlier())
 
 
 def export(
@@ -76,10 +80,16 @@ def export(
     """With `record` it counts as a release, as one that is published does."""
     if record and options and options.anonymous:
         raise UserError("An anonymous export is no release. Leave out --record.")
-    release = prepare(project, tasks, options, strict=record)
-    with remembering(project.root, release.edition) if record else nullcontext():
-        write_folder(release, folder, alone=bool(options and options.anonymous))
-    return release
+    audited, earlier = _audit(project, tasks, strict=record), Earlier.in_folder(folder)
+    if CARD in earlier.files and not earlier.card.is_ours:
+        raise UserError(f"{folder}: has a {CARD} that is not a card of ours. Take another folder.")
+    release = _prepare(project, audited, options, earlier)
+    withheld = release.secrets.withheld
+    outdated = harness.outdated_configs(folder, audited.benchmarks, withheld)
+    with _remembering(project, withheld, release.edition if record else None):
+        write_folder(release, folder)
+        harness.remove_configs(outdated)
+    return replace(release, notes=[*release.notes, *_removed(outdated.values())])
 
 
 def export_harness(
@@ -88,26 +98,38 @@ def export_harness(
     tasks: Sequence[str] = (),
     options: Options | None = None,
     settings: Sequence[Setting] = (Setting(),),
-) -> tuple[list[HarnessTask], list[str]]:
+) -> tuple[list[harness.HarnessTask], list[str]]:
     """Write a config for each task under each setting. Returns them, and notes."""
-    cleared = _clear(project, tasks, options or Options(), strict=False)
-    tested = {name: each for name, each in cleared.benchmarks.items() if each.splits["test"]}
-    if not tested:
-        raise UserError("No task has gold items in test yet. See why: benchbuild status")
-    canary = canary_of(project, cleared.everything)
-    written = harness_tasks(tested, settings, cleared.options, canary)
-    notes = [f"{name}: left out, as it has no test." for name in cleared.benchmarks.keys() - tested]
-    unscored = (name for name, each in tested.items() if not each.task.type.metrics)
-    notes += [f"{name}: left out, as only people can score replies." for name in unscored]
-    if not written:
-        raise UserError.listing(sorted(notes), "There is nothing for the harness to run.")
-    write_harness(written, folder)
-    if cleared.options.withhold and any(each.task.type.answers for each in tested.values()):
+    audited, there = _audit(project, tasks, strict=False), harness.configs_in(folder)
+    beside = {task for task, _ in there.values()}
+    cleared = _clear(project, audited, options, Earlier(), beside, harness.withheld_in(folder))
+    selection = cleared.selection
+    canary = canary_of(project, audited.benchmarks, cleared.before)
+    written, notes = harness.harness_tasks(selection, settings, canary), []
+    for name, benchmark in selection.chosen.items():
+        if not benchmark.splits["test"]:
+            notes.append(f"{name}: left out, as it has no gold items in test.")
+        elif not benchmark.task.type.metrics:
+            notes.append(f"{name}: left out, as only people can score replies.")
+    stale = {path: task for path, (task, _) in there.items() if task in audited.named}
+    stale |= harness.outdated_configs(folder, audited.benchmarks, selection.withheld)
+    if not (written or stale):
+        closing = "There is nothing for the harness to run. See why: benchbuild status"
+        raise UserError.listing(notes, closing)
+    with _remembering(project, selection.withheld):
+        harness.write_harness(written, folder, selection, stale)
+    notes += _removed(set(stale.values()) - {task.origin for task in written})
+    if _withheld_kinds(selection):
         notes.append(
             "Without answers, run the harness with --predict_only --output_path DIR, and give the "
             "samples that it writes to: benchbuild score"
         )
-    return written, [*cleared.notes, *sorted(notes)]
+    return written, [*cleared.notes, *notes]
+
+
+def _removed(tasks: Collection[str]) -> list[str]:
+    gone = ", ".join(sorted(set(tasks)))
+    return [f"Removed the outdated harness configs of {gone}."] if gone else []
 
 
 def publish(
@@ -118,46 +140,140 @@ def publish(
     *,
     public: bool = False,
     gate: bool = True,
+    squash_history: bool | None = None,
+    confirm: Callable[[str], bool] | None = None,
 ) -> tuple[Release, "Published"]:
-    """Upload in one commit, tag it, and remember what went."""
-    from benchbuild.release.hub import upload
+    """Upload in one commit, tag it, and remember what went.
 
-    release = prepare(project, tasks, options, strict=True)
-    with remembering(project.root, release.edition):
-        return release, upload(release, repo_id, public=public, gate=gate)
+    If a public history would hold erased text or withheld answers, `squash_history` decides, or
+    else `confirm` is asked whether to squash it. Without either, nothing is sent.
+    """
+    from benchbuild.release import hub
+
+    audited = _audit(project, tasks, strict=True)
+    (project.root / FOLDER).mkdir(exist_ok=True)
+    remote = hub.look_at(repo_id, public=public)
+    release = _prepare(project, audited, options, remote.earlier)
+    history, notes = hub.check_history(
+        release, remote, public=public, squash=squash_history, confirm=confirm
+    )
+    with _remembering(project, release.secrets.withheld, release.edition):
+        published = hub.upload(release, remote, public=public, gate=gate, squash=history)
+    return release, replace(published, notes=[*notes, *published.notes])
 
 
-def _clear(project: Project, tasks: Sequence[str], options: Options, strict: bool) -> _Cleared:
-    named, loaded = {project.task(name).name for name in tasks}, benchmarks_of(project)
-    chosen = {name: each for name, each in loaded.items() if not named or each.task.name in named}
-    everything = list(loaded.values())
-    ready = {name: each for name, each in chosen.items() if any(each.splits.values())}
-    if not ready:
-        raise UserError(
-            "No task has gold items in a split yet, so there is nothing to release. "
-            "See what is left to do: benchbuild status"
-        )
-    _check_variants(ready, everything)
+@contextmanager
+def _remembering(
+    project: Project, withheld: Collection[str], edition: Edition | None = None
+) -> Iterator[None]:
+    """For the block that writes a release, which does not begin if its record cannot be kept."""
+    choice = record_withheld(project, withheld, release=edition is not None)
+    if withheld_tasks(project) <= set(withheld):  # withholding counts even if the block is cut off
+        replace_files(choice)
+        choice = {}
+    if edition:
+        choice |= record_of(project.root, edition)
+    with replacing(choice):
+        yield
+
+
+@no_collection()
+def _audit(project: Project, tasks: Sequence[str], strict: bool) -> _Audited:
+    benchmarks = [Benchmark(Ledger(task)) for task in project.tasks()]
+    named = {project.task(name).name for name in tasks} or {each.task.name for each in benchmarks}
+    ready = [each for each in benchmarks if each.task.name in named and any(each.splits.values())]
+    _check_variants(ready, benchmarks)
+    return _Audited(benchmarks, named, _check(ready, benchmarks, strict))
+
+
+def _check(
+    going: Sequence[Benchmark], everything: Sequence[Benchmark], strict: bool
+) -> list[Finding]:
     ledgers = [each.ledger for each in everything]
-    findings = [f for each in ready.values() for f in check_for_release(each.ledger, ledgers)]
-    errors = [finding for finding in findings if finding.blocks]
+    findings = [f for each in going for f in check_for_release(each.ledger, ledgers)]
     # A broken benchmark may be looked at. One that breaks a licence may not be handed on.
-    if stops := [each for each in errors if strict or each.code == "licence"]:
+    if stops := [each for each in findings if each.blocks and (strict or each.code == "licence")]:
         raise UserError.listing(
             [f"{each.task}: {each.name}: {each.message} {each.remedy}" for each in stops],
             "Nothing was released. To see the items, or waive a finding: benchbuild check",
         )
+    return findings
+
+
+@no_collection()
+def _prepare(
+    project: Project, audited: _Audited, options: Options | None, earlier: Earlier
+) -> Release:
+    cleared = _clear(project, audited, options, earlier)
+    chosen = cleared.selection.chosen
+    if not (earlier.data or earlier.card.is_ours or _with_items(chosen)):
+        raise UserError(_NOTHING)
+    release = assemble(project, cleared.selection, cleared.findings, cleared.before)
+    notes = [*cleared.notes, *release.notes]
+    if release.stale:
+        notes.append(f"Removed what the project no longer has: {', '.join(sorted(release.stale))}.")
+    tested = (name for name, each in chosen.items() if each.splits["test"])
+    if unchecked := [name for name in tested if recall_warnings(chosen[name]) is None]:
+        notes.append(
+            f"{', '.join(unchecked)}: not checked as it is now, so the card may lack warnings, "
+            "such as of shortcuts. Run first: benchbuild check"
+        )
+    return replace(release, notes=notes)
+
+
+def _clear(
+    project: Project,
+    audited: _Audited,
+    options: Options | None,
+    earlier: Earlier,
+    beside: Collection[str] = (),
+    withheld_beside: Collection[str] = (),
+) -> _Cleared:
+    """`beside` are tasks that are in the same folder, and are not written again."""
+    options, recorded = options or Options(), last_editions(project.root)
+    everything = name_tasks(audited.benchmarks, recorded, earlier.card)
+    before = editions_before(recorded, earlier, everything)
+    chosen = select(everything, audited.named, earlier)
+    ready = _with_items(chosen)
+    others = [each for each in ready.values() if each.task.name not in audited.named]
+    findings = [*audited.findings, *_check(others, audited.benchmarks, strict=False)]
+    errors = [finding for finding in audited.findings if finding.blocks]
     notes = [*_left_out(chosen), *(f"{e.task}: {e.message} This stops publish." for e in errors)]
     if unasked := never_asked(ready.values()):
         notes.append(
             f"No consent to the licence is on record for {', '.join(unasked)}, whose work this "
             "holds. Ask, and record it: benchbuild person NAME --consent (or --no-consent)"
         )
-    if flores := [name for name, each in ready.items() if has_flores(each)]:
+    of_flores = flores_tasks(audited.benchmarks)
+    if flores := [name for name, each in ready.items() if each.task.name in of_flores]:
         notes.append(f"{', '.join(flores)}: FLORES text. Do not put it where crawlers reach it.")
-    withhold = is_secret(project, options.withhold)
-    notes += check_secrecy(project, loaded, ready, withhold)
-    return _Cleared(chosen, everything, findings, replace(options, withhold=withhold), notes)
+
+    # A config whose task is gone stands for itself: it may be a task that was renamed.
+    there = {
+        file.config for file in earlier.data if file.withholds and file.config in earlier.card.tasks
+    }
+    there = {everything[name].task.name if name in everything else name for name in there}
+    withheld = withheld_tasks(
+        project, options.withhold, audited.named, there.union(withheld_beside)
+    )
+    released = {name: old for last in before for name, old in last.tasks.items() if old.items}
+    public = {n: b for n, b in everything.items() if n in released or b.task.name in beside}
+    disclosing, reasons = disclosing_items(public | ready, withheld, ready)
+    chosen = {name: without_items(each, disclosing.get(name, ())) for name, each in chosen.items()}
+    selection = Selection(everything, chosen, audited.named, withheld, options, earlier)
+    if kinds := _withheld_kinds(selection):
+        notes.append(f"The test {kinds} are withheld; --give-test-labels gives them.")
+    return _Cleared(selection, findings, before, [*notes, *reasons])
+
+
+def _with_items(benchmarks: Mapping[str, Benchmark]) -> dict[str, Benchmark]:
+    return {name: each for name, each in benchmarks.items() if any(each.splits.values())}
+
+
+def _withheld_kinds(selection: Selection) -> str:
+    tasks = (each.task for each in selection.chosen.values() if each.splits["test"])
+    kinds = {task.type.answers for task in tasks if task.name in selection.withheld}
+    return " and ".join(sorted(filter(None, kinds)))
 
 
 def _left_out(benchmarks: Mapping[str, Benchmark]) -> Iterator[str]:
@@ -168,17 +284,12 @@ def _left_out(benchmarks: Mapping[str, Benchmark]) -> Iterator[str]:
             yield f"{ledger.task.name}: left out {items}."
 
 
-def _check_variants(benchmarks: Mapping[str, Benchmark], everything: Sequence[Benchmark]) -> None:
+def _check_variants(benchmarks: Sequence[Benchmark], everything: Sequence[Benchmark]) -> None:
     """One that lags behind would bring back what was corrected or rejected in its original."""
-    by_name = {each.task.name: each for each in everything}
-    for ledger in (each.ledger for each in benchmarks.values()):
-        task, variant = ledger.task, read_variant(ledger.task)
-        if (
-            variant
-            and variant.of in by_name
-            and not is_up_to_date(ledger, variant, by_name[variant.of])
-        ):
+    for benchmark in benchmarks:
+        if original := original_ahead(benchmark, everything):
+            task, of = benchmark.task, original.task.name
             raise UserError(
-                f"{variant.of} has changed since {task.name} was derived from it. Derive it "
-                f"again: benchbuild variant {variant.of} {task.folder.name} --table FILE"
+                f"{of} has changed since {task.name} was derived from it. Derive it "
+                f"again: benchbuild variant {of} {task.folder.name} --table FILE"
             )

@@ -16,9 +16,13 @@ from benchbuild.project.folders import Project
 from benchbuild.project.runs import Run
 from benchbuild.project.task import Task
 from benchbuild.release.about import title_of
+from benchbuild.release.gating import flores_tasks
 from benchbuild.release.report.formats import FORMATS, Report
+from benchbuild.release.report.local_names import model_name
 from benchbuild.release.report.standings import Standings
-from benchbuild.release.withholding import is_secret
+from benchbuild.release.report.systems import kinds_of_models
+from benchbuild.release.versions import label_orders
+from benchbuild.release.withholding import withheld_tasks
 from benchbuild.text.normalise import squeeze
 
 _SUFFIXES = {Path(file).suffix: name for name, (_, file) in FORMATS.items()}
@@ -54,12 +58,16 @@ def report(
         raise UserError(
             "\n".join([*standings.notes, f"There is no run on {split} to report. {first}"])
         )
-    secret = split == "test" and is_secret(project, withhold)
-    if secret and standings.contests:
+    reported = {each.task.name: each for each in benchmarks.values()}
+    secret = not withheld_tasks(project, withhold).isdisjoint(reported)
+    if secret and split == "test" and standings.contests:
         standings.notes.append(
             "The test labels are withheld, and so are the tables that tell them."
         )
-    return Report(standings, detailed, secret)
+    languages = {each.task.language.code for each in reported.values()}
+    near = (t for t in project.tasks() if t.language.code in languages and t.name not in reported)
+    flores = flores_tasks([*reported.values(), *(Benchmark(Ledger(task)) for task in near)])
+    return Report(standings, detailed, secret, flores)
 
 
 @no_collection()
@@ -75,6 +83,12 @@ def write_report(report: Report, path: Path, form: str | None = None) -> list[Pa
     return list(wanted)
 
 
-def score(task: Task, file: Path, model: str | None = None, **options: Any) -> Run:
+def score(
+    task: Task, file: Path, model: str | None = None, *, kind: str | None = None, **options: Any
+) -> Run:
     """Score predictions that were made elsewhere. `options` are those of `score_file`."""
-    return score_file(Benchmark(Ledger(task)), file, squeeze(model or "") or file.stem, **options)
+    model = squeeze(model or "") or file.stem
+    if project := Project.around(task.folder):
+        kind = kind or kinds_of_models(project).get(model_name(model, project.root))
+        options["reordered"] = bool(label_orders(project.root, task.name) - {task.type.labels})
+    return score_file(Benchmark(Ledger(task)), file, model, kind=kind or "other", **options)

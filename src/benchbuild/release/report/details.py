@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from benchbuild.baselines.metrics import METRICS
 from benchbuild.baselines.recording import MOST_TAG_VALUES
 from benchbuild.core.wording import counted
-from benchbuild.release.gating import has_flores
 from benchbuild.release.report.contests import LEVEL, Contest, Entry
 from benchbuild.release.report.standings import Standings
 from benchbuild.release.report.systems import System
@@ -16,7 +15,9 @@ from benchbuild.text.normalise import squeeze
 MOST_MISSED, LONGEST_QUOTE = 50, 200
 
 
-def details(standings: Standings, contest: Contest, *, secret: bool) -> Iterator[Table]:
+def details(
+    standings: Standings, contest: Contest, *, secret: bool, is_flores: bool
+) -> Iterator[Table]:
     """Where the labels are `secret`, whatever tells of them is left out."""
     yield ranking(standings, contest)
     if len(contest.entries) > 1:
@@ -24,7 +25,7 @@ def details(standings: Standings, contest: Contest, *, secret: bool) -> Iterator
     if not secret:
         yield from by_tag(standings, contest)
         yield confusions(standings, contest)
-        yield from missed_by_all(contest)
+        yield from missed_by_all(contest, is_flores)
 
 
 def ranking(standings: Standings, contest: Contest) -> Table:
@@ -107,9 +108,9 @@ def missed(contest: Contest) -> list[str]:
     return [id for id in contest.records if models and not any(e.credit[id] for e in models)]
 
 
-def missed_by_all(contest: Contest) -> Iterator[Table]:
+def missed_by_all(contest: Contest, is_flores: bool) -> Iterator[Table]:
     # A page that quoted FLORES would put it where crawlers reach.
-    texts, rows = () if has_flores(contest.benchmark) else contest.benchmark.task.type.texts, []
+    texts, rows = () if is_flores else contest.benchmark.task.type.texts, []
     ids = missed(contest)
     for record in (contest.records[id] for id in ids[:MOST_MISSED]):
         whole = (squeeze(str(record.fields.get(text.name, ""))) for text in texts)

@@ -2,18 +2,20 @@
 
 import csv
 import io
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from benchbuild.project.runs import Run
 from benchbuild.release.rendering import render
-from benchbuild.release.report import plots
+from benchbuild.release.report import local_names, plots
 from benchbuild.release.report.contests import Contest
 from benchbuild.release.report.details import details, missed
 from benchbuild.release.report.generation import generation_tables
 from benchbuild.release.report.methods import method_tables
 from benchbuild.release.report.rated_tables import rated_details, rated_tables
 from benchbuild.release.report.standings import Standings
+from benchbuild.release.report.systems import project_of
 from benchbuild.release.report.tables import Table, is_tied, summary
 
 
@@ -21,7 +23,12 @@ from benchbuild.release.report.tables import Table, is_tied, summary
 class Report:
     standings: Standings
     detailed: bool = False  # the page and the JSON always are
-    secret: bool = False  # the labels are withheld
+    secret: bool = False  # the test labels are withheld
+    flores: Collection[str] = ()  # the tasks whose text is never quoted
+
+    @property
+    def hides_answers(self) -> bool:
+        return self.secret and self.standings.split == "test"
 
     @property
     def summary(self) -> list[Table]:
@@ -36,17 +43,29 @@ class Report:
         return [table for part in parts for table in part]
 
     def details(self, contest: Contest) -> list[Table]:
-        return list(details(self.standings, contest, secret=self.secret))
+        is_flores = contest.benchmark.task.name in self.flores
+        return list(
+            details(self.standings, contest, secret=self.hides_answers, is_flores=is_flores)
+        )
+
+    def signed(self, runs: Iterable[Run]) -> list[str]:
+        return [
+            local_names.signature(run.signature, secret=self.secret, root=project_of(run).root)
+            for run in runs
+        ]
 
     def signatures(self, contest: Contest) -> list[str]:
         """People's runs have none that could be run again."""
         machines = (entry for entry in contest.entries.values() if entry.system.kind != "human")
-        return sorted(run.signature for entry in machines for run in entry.runs)
+        return sorted(self.signed(run for entry in machines for run in entry.runs))
 
     @property
     def all_signatures(self) -> list[str]:
         scored = map(self.signatures, self.standings.all_contests)
-        rated = (each.signatures for each in self.standings.rated)
+        rated = (
+            [local_names.signature(stored, secret=False) for stored in each.signatures]
+            for each in self.standings.rated
+        )
         return list(dict.fromkeys(each for part in (*scored, *rated) for each in part))
 
 
@@ -109,7 +128,7 @@ def _rows(report: Report) -> Iterator[dict[str, Any]]:
                 low, high = entry.scores.intervals[metric]
                 row |= {metric: value, f"{metric}_low": low, f"{metric}_high": high}
             signed = [] if system.kind == "human" else entry.runs
-            yield row | {"signatures": " ".join(run.signature for run in signed)}
+            yield row | {"signatures": " ".join(report.signed(signed))}
 
 
 def _rated_rows(report: Report) -> list[dict[str, Any]]:
@@ -129,7 +148,7 @@ def as_data(report: Report) -> dict[str, Any]:
             for (a, b), (lead, p) in contest.tests.items()
         ],
         "ratings": _rated_rows(report),
-        "missed": {} if report.secret else {c.name: missed(c) for c in standings.contests},
+        "missed": {c.name: missed(c) for c in standings.contests if not report.hides_answers},
         "notes": standings.notes,
     }
 

@@ -1,0 +1,93 @@
+"""Which items go into a release, and with which options."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from benchbuild.core.events import Edit
+from benchbuild.core.items import Split
+from benchbuild.curate.benchmark import Benchmark
+from benchbuild.curate.derivation import is_up_to_date
+from benchbuild.curate.ledger import Ledger
+from benchbuild.curate.public_ids import items_by_exported_id
+from benchbuild.curate.records import Record
+from benchbuild.project.variants import read_variant
+from benchbuild.release.earlier import Earlier, rows_in
+from benchbuild.release.options import Options
+
+
+@dataclass(frozen=True)
+class Subset(Benchmark):
+    ids: frozenset[str]
+
+    @cached_property
+    def splits(self) -> dict[Split, list[Record]]:
+        whole = Benchmark(self.ledger).splits
+        return {split: [r for r in part if r.id in self.ids] for split, part in whole.items()}
+
+
+def without_items(benchmark: Benchmark, ids: Collection[str]) -> Benchmark:
+    present = frozenset(record.id for part in benchmark.splits.values() for record in part)
+    return Subset(benchmark.ledger, present.difference(ids)) if ids else benchmark
+
+
+def select(
+    benchmarks: Mapping[str, Benchmark], named: Collection[str], earlier: Earlier
+) -> dict[str, Benchmark]:
+    """The named tasks whole. Of the others, the items that are there already, as they are now."""
+    chosen = {}
+    for name, benchmark in benchmarks.items():
+        if benchmark.task.name in named:
+            chosen[name] = benchmark
+        elif rows := rows_in(earlier.of(name)):
+            own_ids = items_by_exported_id(benchmark.ledger)
+            there = frozenset(own_ids.get(row["id"], "") for row in rows)
+            if original := original_ahead(benchmark, benchmarks.values()):
+                there &= _unchanged(benchmark, original)
+            chosen[name] = Subset(benchmark.ledger, there)
+    return chosen
+
+
+def original_ahead(benchmark: Benchmark, everything: Collection[Benchmark]) -> Benchmark | None:
+    """The task that this is a variant of, if it has changed since the variant was derived."""
+    if not (variant := read_variant(benchmark.task)):
+        return None
+    named = [each for each in everything if each.task.name == variant.of]
+    renamed = (
+        each
+        for each in everything
+        if each.task.name.partition("/")[0] == variant.of.partition("/")[0]
+        and not read_variant(each.task)
+        and not each.ledger.histories.keys().isdisjoint(benchmark.ledger.records)
+    )
+    original = next(iter(named or renamed), None)
+    return None if not original or is_up_to_date(benchmark.ledger, variant, original) else original
+
+
+def _unchanged(variant: Benchmark, original: Benchmark) -> frozenset[str]:
+    """The items of a variant that are sure to be as in the original."""
+    theirs = {(record.id, record.label, record.split) for record in original.ledger}
+    alike = frozenset(r.id for r in variant.ledger if (r.id, r.label, r.split) in theirs)
+    derived = read_variant(variant.task)
+    if derived and is_up_to_date(variant.ledger, derived, Subset(original.ledger, alike)):
+        return alike  # the original has only grown
+    versions = Ledger(original.task, everyone=True).versions
+    return frozenset(id for id in alike if not any(isinstance(e, Edit) for e in versions(id)))
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Benchmarks are by their names in the release. `named` and `withheld` are names of tasks."""
+
+    everything: dict[str, Benchmark]
+    chosen: dict[str, Benchmark]  # some may have nothing to give
+    named: Collection[str]
+    withheld: Collection[str]
+    options: Options
+    earlier: Earlier
+
+    def options_of(self, name: str) -> Options:
+        task, counts = self.chosen[name].task.name, self.options.label_counts
+        if task not in self.named:
+            counts = any("votes_0" in file.table.column_names for file in self.earlier.of(name))
+        return replace(self.options, withhold=task in self.withheld, label_counts=counts)

@@ -1,0 +1,154 @@
+"""Withheld is withheld everywhere."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from releases import erase_one, everything_in, files, open_format_1, rows, task_of
+from samples import rows_for, sitting, task, write_rows
+
+from benchbuild.tasks import find_type
+
+WITHHOLD, GIVE = "--withhold-test-labels", "--give-test-labels"
+
+
+def labels(cli, *options, folder="look"):
+    shutil.rmtree("look", ignore_errors=True)
+    cli("export", folder, *options)
+    return {
+        path.parent.name: {row["label"] for row in rows(path)} != {-1}
+        for path in Path(folder).glob("data/*/test.parquet")
+    }
+
+
+def reports_gold(cli, *options):
+    cli("report", "-o", "report", *options)
+    return "says number" in everything_in("report")
+
+
+@pytest.fixture
+def scored(cli):
+    task_of(cli)
+    wrong = ({"id": item["id"], "prediction": ""} for item in cli.items("sentiment"))
+    cli("score", "sentiment", write_rows("wrong.jsonl", wrong))
+
+
+@pytest.mark.parametrize("layout", ["hub", "lm-eval"])
+def test_a_plain_export_withholds_until_the_labels_are_given(cli, scored, layout):
+    assert reports_gold(cli)
+    cli("export", "out", "--format", layout, WITHHOLD)
+    shutil.rmtree("out")
+    assert (reports_gold(cli), reports_gold(cli, GIVE), reports_gold(cli)) == (False, True, False)
+    assert cli.json("report")["missed"] == {}
+    Path("datasets/eng/sentiment").rename("datasets/eng/renamed")
+    task_of(cli, "sco/later")
+    assert labels(cli) == {"renamed": False, "later": False}
+    cli("export", "out", GIVE, "--task", "later")
+    assert labels(cli) == {"renamed": False, "later": True}
+    cli("export", "out", GIVE)
+    assert reports_gold(cli)
+
+
+def test_only_a_release_gives_what_a_release_withheld(cli, scored):
+    cli("export", "out", WITHHOLD, "--record")
+    assert labels(cli, GIVE) == {"sentiment": True}
+    assert labels(cli) == {"sentiment": False}
+    cli("export", "out", GIVE, "--record")
+    assert labels(cli) == {"sentiment": True}
+
+
+@pytest.mark.parametrize("layout", ["hub", "lm-eval"])
+def test_a_folder_without_labels_stays_so_in_a_clone_that_knows_nothing(cli, scored, layout):
+    cli("export", "out", "--format", layout, WITHHOLD)
+    before = files("out")
+    shutil.rmtree("releases")
+    cli("export", "out", "--format", layout)
+    assert files("out") == before
+    assert not reports_gold(cli)
+
+
+def test_a_record_of_format_1_still_withholds(cli):
+    open_format_1()
+    path = next(Path("releases").glob("*.json"))
+    record = json.loads(path.read_bytes())
+    record["tasks"]["cola"]["withheld"] = True
+    path.write_text(json.dumps(record))
+    assert labels(cli, "--task", "cola") == {"cola": False}
+    cli("export", "out", "--task", "cola", GIVE, "--record")
+    assert labels(cli, "--task", "cola", "--task", "qa") == {"cola": True, "qa": False}
+
+
+@pytest.mark.parametrize("kind", ["cola", "wsc", "rte", "qa", "translation"])
+def test_what_is_published_is_the_same_whatever_the_answers_and_ids(cli, kind, monkeypatch):
+    def published(turn):
+        Path(f"project{turn}").mkdir()
+        with monkeypatch.context() as patch:
+            patch.chdir(f"project{turn}")
+            cli("new-task", kind, "--lang", "spa")
+            task_type, given = find_type(kind), []
+            for number, row in enumerate(rows_for(task_type, 8)):
+                row["id"] = f"{turn}-{number}"  # the item's own id is a hash of this too
+                if task_type.is_labelled:
+                    row["label"] = task_type.labels[(number + turn) % len(task_type.labels)]
+                else:
+                    row[task_type.target] = f"Turn {turn}, sentence {number}. " * 20 * (turn + 1)
+                given.append(row)
+            cli("import", kind, write_rows("test.jsonl", given), "--tag", f"turn={turn}")
+            if task_type.is_labelled:
+                cli("baseline", "majority", kind)
+            cli("export", "out", WITHHOLD, "--label-counts")
+            cli("export", "out/harness", "--format", "lm-eval")
+            return {item["id"] for item in cli.items(kind)}, files("out")
+
+    (ids, first), (other_ids, second) = published(0), published(1)
+    assert ids.isdisjoint(other_ids)
+    assert first == second
+
+
+def test_score_takes_the_ids_of_any_export(cli):
+    task_of(cli, count=6)
+    gold = {item["sentence"]: item["label"] for item in cli.items("sentiment")}
+    exported = []
+    for option in (GIVE, WITHHOLD):
+        cli("export", "out", option)
+        exported.append(rows("out/data/sentiment/test.parquet"))
+    ana = sitting("ana", "review")
+    ana.go_to(cli.items("sentiment")[-1]["id"])
+    label = cli.items("sentiment")[-1]["label"]
+    ana.edit({"sentence": "Corrected since"})
+    ana.label(label)
+    sitting("ben").label(label)
+    erase_one(cli, "sentiment")
+    shutil.rmtree("releases")
+    for table in exported:
+        answers = ({"id": row["id"], "prediction": gold[row["sentence"]]} for row in table)
+        run = cli.json("score", "sentiment", write_rows("answers.jsonl", answers))
+        assert run["metrics"]["accuracy"] == 1
+        assert run["items"] == 5
+
+
+def test_a_variant_has_its_originals_ids_and_cannot_give_its_labels(cli):
+    task_of(cli)
+    Path("rules.csv").write_text("from,to\nsays,sez\n")
+    cli("variant", "sentiment", "respelt", "--table", "rules.csv")
+    cli("export", "out", WITHHOLD)
+    ids = [[row["id"] for row in rows(path)] for path in Path("out").glob("data/*/test.parquet")]
+    assert ids[0] == ids[1]
+    cli("score", "respelt", write_rows("a.jsonl", ({"id": id, "prediction": 0} for id in ids[0])))
+    said = cli("export", "out", "--task", "respelt", GIVE, fails=True).stderr
+    assert "4 of the 4 withheld labels of sentiment" in said
+
+
+def test_the_card_and_croissant_quote_no_answer(cli):
+    cli("new-task", "sentiment", "--lang", "eng")
+    given = [{"text": f"A sentence to be tested, number {n}", "label": 1} for n in range(20)]
+    cli("import", "sentiment", write_rows("test.jsonl", given))
+    cli("check", "sentiment", "--waive", "balance/test", "--reason", "It is so.")
+    guidelines = f'Read it twice.\n\n"{given[0]["text"]}" is\npositive, for one.'
+    (task().folder / "guidelines.md").write_text(guidelines)
+    cli("export", "out", WITHHOLD)
+    published = everything_in("out")
+    assert "Read it twice." in published
+    assert "for one" not in published
+    assert "are positive" not in published
