@@ -23,13 +23,13 @@ from benchbuild.baselines.adapt.gathering import Gatherer
 from benchbuild.baselines.adapt.loop import Data, Loop
 from benchbuild.baselines.adapt.processes import Processes
 from benchbuild.baselines.adapt.settings import Adapting, Recipe, Tuning
-from benchbuild.baselines.adapt.sieve import Sieve
 from benchbuild.baselines.adapt.sources import Corpus, Sources
 from benchbuild.baselines.adapt.subject import Subject
 from benchbuild.baselines.adapt.tuning import Tuner
 from benchbuild.baselines.finetune.checkpoints import Checkpoint
 from benchbuild.baselines.llm.loading import placement
 from benchbuild.core.funnel import no_progress
+from benchbuild.curate.decontamination import LeakFilter
 from benchbuild.project.folders import Project
 from benchbuild.text.language import find_language
 from benchbuild.workflows import importing, scaffold
@@ -68,10 +68,10 @@ def examples_in(data, subject, scratch):
     """`data` is a corpus's path, or a task."""
     if isinstance(data, Path):
         sources = Sources([Corpus(find_language("bel"), [data])])
-        gatherer = Gatherer(sources, Sieve([]), subject.reader, subject.length, no_progress)
+        gatherer = Gatherer(sources, LeakFilter([]), subject.reader, subject.length, no_progress)
         return gatherer.gather(scratch / "tokens").shelf.example
     [exam], settings = set_exams([data]), Tuning(subject.settings.model)
-    return Tuner(exam, subject.reader, Sieve([]), settings, None, no_progress).data.example
+    return Tuner(exam, subject.reader, LeakFilter([]), settings, None, no_progress).data.example
 
 
 def now():

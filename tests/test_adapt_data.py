@@ -1,4 +1,4 @@
-"""What is learnt from: the sieve, the mix, and dialogues."""
+"""What is learnt from: the leak filter, the mix, and dialogues."""
 
 import json
 from pathlib import Path
@@ -10,14 +10,17 @@ from llm_tasks import add_rows
 from samples import sitting, task
 from tiny_llms import CHAT, tiny_tokenizer
 
-from benchbuild.baselines.adapt import sieve
 from benchbuild.baselines.adapt.chats import TEMPLATE, Chats, is_copy
+from benchbuild.baselines.adapt.gathering import vocabulary
 from benchbuild.baselines.adapt.mixing import draw, unimax
 from benchbuild.baselines.llm.reader import Reader
 from benchbuild.core.errors import UserError
 from benchbuild.core.events import Add, Place
 from benchbuild.core.items import Item
+from benchbuild.curate import decontamination
 from benchbuild.curate.benchmark import Benchmark
+from benchbuild.curate.decontamination import LeakFilter
+from benchbuild.curate.fingerprints import Fingerprint, passage_key
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.writing import Filled
 from benchbuild.project.folders import Project
@@ -41,7 +44,7 @@ def guard(cli):
         add_rows(cli, "sentiment", split, [{"sentence": t, "label": "negative"} for t in texts])
     pair = {"text": PASSAGE, "hypothesis": "Рыбакі начавалі на вадзе.", "label": "entailment"}
     add_rows(cli, "rte", "test", [pair])
-    return sieve.Sieve(Project.find().tasks())
+    return LeakFilter.for_project(Project.find().tasks())
 
 
 @pytest.mark.parametrize(
@@ -62,20 +65,24 @@ def guard(cli):
     ],
 )
 def test_held_out_text_is_found_however_it_is_set(guard, text, barred):
-    assert guard.bars([text]) == barred
-    assert [each for _, each in guard.sift(["Раз", text, "Два"], str)] == [False, barred, False]
+    assert guard.is_leak(Fingerprint([text])) == barred
+    assert [each for _, each in guard.filter_corpus(["Раз", text, "Два"], str)] == [
+        False,
+        barred,
+        False,
+    ]
 
 
 @pytest.mark.parametrize("block", [1000, 40, 30])
 def test_a_sentence_is_found_across_lines(guard, monkeypatch, block):
-    monkeypatch.setattr(sieve, "BLOCK", block)
+    monkeypatch.setattr(decontamination, "BLOCK", block)
     lines = [
         "Нічога такога тут няма",
         "Мы ішлі доўга, а стары млын",
         "даўно не працуе, на жаль",
         "Усё",
     ]
-    assert [each for _, each in guard.sift(lines, str)] == [False, True, True, False]
+    assert [each for _, each in guard.filter_corpus(lines, str)] == [False, True, True, False]
 
 
 def test_what_a_tested_prompt_was_translated_from_is_held_out(cli):
@@ -83,9 +90,11 @@ def test_what_a_tested_prompt_was_translated_from_is_held_out(cli):
     Path("pool.txt").write_text("Tell a joke\n")
     cli("build", "chat", "pool.txt")
     sitting("ana", name="chat").fill_draft(Filled({"turn1": "Раскажы жарт", "turn2": ""}))
-    guard = sieve.Sieve(Project.find().tasks())
-    assert guard.bars(["Tell a joke!"]) and guard.bars(["Раскажы жарт"])
-    assert guard.vocabulary(task("chat").language) == {"раскажы", "жарт"}
+    guard = LeakFilter.for_project(Project.find().tasks())
+    assert guard.is_leak(Fingerprint(["Tell a joke!"])) and guard.is_leak(
+        Fingerprint(["Раскажы жарт"])
+    )
+    assert vocabulary(guard, task("chat").language) == {"раскажы", "жарт"}
 
 
 def test_an_unplaced_twin_does_not_bar_the_item_that_went_to_train(cli):
@@ -95,11 +104,11 @@ def test_an_unplaced_twin_does_not_bar_the_item_that_went_to_train(cli):
     writer = sitting("ana", name="rte")
     hypotheses = {"hypothesis.entailment": "Быў туман.", "hypothesis.not_entailment": "Было ясна."}
     writer.fill_draft(Filled(writer.current.fields | hypotheses))
-    assert sieve.Sieve([task("rte")]).bars([PASSAGE])
+    assert LeakFilter.for_project([task("rte")]).is_leak(Fingerprint([PASSAGE]))
     ledger = Ledger(task("rte"))
     kept, _ = (record for record in ledger if not record.item.draft)
     ledger.store([Place(item=kept.id, stage="final", split="train")])
-    assert not sieve.Sieve([task("rte")]).bars([PASSAGE])
+    assert not LeakFilter.for_project([task("rte")]).is_leak(Fingerprint([PASSAGE]))
 
 
 def test_any_text_of_a_training_item_may_leak_but_not_a_stock_one(cli, guard):
@@ -107,15 +116,16 @@ def test_any_text_of_a_training_item_may_leak_but_not_a_stock_one(cli, guard):
     rows = [(f"Text {n}", stock) for n in range(3)] + [("Text 3", TESTED), (TESTED, "Так.")]
     pairs = [{"text": text, "hypothesis": said, "label": "entailment"} for text, said in rows]
     add_rows(cli, "rte", "train", pairs)
-    kept = guard.clear(task("rte").type, Benchmark(Ledger(task("rte"))).splits["train"])
+    kept = guard.training_items(Benchmark(Ledger(task("rte"))))
     assert sorted(each.fields["text"] for each in kept) == ["Text 0", "Text 1", "Text 2"]
 
 
 def test_a_translated_line_of_flores_bars_its_passage_in_every_language(cli, real_data):
     cli("new-task", "translation", "--lang", "bel")
     cli("build", "translation", real_data / "flores200")
-    guard = sieve.Sieve(Project.find().tasks())
-    assert guard.bars(["Eins", "Un"], flores_line=1500) and not guard.bars(["Eins", "Un"])
+    guard = LeakFilter.for_project(Project.find().tasks())
+    assert guard.is_leak(Fingerprint(["Eins", "Un"], passage_key(1500)))
+    assert not guard.is_leak(Fingerprint(["Eins", "Un"]))
 
 
 def test_unimax_repeats_no_language_more_than_it_may():

@@ -1,10 +1,13 @@
 import random
+from types import SimpleNamespace
 
 import msgspec
+import numpy as np
 import pytest
 from audited import add, found, ledger, make, numbers, rows, sentences
 
 from benchbuild.audit import opinions
+from benchbuild.audit.folds import folds
 from benchbuild.baselines.finetune.results import TrainPrediction, train_predictions_path
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.project.runs import Prediction, Run, save_run
@@ -153,3 +156,14 @@ def test_a_tokenizer_that_loses_tones_and_letters(cli, tmp_path):
     assert sorted(numbers(same)) == [20, 21]
     assert "mi dé" in same.examples[0] and "mi dé" not in same.message
     assert numbers(found("unknown-tokens", models=["tiny"])["unknown-tokens/tiny"]) == [22]
+
+
+def test_folds_keep_a_chain_of_groups_together():
+    """The item that joins two groups comes after both."""
+    groups = {f"{n}{end}": {f"{end}:{n}"} for n in range(20) for end in "ab"}
+    groups |= {f"{n}link": {f"a:{n}", f"b:{n}"} for n in range(20)}
+    records = [SimpleNamespace(id=id) for id in groups]
+    chains = np.array([int(id.rstrip("ablink")) for id in groups])
+    found = list(folds(SimpleNamespace(groups=groups), records))
+    assert [predict.sum() for _, predict in found] == [12] * 5
+    assert all(set(chains[learn]).isdisjoint(chains[predict]) for learn, predict in found)

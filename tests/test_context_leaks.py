@@ -11,9 +11,10 @@ from llm_tasks import add_rows, prompts
 from samples import sitting, task
 
 from benchbuild.baselines.context import material
-from benchbuild.baselines.guard import Guard, Traces
 from benchbuild.core.events import Add
 from benchbuild.core.items import Item
+from benchbuild.curate.decontamination import LeakFilter
+from benchbuild.curate.fingerprints import Fingerprint
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.writing import Filled
 from benchbuild.sources.flores.layout import PASSAGE_OF
@@ -34,11 +35,17 @@ LONG = "The council met one morning and decided, after much talk, to leave the o
         ("Nobody ever crossed it again.", f"{LONG} “Nobody ever crossed it again”", True),
         ("委员会决定不动那座旧桥。没有人反对。", "委员会决定不动那座旧桥。", True),
         ("This is the sentence with number 1", "This is the sentence with number 12", False),
-        ("The old bridge", LONG, False),
+        ("Сям'я і дом", "Сямʼя і дом", True),
+        ("Вось і хата", "Bось і хата", True),  # a Latin capital
+        ("Ｎｏ ﬁsh today", "No fish to\u00adday", True),
+        ("5 people were hurt", "It was in 2019. 5 people were hurt.", True),
+        ("It cost 1,000 roubles", "They say it cost 1000 roubles.", True),
+        ("The old bridge", LONG, True),
+        ("Old bridge", LONG, False),
     ],
 )
 def test_what_counts_as_the_same_text(held, offered, barred):
-    assert Guard([Traces([held])]).bars(Traces([offered])) is barred
+    assert LeakFilter([Fingerprint([held])]).is_leak(Fingerprint([offered])) is barred
 
 
 def test_a_translation_that_the_other_task_trains_on_is_barred(cli):
@@ -145,7 +152,7 @@ def test_no_preset_leaks_on_sib(sib, flores, shown, real_data, monkeypatch):
     found = articles_in(texts | shown(trial, "validation", "", shots=50), flores)
     assert len(found) > 50 and not found & (sib["test"] | sib["dev"])
 
-    monkeypatch.setattr(Guard, "bars", lambda *_: False)
+    monkeypatch.setattr(LeakFilter, "find", lambda _, items: [False] * len(items))
     unguarded = shown(Trial.of(task("bel/sib")), "test", "few-shot")
     assert articles_in(unguarded, flores) & sib["test"]
 

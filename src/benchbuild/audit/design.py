@@ -49,13 +49,16 @@ def check_size(subject: Subject) -> Iterator[Finding]:
         remedy = f"See what it needs: benchbuild status {subject.ledger.task.name}"
         yield Finding("size", "note", "Test has no gold items yet.", [], remedy)
     elif size < PRECISE and subject.type.is_labelled:
+        # Near chance, MCC runs from -1 to 1 where accuracy runs from 0 to 1.
+        is_mcc = subject.type.metrics[0] == "mcc"
+        score, scale = ("an MCC near 0", 2) if is_mcc else ("an accuracy near 50%", 1)
         yield Finding(
             "size",
             "warning" if size < VAGUE else "note",
-            f"With {counted(size)} in test, an accuracy near 50% is known to within "
-            f"{100 * margin(0.5, size):.1f} points either way (95% interval).",
+            f"With {counted(size)} in test, {score} is known to within "
+            f"{100 * scale * margin(0.5, size):.1f} points either way (95% interval).",
             [],
-            f"Treat close scores as ties, or add items: {PRECISE} give 5 points.",
+            f"Treat close scores as ties, or add items: {PRECISE} give {5 * scale} points.",
         )
 
 

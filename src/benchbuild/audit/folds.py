@@ -1,11 +1,13 @@
 """Cross-validation that keeps related items together."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from benchbuild.audit.subject import Subject
+from benchbuild.curate.groups import connected_groups
 from benchbuild.curate.records import Record
 
 FOLDS = 5
@@ -13,15 +15,17 @@ Mask = NDArray[np.bool_]
 
 
 def folds(subject: Subject, records: Sequence[Record]) -> Iterator[tuple[Mask, Mask]]:
-    """Which records to learn from, and which to predict. Those that share a group share a fold,
-    since twins with opposite labels would teach a model the wrong answer for each other."""
-    homes: dict[str, int] = {}
-    places = np.zeros(len(records), int)
-    for number, record in enumerate(records):
-        groups = sorted(subject.groups[record.id])
-        place = next((homes[group] for group in groups if group in homes), number % FOLDS)
-        places[number] = place
-        homes.update({group: place for group in groups if group not in homes})
+    """Which records to learn from, and which to predict.
+
+    Connected records share a fold: twins with opposite labels would teach a model the wrong
+    answer for each other.
+    """
+    groups = connected_groups([subject.groups[record.id] for record in records])
+    sizes, fold_of = [0] * FOLDS, {}
+    for group, size in Counter(groups).most_common():
+        fold_of[group] = smallest = sizes.index(min(sizes))
+        sizes[smallest] += size
+    places = np.array([fold_of[group] for group in groups])
     for fold in range(FOLDS):
         if 0 < np.count_nonzero(places == fold) < len(records):
             yield places != fold, places == fold

@@ -16,7 +16,7 @@ from benchbuild.core.events import Edit
 from benchbuild.curate.records import Record
 from benchbuild.project.runs import Prediction, Run, load_predictions, load_runs
 
-FEWEST, MOST = 50, 3000  # items that the linear model learns from
+FEWEST, MOST = 50, 2400  # items that the linear model learns from
 ENOUGH_TO_GIVE_UP = 100  # predictions that are no better than the commonest label
 FEWEST_TO_WEIGH = 20  # predictions from which to tell how good a model is
 AT_ONCE = 2000
@@ -29,25 +29,24 @@ class Opinion(NamedTuple):
 
 
 def linear_opinion(subject: Subject) -> Iterator[Opinion]:
-    """The linear baseline, out of fold. Items past the most that it learns from need no folds."""
-    records, sample = subject.gold, subject.gold[:MOST]
-    gold, fields = np.array(subject.benchmark.label_ids(sample)), [r.fields for r in records]
+    """The linear baseline, out of fold. Each fold's model learns from a sample of the rest."""
+    records = subject.gold
+    gold, fields = np.array(subject.benchmark.label_ids(records)), [r.fields for r in records]
     scores = np.zeros((len(records), len(subject.type.labels)))
-    done = np.zeros(len(sample), bool)
-    for learn, predict in folds(subject, sample) if len(sample) >= FEWEST else ():
-        if len(set(gold[learn])) < 2:
+    done = np.zeros(len(records), bool)
+    for learn, predict in folds(subject, records) if len(records) >= FEWEST else ():
+        train, asked = np.flatnonzero(learn)[:MOST], np.flatnonzero(predict)
+        if len(set(gold[train])) < 2:
             return
-        train, asked = np.flatnonzero(learn), np.flatnonzero(predict)
         model = LinearModel(subject.type, [fields[at] for at in train], list(gold[train]), seed=0)
-        scores[asked] = model.scores([fields[at] for at in asked])
-        done |= predict
-        right = np.count_nonzero(scores[: len(sample)][done].argmax(axis=1) == gold[done])
-        if done.sum() >= ENOUGH_TO_GIVE_UP and right <= np.bincount(gold[done]).max():
-            return
+        for start in range(0, len(asked), AT_ONCE):
+            subject.progress("Weighing the labels", int(done.sum()), len(records))
+            part = asked[start : start + AT_ONCE]
+            scores[part], done[part] = model.scores([fields[at] for at in part]), True
+            right = np.count_nonzero(scores[done].argmax(axis=1) == gold[done])
+            if done.sum() >= ENOUGH_TO_GIVE_UP and right <= np.bincount(gold[done]).max():
+                return
     if done.any():
-        for start in range(MOST, len(records), AT_ONCE):
-            subject.progress("Weighing the labels", start, len(records))
-            scores[start : start + AT_ONCE] = model.scores(fields[start : start + AT_ONCE])
         yield Opinion("linear", records, scores)
 
 

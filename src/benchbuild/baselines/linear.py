@@ -14,6 +14,7 @@ from benchbuild.core.errors import UserError
 from benchbuild.core.items import Fields, Split
 from benchbuild.core.tasktype import TaskType
 from benchbuild.curate.benchmark import Benchmark
+from benchbuild.curate.decontamination import LeakFilter, removal_notes
 from benchbuild.project.runs import Run
 
 
@@ -47,7 +48,8 @@ class LinearModel:
 
 def run_linear(benchmark: Benchmark, split: Split = "test", seed: int = 13) -> Run:
     benchmark.task.require_labels("the linear baseline")
-    scored, train, task = benchmark.require(split), benchmark.require("train"), benchmark.task
+    scored, offered, task = benchmark.require(split), benchmark.require("train"), benchmark.task
+    train = LeakFilter.for_task(benchmark.ledger).training_items(benchmark)
     gold = benchmark.label_ids(train)
     if len(set(gold)) < 2:
         raise UserError(f"{task.name}: every item in train is {train[0].label}. Add other labels.")
@@ -57,6 +59,7 @@ def run_linear(benchmark: Benchmark, split: Split = "test", seed: int = 13) -> R
     )
     if done := skipped_by_sweep([(task, run)])[0]:
         return done
+    run.notes += removal_notes(len(offered) - len(train))
     started = perf_counter()
     model = LinearModel(task.type, [record.fields for record in train], gold, seed)
     scores = model.scores([record.fields for record in scored])

@@ -6,6 +6,7 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
+from benchbuild.core.tasktype import TaskType
 from benchbuild.project.runs import Scores
 
 RESAMPLES, AT_ONCE = 2000, 100
@@ -26,22 +27,55 @@ def score(
     Answers with one number in `groups` are resampled together. Where `seeds` numbers the run
     that gave each answer, the metrics are means over those runs.
     """
+    tallies = tally(gold, predicted, labels, groups, seeds)
+    metrics = {name: each.mean(axis=1) for name, each in metrics_of(resample(tallies)).items()}
+    scores = summarise(len(gold) if seeds is None else seeds.count(0), metrics)
+    # With all answers right or all wrong, every resample is alike, however few the groups.
+    doubt = Z**2 / (len(tallies) + Z**2)  # the width of Wilson's interval
+    if scores.metrics["accuracy"] == 0:
+        scores.intervals["accuracy"] = (0.0, doubt)
+    elif scores.metrics["accuracy"] == 1:
+        for name, low in metrics_of(_with_errors(tallies.sum(axis=(0, 1)), doubt)).items():
+            scores.intervals[name] = (min(float(low), scores.metrics[name]), scores.metrics[name])
+    return scores
+
+
+def point_scores(gold: Sequence[int], predicted: Sequence[int]) -> dict[str, float]:
+    """The metrics alone, without intervals."""
+    total = tally(gold, predicted, max(*gold, *predicted) + 1, [0] * len(gold))[0, 0]
+    return {name: float(value) for name, value in metrics_of(total).items()}
+
+
+def tally(
+    gold: Sequence[int],
+    predicted: Sequence[int],
+    labels: int,
+    groups: Sequence[int] | None = None,
+    seeds: Sequence[int] | None = None,
+) -> Array:
+    """By group and by seed, three counts for each label: right answers, gold, and answers."""
     group = np.unique(range(len(gold)) if groups is None else groups, return_inverse=True)[1]
     seed = np.zeros(len(gold), int) if seeds is None else np.array(seeds)
     shape = (group.max() + 1, seed.max() + 1, labels + 1)
 
-    def tally(label: Sequence[int], weights: NDArray[np.bool_] | None = None) -> Array:
+    def count(label: Sequence[int], weights: NDArray[np.bool_] | None = None) -> Array:
         cells = np.ravel_multi_index((group, seed, np.array(label)), shape)
         return np.bincount(cells, weights, prod(shape)).reshape(shape).astype(float)
 
-    tallies = np.stack([tally(gold, np.equal(gold, predicted)), tally(gold), tally(predicted)], 2)
-    metrics = {name: each.mean(axis=1) for name, each in _metrics(resample(tallies)).items()}
-    scores = summarise(int((seed == 0).sum()), metrics)
-    if (accuracy := scores.metrics["accuracy"]) in (0, 1):
-        # Every resample is then alike, however few the groups. This is Wilson's interval.
-        doubt = Z**2 / (len(tallies) + Z**2)
-        scores.intervals["accuracy"] = (1 - doubt, 1.0) if accuracy else (0.0, doubt)
-    return scores
+    return np.stack([count(gold, np.equal(gold, predicted)), count(gold), count(predicted)], 2)
+
+
+def _with_errors(perfect: Array, share: float) -> Array:
+    """A tally in which that share of each label's items go evenly to the other labels."""
+    actual = perfect[1]
+    hits = actual * (1 - share)
+    said = hits + share * (actual.sum() - actual) / max(1, len(actual) - 2)
+    said[-1] = 0  # "no answer"
+    return np.stack([hits, actual, said])
+
+
+def first_metric_first(task_type: TaskType, metrics: Mapping[str, float]) -> dict[str, float]:
+    return {name: metrics[name] for name in (*task_type.metrics, *metrics) if name in metrics}
 
 
 def summarise(items: int, metrics: Mapping[str, Array]) -> Scores:
@@ -70,7 +104,7 @@ def resample(tallies: Array, *, paired: bool = False) -> Array:
     return sums.reshape(-1, *tallies.shape[1:])
 
 
-def _metrics(tallies: Array) -> dict[str, Array]:
+def metrics_of(tallies: Array) -> dict[str, Array]:
     hits, actual, said = np.moveaxis(tallies, -2, 0)
     total = actual.sum(axis=-1)
     either = (actual + said)[..., :-1]  # as in scikit-learn, absent labels stay out of the mean

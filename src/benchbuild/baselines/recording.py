@@ -7,7 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from benchbuild.baselines.metrics import score
+from benchbuild.baselines.metrics import first_metric_first, score
 from benchbuild.baselines.significance import clusters
 from benchbuild.baselines.sums import score_sums, text_statistics
 from benchbuild.curate.benchmark import Benchmark
@@ -48,21 +48,24 @@ def score_predictions(benchmark: Benchmark, *runs: Sequence[Prediction]) -> Scor
     """One run's scores, or the mean of several on the same items."""
     task_type = benchmark.task.type
     answers = [each for run in runs for each in run]
-    records, tied = benchmark.ledger.records, clusters(benchmark, [a.id for a in answers])
+    tied = clusters(benchmark, [each.id for each in answers])
     groups = [tied[each.id] for each in answers]
     seeds = [seed for seed, run in enumerate(runs) for _ in run]
     if task_type.output == "reply":  # people's ratings score it
         return Scores(len(runs[0]), {}, {})
     if not task_type.is_labelled:
         return score_sums(task_type.metrics, [each.statistics for each in answers], groups, seeds)
-    ids = {name: number for number, name in enumerate([*task_type.labels, None])}
-    return score(
-        benchmark.label_ids([records[each.id] for each in answers]),
-        [ids[each.prediction] for each in answers],
-        len(task_type.labels),
-        groups,
-        seeds,
-    )
+    return score(*label_numbers(benchmark, answers), len(task_type.labels), groups, seeds)
+
+
+def label_numbers(
+    benchmark: Benchmark, answers: Sequence[Prediction]
+) -> tuple[list[int], list[int]]:
+    """The gold labels and the answers, numbered as `metrics.score` takes them."""
+    numbers = {name: number for number, name in enumerate([*benchmark.task.type.labels, None])}
+    records = benchmark.ledger.records
+    gold = benchmark.label_ids([records[each.id] for each in answers])
+    return gold, [numbers[each.prediction] for each in answers]
 
 
 def finish_run(benchmark: Benchmark, run: Run, predictions: Sequence[Prediction]) -> Run:
@@ -87,7 +90,7 @@ def finish_run(benchmark: Benchmark, run: Run, predictions: Sequence[Prediction]
     finished = replace(
         run,
         items=scores.items,
-        metrics=scores.metrics | run.metrics,
+        metrics=first_metric_first(benchmark.task.type, scores.metrics | run.metrics),
         intervals=scores.intervals | run.intervals,
         out_of_domain=score_predictions(benchmark, outside) if outside else None,
         by_tag={

@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from math import erfc, lcm, sqrt
 
 import numpy as np
 
+from benchbuild.baselines.metrics import Array, metrics_of
 from benchbuild.core.items import Split
 from benchbuild.curate.benchmark import Benchmark
-from benchbuild.curate.groups import groups_of
+from benchbuild.curate.groups import connected_groups, groups_of
 
 FEWEST_GROUPS = 5  # fewer cannot show how groups vary, so each item then stands alone
 STEPS = 60  # of one item's credit: whole for means over 1 to 6 seeds, and near enough for more
+PERMUTATIONS, AT_ONCE = 10_000, 500
 
 
 def clusters(benchmark: Benchmark, items: Sequence[str]) -> dict[str, int]:
@@ -25,20 +28,8 @@ def clusters(benchmark: Benchmark, items: Sequence[str]) -> dict[str, int]:
 def _tied(benchmark: Benchmark, data_hash: str, split: Split) -> dict[str, int]:
     """A chain of group keys gives its items one number."""
     records = benchmark.splits[split]
-    leaders = list(range(len(records)))
-
-    def leader(place: int) -> int:
-        while leaders[place] != place:
-            leaders[place] = leaders[leaders[place]]
-            place = leaders[place]
-        return place
-
-    first_with: dict[str, int] = {}
-    for place, record in enumerate(records):
-        for key in groups_of(record, benchmark.task.type):
-            ends = leader(place), leader(first_with.setdefault(key, place))
-            leaders[max(ends)] = min(ends)
-    return {record.id: leader(place) for place, record in enumerate(records)}
+    numbers = connected_groups([groups_of(record, benchmark.task.type) for record in records])
+    return {record.id: number for record, number in zip(records, numbers, strict=True)}
 
 
 def paired_p(differences: Sequence[float], groups: Sequence[int]) -> float:
@@ -59,6 +50,40 @@ def paired_p(differences: Sequence[float], groups: Sequence[int]) -> float:
         transform *= ((1 + turns**lead) / 2) ** count
     behind = (total - abs(int(leads.sum()))) // 2
     return float(np.clip(2 * np.fft.irfft(transform, size)[: behind + 1].sum(), 0, 1))
+
+
+def paired_permutation(metric: str, ours: Array, theirs: Array) -> tuple[float, float]:
+    """From two systems' tallies of the same groups: our lead, and its two-sided p.
+
+    For a metric that is no mean over items, such as MCC, the swaps of groups are drawn at random.
+    """
+    runs = lcm(ours.shape[1], theirs.shape[1])  # so that every run has a partner to swap with
+    ours, theirs = (np.tile(each, (1, runs // each.shape[1], 1, 1)) for each in (ours, theirs))
+    # Groups with equal differences stand for each other, so only their number is drawn.
+    kinds, counts = np.unique((theirs - ours).reshape(len(ours), -1), axis=0, return_counts=True)
+    our_total, their_total = ours.sum(axis=0), theirs.sum(axis=0)
+
+    def leads(swapped: Array) -> Array:
+        moved = (swapped @ kinds).reshape(-1, *our_total.shape)
+        first, second = metrics_of(our_total + moved), metrics_of(their_total - moved)
+        return np.asarray((first[metric] - second[metric]).mean(axis=1))
+
+    rng, lead = np.random.default_rng(0), float(leads(np.zeros(len(kinds)))[0])
+    draws = (
+        rng.binomial(counts, 0.5, (AT_ONCE, len(kinds))) for _ in range(0, PERMUTATIONS, AT_ONCE)
+    )
+    return lead, sampled_p(lead, np.concatenate([leads(each.astype(float)) for each in draws]))
+
+
+def sampled_p(lead: float, by_chance: Array) -> float:
+    """The two-sided p of a lead, from a sample of the leads that chance alone gives.
+
+    Past the whole sample, the normal tail stands in. Otherwise p would have a floor, and among
+    many systems Holm's correction would turn even the largest lead into a tie.
+    """
+    as_far = int(np.count_nonzero(np.abs(by_chance) >= abs(lead) - 1e-12))
+    p, spread = (as_far + 1) / (len(by_chance) + 1), sqrt(np.mean(by_chance**2))
+    return p if as_far or not spread else min(p, erfc(abs(lead) / spread / sqrt(2)))
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from benchbuild.baselines.metrics import Array, resample, summarise
+from benchbuild.baselines.significance import sampled_p
 from benchbuild.project.runs import Scores
 from benchbuild.text.scripts import letters_by_script
 from benchbuild.text.words import UNSPACED
@@ -92,8 +93,7 @@ def merits(name: str, runs: Sequence[Rows], groups: Sequence[int]) -> Array:
 def paired_bootstrap(ours: Array, theirs: Array) -> tuple[float, float]:
     """From two systems' `merits` on the same items: our lead, and its two-sided p."""
     leads = ours - theirs
-    as_far = np.abs(leads[1:] - leads[0]) >= abs(leads[0])
-    return float(leads[0]), float((as_far.sum() + 1) / len(leads))
+    return float(leads[0]), sampled_p(float(leads[0]), leads[1:] - leads[0])
 
 
 def _tally(statistics: Rows, groups: Sequence[int], seeds: Sequence[int]) -> Array:

@@ -44,4 +44,4 @@ def _say_tried(runs: Sequence[Run], names: Sequence[str]) -> None:
 
 
 def _metric(run: Run) -> str:
-    return next(name for name in TITLES if name in run.metrics)
+    return next(name for name in run.metrics if name in TITLES)

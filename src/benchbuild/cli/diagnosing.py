@@ -72,8 +72,8 @@ def _say(found: dict[str, Any], model: str) -> None:
         [title, "–" if found[key] is None else f"{found[key]:.2f}", meaning]
         for key, (title, meaning) in _MEASURES.items()
     ]
-    score = "{:.2f} [{:.2f},{:.2f}]".format(zero["accuracy"], *zero["interval"])
-    rows.append(["Zero-shot accuracy", score, f"chance is {zero['chance']:.2f}"])
+    score = "{:.2f} [{:.2f},{:.2f}]".format(zero[zero["metric"]], *zero["interval"])
+    rows.append([f"Zero-shot {zero['metric']}", score, f"chance is {zero['chance']:.2f}"])
     say_table(["", "Value", ""], rows)
     basis = f"On {zero['items']:,} items of {zero['split']} and {found['pairs']:,} pairs."
     say(text(f"{basis}\n{zero['signature']}\n", "dim"))

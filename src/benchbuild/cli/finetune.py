@@ -84,20 +84,21 @@ def _say_series(series: "Series", save: Path | None) -> None:
         say(f"Finished before, and not run again: {series.reused} of {len(series.runs)}.")
     if series.saved:
         say(f"Saved in {save}: freeze {series.saved.settings['freeze']}, seed {series.saved.seed}.")
+    metric = first.details.get("validation_metric", "accuracy")
     say(
-        f"The majority baseline scores {first.details['majority_accuracy']:.3f}. "
+        f"The majority baseline scores {first.details[f'majority_{metric}']:.3f} ({metric}). "
         f"Unknown tokens: {first.details['unknown_tokens']:.1%}."
     )
     if len(series.runs) == 1:
         say_run(first, as_json=False)
         return
-    _say_tables(series)
+    _say_tables(series, metric)
     say(text(f"The first run: {first.signature}", "dim"))
     say_notes(note for run in series.runs for note in run.notes)
     say_next(f"benchbuild status {first.task}")
 
 
-def _say_tables(series: "Series") -> None:
+def _say_tables(series: "Series", metric: str) -> None:
     from benchbuild.baselines.metrics import METRICS
     from benchbuild.cli.output import say, say_table
 
@@ -107,15 +108,17 @@ def _say_tables(series: "Series") -> None:
         if run.status == "finished":
             validation = run.details["validation"]
             row += [run.details["best_epoch"], f"{max(validation):.3f}" if validation else ""]
-            row += [f"{run.metrics['accuracy']:.3f}", round(run.seconds)]
+            row += [f"{run.metrics[metric]:.3f}", round(run.seconds)]
         flag = "failed" if run.status == "failed" else "one answer" * run.details["one_answer"]
         rows.append([*row, *[""] * (6 - len(row)), flag])
+    say(f"{METRICS[metric]} of each run:")
     say_table(["Freeze", "Seed", "Epoch", "Validation", "Test", "Seconds", ""], rows)
+    names = dict.fromkeys([metric, *METRICS])
     say("\nOn test, with the standard deviation over seeds:")
     say_table(
-        ["Freeze", "Runs", *METRICS.values()],
+        ["Freeze", "Runs", *(METRICS[name] for name in names)],
         [
-            [each.freeze + part, each.finished, *(_spread(spreads[name]) for name in METRICS)]
+            [each.freeze + part, each.finished, *(_spread(spreads[name]) for name in names)]
             for each in series.summaries
             for part, spreads in (("", each.metrics), (", out of domain", each.out_of_domain))
             if spreads

@@ -174,7 +174,7 @@ def _say_runs(runs: "list[Run]", as_json: bool) -> None:
 
     from benchbuild.cli.comparing import say_comparison
     from benchbuild.cli.output import say, say_json, say_table
-    from benchbuild.cli.runs import say_run
+    from benchbuild.cli.runs import TITLES, say_run
     from benchbuild.workflows.llm import spread
 
     if as_json:
@@ -189,8 +189,8 @@ def _say_runs(runs: "list[Run]", as_json: bool) -> None:
         for run in runs:
             say_run(msgspec.structs.replace(run, notes=[*_remarks(run), *run.notes]), False)
     if rows := spread(runs):
-        labelled = all("accuracy" in run.metrics for run in runs)
-        say(f"\n{'Accuracy' if labelled else 'The first metric'} across the prompts:")
+        titles = dict.fromkeys(TITLES[name] for run in runs for name in [*run.metrics][:1])
+        say(f"\n{' or '.join(titles)} across the prompts:")
         say_table(
             ["Task", "Shots", "Prompts", "Mean", "SD", "Lowest", "Highest"],
             [[f"{x:.3f}" if isinstance(x, float) else x for x in row.values()] for row in rows],

@@ -15,7 +15,7 @@ def say_run(run: Run, as_json: bool) -> None:
     if as_json:
         say_json([run])
         return
-    metrics = [name for name in TITLES if name in run.intervals]
+    metrics = [name for name in run.metrics if name in TITLES]
     if run.status == "finished" and metrics:
         say_report_table(_table(run, metrics))
     elif run.status == "finished":
@@ -54,5 +54,5 @@ def _cell(scores: Scores, metric: str) -> Cell:
     return Cell(f"{value:.3f}", "[{:.2f},{:.2f}]".format(*ends).replace("0.", "."))
 
 
-def score_text(scores: Scores, metric: str = "accuracy") -> str:
+def score_text(scores: Scores, metric: str) -> str:
     return " ".join(_cell(scores, metric)[:2])

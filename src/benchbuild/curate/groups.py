@@ -1,5 +1,7 @@
 """The keys that tie items together, so that no split learns another's answers."""
 
+from collections.abc import Iterable, Sequence
+
 from benchbuild.core.tasktype import Mark, TaskType, Text
 from benchbuild.curate.records import Record
 from benchbuild.text.normalise import fold
@@ -18,6 +20,18 @@ def groups_of(record: Record, task_type: TaskType) -> set[str]:
                 if value := str(fields.get(field.name, "")):
                     groups.add(f"{field.group}:{_key(value) if isinstance(field, Text) else value}")
     return groups
+
+
+def connected_groups(keys: Sequence[Iterable[str]]) -> list[int]:
+    """A number for each item, from 0, the same for all that a chain of group keys connects."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    first_with: dict[str, int] = {}
+    links = [(n, first_with.setdefault(key, n)) for n, own in enumerate(keys) for key in own]
+    ends = [item for item, _ in links], [first for _, first in links]
+    graph = coo_array(([True] * len(links), ends), shape=(len(keys), len(keys)))
+    return list(connected_components(graph, directed=False)[1].tolist())
 
 
 def _key(text: str) -> str:

@@ -7,7 +7,7 @@ from typing import Literal
 APOSTROPHES = "'’ʼ‘`´ʹ′"
 _APOSTROPHE = re.compile(f"[{APOSTROPHES}]")
 # Cyrillic, then Greek letters, and the Latin ones that they look like.
-_LOOK_ALIKES = str.maketrans(
+LOOK_ALIKES = str.maketrans(
     "аеіјорсухѕАВЕІЈКМНОРСТХЅοΑΒΕΖΗΙΚΜΝΟΡΤΥΧ", "aeijopcyxsABEIJKMHOPCTXSoABEZHIKMNOPTYX"
 )
 _HEAP = re.compile(r"([^\w\s]{200})")  # `re` takes no combining mark for a word character
@@ -39,7 +39,7 @@ def fold(text: str) -> str:
 
 def skeleton(text: str) -> str:
     """What a reader sees. A change that keeps the skeleton is cosmetic."""
-    return _APOSTROPHE.sub("'", squeeze(text)).translate(_LOOK_ALIKES)
+    return _APOSTROPHE.sub("'", squeeze(text)).translate(LOOK_ALIKES)
 
 
 def visible(text: str) -> str:

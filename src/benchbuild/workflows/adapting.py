@@ -35,9 +35,9 @@ def adapt(
     from benchbuild.baselines.adapt.material import Material
     from benchbuild.baselines.adapt.processes import Processes
     from benchbuild.baselines.adapt.saving import check_output, saved_record
-    from benchbuild.baselines.adapt.sieve import Sieve
     from benchbuild.baselines.adapt.subject import Subject
     from benchbuild.baselines.finetune.checkpoints import Checkpoint
+    from benchbuild.curate.decontamination import LeakFilter
 
     processes, subject = Processes.on(settings.device), Subject.open(settings)
     if not sources.corpora:
@@ -48,8 +48,8 @@ def adapt(
     scratch = Checkpoint.named(digest(str(folder.resolve())))
 
     def gather() -> Material:
-        sieve = Sieve(project.tasks())
-        gatherer = Gatherer(sources, sieve, subject.reader, subject.length, shown)
+        leak_filter = LeakFilter.for_project(project.tasks())
+        gatherer = Gatherer(sources, leak_filter, subject.reader, subject.length, shown)
         return gatherer.gather(scratch.folder / "tokens")
 
     try:

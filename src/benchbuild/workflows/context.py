@@ -78,7 +78,7 @@ class Trial:
         if any(run.split != "validation" for run in own):
             raise ValueError("A method is chosen on validation only.")
         tried = list(zip(self._ways(settings, methods), own, strict=True))
-        metric = next(iter(own[0].metrics))  # accuracy, or chrF++
+        metric = self.benchmark.task.type.metrics[0]
         (setting, method), run = max(tried, key=lambda each: each[1].metrics[metric])
         exam = self.exam(replace(setting, split="test"), method)
         note = f"Chosen among {len(tried)} on {run.items:,} items of validation."

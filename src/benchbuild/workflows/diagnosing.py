@@ -60,7 +60,8 @@ def diagnose(
     progress("Measuring the loss", 0)
     texts = [running_text(task.type, record.fields) for record in exam.records]
     measures = diagnosis.measure(model, texts, pairs)
-    advice, presets = diagnosis.advise(measures, run.metrics["accuracy"], len(task.type.labels))
+    metric, labels = task.type.metrics[0], len(task.type.labels)
+    advice, presets = diagnosis.advise(measures, run.metrics[metric], labels, metric)
     rate, tested = (
         run.seconds / diagnosis.tokens_computed(model, exam),
         trial.benchmark.splits["test"],
@@ -76,9 +77,10 @@ def diagnose(
             for code, own in by_language.items()
             if len(own) >= similarity.FEWEST_PAIRS
         },
-        "zero_shot": {"split": split, "items": run.items, "chance": 1 / len(task.type.labels)}
-        | {"accuracy": run.metrics["accuracy"], "interval": run.intervals["accuracy"]}
-        | {"signature": run.signature},
+        "zero_shot": {"split": split, "items": run.items}
+        | {"metric": metric, "chance": diagnosis.chance_score(metric, labels)}
+        | {name: run.metrics[name] for name in task.type.metrics}
+        | {"interval": run.intervals[metric], "signature": run.signature},
         "test_items": len(tested),
         "costs": [
             {"method": name, "tokens_per_item": round(each), "seconds": each * len(tested) * rate}

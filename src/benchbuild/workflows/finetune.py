@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchbuild.baselines.finetune.recipe import DEFAULT_MODEL, Recipe, read_depths
 from benchbuild.baselines.finetune.results import Series
-from benchbuild.baselines.finetune.transfer import OtherData, mix
+from benchbuild.baselines.finetune.transfer import mix
 from benchbuild.baselines.models import pick_device, require_extra
 from benchbuild.baselines.sweeping import Rehearsed, reuse
 from benchbuild.core.errors import UserError
@@ -34,7 +34,8 @@ def finetune(
     require_extra()
     benchmark = Benchmark(Ledger(task))
     benchmark.require("test")
-    transfer = mix(benchmark, _other_data(benchmark, train_on))
+    saved_for = Project.find(task.folder).tasks() if save else []
+    transfer = mix(benchmark, _other_data(benchmark, train_on), saved_for)
 
     from benchbuild.baselines.finetune.encoder import Encoder
     from benchbuild.baselines.finetune.saving import check_classifier_folder
@@ -48,7 +49,15 @@ def finetune(
     # A sweep gives each depth and seed a command, and these share tokens and frozen states.
     experiment = reuse(
         Experiment,
-        (task.folder, benchmark.hash, transfer.signature, named, recipe, chosen),
+        (
+            task.folder,
+            benchmark.hash,
+            transfer.signature,
+            transfer.saving_key,
+            named,
+            recipe,
+            chosen,
+        ),
         lambda: Experiment(benchmark, transfer, encoder, recipe or Recipe(), chosen),
     )
     experiment.save, experiment.progress = save, progress
@@ -59,12 +68,12 @@ def finetune(
         raise
 
 
-def _other_data(benchmark: Benchmark, named: Sequence[Task]) -> list[OtherData]:
+def _other_data(benchmark: Benchmark, named: Sequence[Task]) -> list[Benchmark]:
     """A task without training items learns from the others of its type, unless some are named."""
     task = benchmark.task
     others = {each.name: each for each in named if each.folder != task.folder}
     if others or benchmark.splits["train"]:
-        return [OtherData.of(Benchmark(Ledger(others[name]))) for name in sorted(others)]
+        return [Benchmark(Ledger(others[name])) for name in sorted(others)]
     if any(record.split == "train" for record in benchmark.ledger):
         benchmark.require("train")
     alike = [
@@ -72,7 +81,7 @@ def _other_data(benchmark: Benchmark, named: Sequence[Task]) -> list[OtherData]:
         for each in Project.find(task.folder).tasks()
         if (each.type.name, each.type.labels) == (task.type.name, task.type.labels)
     ]
-    if found := [OtherData.of(each) for each in alike if each.splits["train"]]:
+    if found := [each for each in alike if each.splits["train"]]:
         return found
     raise UserError(
         f"{task.name} has no training items, nor has any task like it. Import some into a task "

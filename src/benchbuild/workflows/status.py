@@ -4,6 +4,7 @@ from collections import Counter
 
 import msgspec
 
+from benchbuild.baselines.metrics import first_metric_first
 from benchbuild.core.items import SPLITS, Split
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.ledger import Ledger
@@ -84,7 +85,9 @@ def _runs(benchmark: Benchmark) -> list[RunSummary]:
     summaries = []
     for run in load_runs(benchmark.task):
         state = run.status if run.data_hash == benchmark.hash else "stale"
-        metrics = run.metrics if state == "finished" else {}
+        metrics = first_metric_first(
+            benchmark.task.type, run.metrics if state == "finished" else {}
+        )
         summaries.append(RunSummary(run.baseline, run.signature, state, metrics))
     return summaries
 

@@ -7,6 +7,7 @@ from benchbuild.baselines.models import require_extra
 from benchbuild.baselines.sweeping import finished_before
 from benchbuild.core.funnel import Progress, no_progress
 from benchbuild.curate.benchmark import Benchmark
+from benchbuild.curate.decontamination import LeakFilter
 from benchbuild.curate.ledger import Ledger
 from benchbuild.project.folders import Project
 from benchbuild.project.runs import Run
@@ -28,7 +29,6 @@ def tune(task: Task, settings: Tuning, progress: Progress = no_progress) -> Run 
 
     from benchbuild.baselines.adapt.processes import Processes
     from benchbuild.baselines.adapt.saving import check_output, saved_record
-    from benchbuild.baselines.adapt.sieve import Sieve
     from benchbuild.baselines.adapt.tuning import Tuner
 
     processes = Processes.on(settings.device)
@@ -36,9 +36,12 @@ def tune(task: Task, settings: Tuning, progress: Progress = no_progress) -> Run 
         check_output(settings.save, settings.model)
     trusted = settings.trust_remote_code
     reader = open_reader(settings.model, settings.chat, settings.max_length, trusted)
-    sieve = Sieve(Project.find(task.folder).tasks())
+    if settings.save:
+        leak_filter = LeakFilter.for_project(Project.find(task.folder).tasks())
+    else:
+        leak_filter = LeakFilter.for_task(benchmark.ledger)
     shown = progress if processes.is_first else no_progress
-    tuner = Tuner(exam, reader, sieve, settings, processes, shown)
+    tuner = Tuner(exam, reader, leak_filter, settings, processes, shown)
     record = tuner.record()
     # The weights of a finished run were not kept, and its seed gives them again.
     unsaved = bool(settings.save and not saved_record(settings.save, record.sign()))

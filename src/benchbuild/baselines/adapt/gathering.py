@@ -8,14 +8,18 @@ from random import Random
 from benchbuild.baselines.adapt.chats import MOST_BLEU, Chats, is_copy
 from benchbuild.baselines.adapt.material import Material
 from benchbuild.baselines.adapt.shelf import Shelf, Sized
-from benchbuild.baselines.adapt.sieve import Sieve
 from benchbuild.baselines.adapt.sources import Parallel, Part, Sources
 from benchbuild.baselines.adapt.texts import Cutter, Piece, sifted
 from benchbuild.baselines.llm.reader import Reader
 from benchbuild.core.errors import UserError
 from benchbuild.core.funnel import Progress
+from benchbuild.curate.decontamination import LeakFilter
+from benchbuild.curate.fingerprints import Fingerprint, passage_key
 from benchbuild.sources.dialogues import Turns, read_dialogues
 from benchbuild.sources.parallel import Pair, Sides, read_parallel
+from benchbuild.text.language import Language
+from benchbuild.text.normalise import fold
+from benchbuild.text.words import words
 
 COPIED, TOO_LONG = f"copy their source (BLEU above {MOST_BLEU})", "are longer than --max-length"
 # As a translation task asks by default, so that a model is tuned on what it will be asked.
@@ -31,13 +35,13 @@ IN_RUNNING_TEXT = (
 @dataclass(frozen=True)
 class Gatherer:
     sources: Sources
-    sieve: Sieve
+    leak_filter: LeakFilter
     reader: Reader
     length: int
     progress: Progress
 
     def gather(self, path: Path) -> Material:
-        material = Material(Shelf(path), self.sieve.items)
+        material = Material(Shelf(path), len(self.leak_filter.items))
         for part, examples in self._running_text() if self.sources.corpora else self._dialogues():
             taken = sum(each.name.split(" #")[0] == part.name for each in material.parts)
             part.name += f" #{taken + 1}" if taken else ""
@@ -54,7 +58,10 @@ class Gatherer:
             language = corpus.language
             reading = replace(self.sources.reading, script=language.script, progress=self.progress)
             part = Part(language.code, "paragraphs")
-            yield part, cutter.sequences(sifted(corpus.paths, reading, self.sieve, part), part)
+            yield (
+                part,
+                cutter.sequences(sifted(corpus.paths, reading, self.leak_filter, part), part),
+            )
         for parallel, (part, kept) in zip(self.sources.parallel, pairs, strict=True):
             yield part, cutter.sequences(_worded(parallel, kept), part)
 
@@ -88,7 +95,7 @@ class Gatherer:
             texts = [turn["content"] for turn in turns]
             if all(turn["role"] != "assistant" for turn in turns[1:]):
                 part.drop("have no answer, or need more than text")
-            elif self.sieve.bars([*texts, *original]):
+            elif self.leak_filter.is_leak(Fingerprint([*texts, *original])):
                 part.removed += 1
             elif is_copy([turn["content"] for turn in turns if turn["role"] != "system"], original):
                 part.drop(COPIED)
@@ -104,11 +111,24 @@ class Gatherer:
                 yield from examples
 
     def _pairs(self, parallel: Parallel) -> tuple[Part, list[Pair]]:
-        sides = Sides(parallel.own, parallel.other, self.sieve.vocabulary(parallel.own))
+        sides = Sides(parallel.own, parallel.other, vocabulary(self.leak_filter, parallel.own))
         pairs = read_parallel(parallel.paths, sides)
-        kept = [pair for pair in pairs if not self.sieve.bars([pair.own, pair.other], pair.line)]
+        is_leak = self.leak_filter.is_leak
+        kept = [p for p in pairs if not is_leak(Fingerprint([p.own, p.other], passage_key(p.line)))]
         name = f"{parallel.own.code}-{parallel.other.code}"
         return Part(name, "pairs", len(pairs), len(pairs) - len(kept)), kept
+
+
+def vocabulary(leak_filter: LeakFilter, language: Language) -> set[str]:
+    """The words of the language's tasks, which tell the sides of a parallel text apart."""
+    return {
+        word
+        for task, record in leak_filter.items
+        # A task that asks for a text, as translation does, holds two languages.
+        if task.language.code == language.code and task.type.output != "text"
+        for text in task.type.texts
+        for word in words(fold(str(record.fields.get(text.name, ""))))
+    }
 
 
 def _both_ways(parallel: Parallel, pair: Pair) -> list[tuple[str, str, str, str]]:

@@ -11,10 +11,11 @@ import regex
 
 from benchbuild.baselines.adapt.objective import Example
 from benchbuild.baselines.adapt.shelf import Sized
-from benchbuild.baselines.adapt.sieve import Sieve, blocks
 from benchbuild.baselines.adapt.sources import Part
 from benchbuild.baselines.llm.reader import Reader
+from benchbuild.curate.decontamination import LeakFilter
 from benchbuild.sources.corpora import Reading, read_documents
+from benchbuild.text.batches import batches
 from benchbuild.text.normalise import nfc
 
 RUN = 10_000  # characters that the tokenizer gets as one text
@@ -27,9 +28,11 @@ class Piece(NamedTuple):
     opens: bool  # a document, a message or a row
 
 
-def sifted(paths: Sequence[Path], reading: Reading, sieve: Sieve, part: Part) -> Iterator[Piece]:
+def sifted(
+    paths: Sequence[Path], reading: Reading, leak_filter: LeakFilter, part: Part
+) -> Iterator[Piece]:
     opens = False
-    for piece, barred in sieve.sift(_pieces(paths, reading), attrgetter("text")):
+    for piece, barred in leak_filter.filter_corpus(_pieces(paths, reading), attrgetter("text")):
         part.read += 1
         part.removed += barred
         opens |= piece.opens
@@ -83,7 +86,7 @@ class Cutter:
         tokenizer = self.reader.tokenizer
         marks = (tokenizer.eos_token_id, tokenizer.sep_token_id)
         end = [each for each in marks if each is not None][:1]
-        for runs in blocks(_runs(pieces), lambda run: len(run[0])):
+        for runs in batches(_runs(pieces), 10 * RUN, lambda run: len(run[0])):
             texts = [text for text, _ in runs]
             rows = tokenizer(
                 texts, add_special_tokens=False, split_special_tokens=True, verbose=False

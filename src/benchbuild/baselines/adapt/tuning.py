@@ -15,7 +15,6 @@ from benchbuild.baselines.adapt.objective import Example
 from benchbuild.baselines.adapt.processes import Processes
 from benchbuild.baselines.adapt.saving import save_folder
 from benchbuild.baselines.adapt.settings import Tuning
-from benchbuild.baselines.adapt.sieve import Sieve
 from benchbuild.baselines.finetune.checkpoints import Checkpoint
 from benchbuild.baselines.llm.cpu import speed_up
 from benchbuild.baselines.llm.engine import Engine
@@ -26,9 +25,9 @@ from benchbuild.baselines.llm.reader import Reader
 from benchbuild.baselines.models import model_name, model_revision
 from benchbuild.baselines.recording import finish_run, predict_best, start_run
 from benchbuild.baselines.steps import Diverged
-from benchbuild.core.errors import UserError
 from benchbuild.core.funnel import Progress
 from benchbuild.core.items import Split, digest
+from benchbuild.curate.decontamination import LeakFilter, removal_notes
 from benchbuild.curate.records import Record
 from benchbuild.project.runs import Run, save_run
 
@@ -39,21 +38,14 @@ VALIDATION: Split = "validation"
 class Tuner:
     exam: Exam  # the zero-shot one, on test
     reader: Reader
-    sieve: Sieve
+    leak_filter: LeakFilter
     settings: Tuning
     processes: Processes
     progress: Progress
 
     @cached_property
     def train(self) -> list[Record]:
-        benchmark = self.exam.benchmark
-        kept = self.sieve.clear(benchmark.task.type, benchmark.require("train"))
-        if not kept:
-            raise UserError(
-                f"{benchmark.task.name}: every training item holds validation or test text of a "
-                "task in this project, so nothing is left to learn from. See: benchbuild check"
-            )
-        return kept
+        return self.leak_filter.training_items(self.exam.benchmark)
 
     @cached_property
     def data(self) -> Data:
@@ -77,7 +69,7 @@ class Tuner:
             "bits": settings.quantised,
             "limit": self.exam.setting.limit,
         }
-        # Other tasks decide which items are left, and the data's hash does not know of them.
+        # Other tasks may decide which items are left, and the data's hash does not know of them.
         kept = [record.id for record in self.train] if removed else None
         return start_run(
             benchmark,
@@ -169,11 +161,7 @@ class Tuner:
         return examples
 
     def _notes(self, removed: int) -> list[str]:
-        notes = []
-        if removed:
-            notes.append(
-                f"Training items removed for holding validation or test text: {removed:,}."
-            )
+        notes = removal_notes(removed)
         if not self.exam.benchmark.splits[VALIDATION]:
             notes.append("There is no validation split, so the last epoch is scored.")
         if self.settings.wants_four_bits and not self.settings.quantised:

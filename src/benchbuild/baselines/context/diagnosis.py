@@ -7,11 +7,11 @@ from statistics import fmean
 from benchbuild.baselines.context import methods
 from benchbuild.baselines.context.methods import PRESETS, Method
 from benchbuild.baselines.context.wording import running_text
-from benchbuild.baselines.guard import main_texts
 from benchbuild.baselines.llm.layouts import IN_TURNS
 from benchbuild.baselines.llm.local import Local
 from benchbuild.baselines.llm.prompts import Exam
 from benchbuild.baselines.llm.questions import Question, grow_tree
+from benchbuild.curate.fingerprints import main_texts
 from benchbuild.sources.parallel import Pair
 
 # Li, Zhao and Scarton's bounds, for accuracy on seven topics.
@@ -108,9 +108,16 @@ class _Sizes:
         return self.frame + item + varying + (self.text + translated) * method.glosses
 
 
-def advise(measures: Measures, accuracy: float, labels: int) -> tuple[str, list[str]]:
+def chance_score(metric: str, labels: int) -> float:
+    return 0.0 if metric == "mcc" else 1 / labels
+
+
+def advise(
+    measures: Measures, score: float, labels: int, metric: str = "accuracy"
+) -> tuple[str, list[str]]:
     """The advice, and the presets to try."""
-    above_chance = (accuracy - 1 / labels) / (1 - 1 / labels)
+    chance = chance_score(metric, labels)
+    above_chance = (score - chance) / (1 - chance)
     on_seven = THEIR_CHANCE + above_chance * (1 - THEIR_CHANCE)
     in_bytes = max(measures.tokens_per_byte, measures.unknown_or_byte_tokens) >= NEARLY_BYTES
     if on_seven < BARELY and in_bytes and (measures.information_parity or 0) <= LOW_PARITY:

@@ -1,33 +1,23 @@
 """All that a task's prompts may draw on, cleared of leaks. No method reaches round this."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
 from benchbuild.baselines.context.lexicon import Lexicon, induce
-from benchbuild.baselines.guard import (
-    Guard,
-    Traces,
-    held_out,
-    main_texts,
-    originals,
-    passage_key,
-    published_key,
-    traces,
-)
 from benchbuild.baselines.llm.examples import offered
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Split
 from benchbuild.curate.benchmark import Benchmark
+from benchbuild.curate.decontamination import LeakFilter
+from benchbuild.curate.fingerprints import Fingerprint, example_fingerprint, main_texts, passage_key
 from benchbuild.curate.records import Record
+from benchbuild.curate.translations import translations_in
 from benchbuild.sources.parallel import Pair, Sides, read_parallel
 from benchbuild.text.language import Language
 from benchbuild.text.normalise import fold, squeeze
 from benchbuild.text.words import words
-
-SAME_LABELS = 0.9  # of the items with one id in two languages, if they are translations
 
 
 @dataclass(frozen=True)
@@ -56,7 +46,8 @@ class Material:
 
     @cached_property
     def _twins(self) -> dict[str, dict[str, Record]]:
-        return {code: _match(self.benchmark, each) for code, each in self.siblings.items()}
+        ours = self.benchmark.ledger
+        return {code: translations_in(ours, each.ledger) for code, each in self.siblings.items()}
 
     @cached_property
     def sides(self) -> Sides:
@@ -84,44 +75,43 @@ class Material:
         return self._as_pairs([record for records in splits for record in records])
 
     @cached_property
-    def guard(self) -> Guard:
-        kind, held = self.benchmark.task.type, held_out(self.benchmark, self.scored)
-        translated_from = originals(self.benchmark.ledger, held)
-        held += [twins[r.id] for twins in self._twins.values() for r in held if r.id in twins]
-        held += [r for task in self.siblings.values() for r in held_out(task, self.scored)]
-        guard = Guard([translated_from, *(traces(kind, record) for record in held)])
+    def leak_filter(self) -> LeakFilter:
+        splits: tuple[Split, ...] = (self.scored, "test")
+        siblings = [each.ledger for each in self.siblings.values()]
+        leak_filter = LeakFilter.for_task(self.benchmark.ledger, splits, siblings)
+        for sibling in siblings:
+            leak_filter |= LeakFilter.for_task(sibling, splits)
         if not self.parallel:
-            return guard
+            return leak_filter
         # A file may hold a test sentence's neighbours without saying so, and the task knows them.
-        tasks = (self.benchmark, *self.siblings.values())
-        items = (traces(kind, record) for task in tasks for record in task.ledger)
-        return guard.widened(items).widened(map(_traces, self.all_pairs))
+        ledgers = (self.benchmark.ledger, *siblings)
+        items = [example_fingerprint(each.task.type, record) for each in ledgers for record in each]
+        return leak_filter.widened(items).widened([*map(_fingerprint, self.all_pairs)])
 
     def examples(self, language: Language) -> list[Record]:
-        """An item that leaks in one language is barred in all."""
-        task, twins = self.task_in(language), self.twins(language)
-        if task is self.benchmark:
-            return [record for record in offered(task) if record.id not in self._leaking]
-        matched = {twin.id: id in self._leaking for id, twin in twins.items()}
-        return [
-            record
-            for record in offered(task)
-            if not (matched[record.id] if record.id in matched else self._bars(record))
-        ]
+        """An item that leaks in one language is left out in all."""
+        benchmark = self.task_in(language)
+        if benchmark is self.benchmark:
+            return [record for record in offered(benchmark) if record.id not in self._leaking]
+        leaking = {twin.id for id, twin in self.twins(language).items() if id in self._leaking}
+        clear = self.leak_filter.examples(benchmark.task, offered(benchmark))
+        return [record for record in clear if record.id not in leaking]
 
     @cached_property
     def _leaking(self) -> set[str]:
-        versions = [self.benchmark.ledger.records, *self._twins.values()]
-        return {id for each in versions for id, record in each.items() if self._bars(record)}
-
-    def _bars(self, record: Record) -> bool:
-        return self.guard.bars(traces(self.benchmark.task.type, record))
+        leaking = set()
+        for records in (self.benchmark.ledger.records, *self._twins.values()):
+            clear = self.leak_filter.examples(self.benchmark.task, [*records.values()])
+            clear_ids = {record.id for record in clear}
+            leaking |= {id for id, record in records.items() if record.id not in clear_ids}
+        return leaking
 
     @cached_property
     def pairs(self) -> list[Pair]:
         """Those of the parallel files, or else the task's examples beside their translations."""
         if self.parallel:
-            return [pair for pair in self.all_pairs if not self.guard.bars(_traces(pair))]
+            is_leak = self.leak_filter.is_leak
+            return [pair for pair in self.all_pairs if not is_leak(_fingerprint(pair))]
         return self._as_pairs(self.examples(self.benchmark.task.language))
 
     def _as_pairs(self, records: Sequence[Record]) -> list[Pair]:
@@ -136,31 +126,5 @@ class Material:
         return list(pairs.values())
 
 
-def _traces(pair: Pair) -> Traces:
-    return Traces([pair.own, pair.other], frozenset(passage_key(pair.line)))
-
-
-def _match(ours: Benchmark, theirs: Benchmark) -> dict[str, Record]:
-    """By the type's keys, or else by the ids that the imported files gave."""
-    kind = ours.task.type
-    known = {key: r for r in theirs.ledger if (key := published_key(kind, r.fields))}
-    twins = {
-        r.id: known[key] for r in ours.ledger if (key := published_key(kind, r.fields)) in known
-    }
-    if twins:
-        return twins
-    own, known = _by_file_id(ours), _by_file_id(theirs)
-    pairs = [(record, known[key]) for key, record in own.items() if key in known]
-    agreed = [
-        first.label == second.label for first, second in pairs if first.label and second.label
-    ]
-    # Unrelated files count their rows alike, but do not label them alike.
-    return {a.id: b for a, b in pairs} if sum(agreed) >= SAME_LABELS * len(agreed) else {}
-
-
-def _by_file_id(benchmark: Benchmark) -> dict[tuple[object, ...], Record]:
-    """With the split, where each split's file counts anew."""
-    records = [record for record in benchmark.ledger if "id" in record.item.source.ids]
-    ids = Counter(record.item.source.ids["id"] for record in records)
-    anew = len(ids) < len(records)
-    return {(r.item.source.ids["id"], r.item.split if anew else None): r for r in records}
+def _fingerprint(pair: Pair) -> Fingerprint:
+    return Fingerprint([pair.own, pair.other], passage_key(pair.line))

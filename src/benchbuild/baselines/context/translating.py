@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
-from benchbuild.baselines.guard import published_key
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Fields
 from benchbuild.core.tasktype import TaskType
 from benchbuild.curate.benchmark import Benchmark
+from benchbuild.curate.fingerprints import published_key
 from benchbuild.sources.parallel import Pair, Sides, read_parallel
 from benchbuild.sources.tables import column_key, knowing, read_tables
 from benchbuild.text.inflection import find_word

@@ -11,8 +11,10 @@ from benchbuild.baselines.finetune.inputs import inputs_of, options_of
 from benchbuild.baselines.finetune.tokens import Tokenizer, Tokens, encode
 from benchbuild.baselines.finetune.training import Examples
 from benchbuild.baselines.finetune.transfer import Example, Transfer, examples_of
+from benchbuild.baselines.metrics import point_scores
 from benchbuild.core.errors import UserError
 from benchbuild.curate.benchmark import Benchmark
+from benchbuild.curate.decontamination import removal_notes
 
 
 @dataclass(frozen=True)
@@ -28,7 +30,7 @@ class Data:
 def prepare(benchmark: Benchmark, transfer: Transfer, encoder: Encoder, max_length: int) -> Data:
     kind, splits = benchmark.task.type, benchmark.splits
     inside = [record for record in splits["validation"] if not record.out_of_domain]
-    train = examples_of(kind, splits["train"]) + transfer.train
+    train = examples_of(kind, transfer.own) + transfer.train
     validation = examples_of(kind, inside or splits["validation"]) + transfer.validation
     items = train + validation + examples_of(kind, splits["test"])
     if len({each.label for each in train}) < 2 and not options_of(kind):
@@ -43,7 +45,8 @@ def prepare(benchmark: Benchmark, transfer: Transfer, encoder: Encoder, max_leng
         raise UserError(f"{encoder.name}: its tokenizer has more tokens than the model knows.")
     test = range(len(train) + len(validation), len(items))
     gold = [kind.labels.index(each.label) for each in items]
-    examples = Examples(gold, range(len(train)), range(len(train), test.start), len(by_item[0]))
+    parts_before_test = range(len(train)), range(len(train), test.start)
+    examples = Examples(gold, *parts_before_test, len(by_item[0]), kind.metrics[0])
 
     own = [record for records in splits.values() for record in records]
     unknown, findings = check_coverage(tokenizer, kind, own)
@@ -56,7 +59,8 @@ def prepare(benchmark: Benchmark, transfer: Transfer, encoder: Encoder, max_leng
         "unknown_tokens": unknown,
         "findings": findings,
         "transfer": transfer.counts,
-        "majority_accuracy": _majority_accuracy(benchmark, train),
+        "removed_items": transfer.removed,
+        **_majority_scores(benchmark, train),
     }
     outputs = ["score"] if options_of(kind) else kind.labels
     notes = _notes(details, limit, transfer, has_validation=bool(validation))
@@ -78,18 +82,21 @@ def _encode(
     return by_item
 
 
-def _majority_accuracy(benchmark: Benchmark, train: Sequence[Example]) -> float:
+def _majority_scores(benchmark: Benchmark, train: Sequence[Example]) -> dict[str, float]:
     counts = Counter(each.label for each in train)
     commonest = max(benchmark.task.type.labels, key=counts.__getitem__)
     test = benchmark.splits["test"]
     scored = [record for record in test if not record.out_of_domain] or test
-    return sum(record.label == commonest for record in scored) / len(scored)
+    said = [benchmark.task.type.labels.index(commonest)] * len(scored)
+    scores = point_scores(benchmark.label_ids(scored), said)
+    return {f"majority_{name}": scores[name] for name in benchmark.task.type.metrics}
 
 
 def _notes(
     details: dict[str, Any], limit: int, transfer: Transfer, has_validation: bool
 ) -> list[str]:
     notes = [finding["message"] for finding in details["findings"]]
+    notes += removal_notes(transfer.removed)
     if cut := [f"{count:,} in {name}" for name, count in details["shortened"].items() if count]:
         notes.append(f"Items shortened to {limit} tokens: {', '.join(cut)}.")
     for source, counts in transfer.counts.items():

@@ -31,7 +31,7 @@ from benchbuild.core.errors import UserError
 from benchbuild.core.funnel import Progress, no_progress
 from benchbuild.core.items import digest
 from benchbuild.curate.benchmark import Benchmark
-from benchbuild.project.runs import Run, save_run
+from benchbuild.project.runs import Run, save_run, stored_run
 
 
 @dataclass
@@ -46,7 +46,9 @@ class Experiment:
 
     def run(self, depths: Sequence[Depth], seeds: Sequence[int]) -> Series:
         plan = [(depth, seed) for depth in depths for seed in seeds]
-        stored = finished_before([(self.benchmark.task, self._record(*each)) for each in plan])
+        intended = [(self.benchmark.task, self._record(*each)) for each in plan]
+        earlier = (run for each in intended if (run := stored_run(*each)))
+        stored = finished_before(intended, fresh=any(map(self._was_made_otherwise, earlier)))
         runs = {each: run for each, run in zip(plan, stored, strict=True) if run}
         for number, each in enumerate(plan, 1):
             if each not in runs:
@@ -58,6 +60,16 @@ class Experiment:
             stored[plan.index(place)] = None
             best = runs[place] = self._train(*place, "Again, to save it", rivals=[])
         return Series([runs[each] for each in plan], sum(map(bool, stored)), best)
+
+    @property
+    def _method(self) -> tuple[str, int]:
+        """What the signature does not say: the metric that chooses, and the items removed."""
+        return self.benchmark.task.type.metrics[0], self.transfer.removed
+
+    def _was_made_otherwise(self, run: Run) -> bool:
+        metric = run.details.get("validation_metric", "accuracy")
+        made_by = metric, run.details.get("removed_items", 0)
+        return run.status == "finished" and made_by != self._method
 
     @cached_property
     def _data(self) -> Data:
@@ -82,6 +94,7 @@ class Experiment:
             model=model_name(self.encoder.name),
             revision=self.encoder.revision,
             settings={name: value for name, value in settings.items() if value is not None},
+            prompt_hash=self.transfer.saving_key,
             seed=seed,
         )
 
@@ -89,7 +102,10 @@ class Experiment:
         """Make one run, and save its model if it does better on validation than its rivals."""
         run = self._record(depth, seed)
         run.details, run.notes = dict(self._data.details), list(self._data.notes)
-        checkpoint = Checkpoint.named(digest(run.sign(), run.versions, self.device.type))
+        run.details["validation_metric"] = self._data.examples.metric
+        checkpoint = Checkpoint.named(
+            digest(run.sign(), self._method, run.versions, self.device.type)
+        )
         try:
             run, trainee = self._train_and_score(run, depth, seed, title, checkpoint)
         except Diverged:
@@ -132,7 +148,7 @@ class Experiment:
         return finish_run(self.benchmark, run, predictions), trainee
 
     def _keep_train_predictions(self, run: Run, state: State) -> None:
-        task, own = self.benchmark.task, self.benchmark.splits["train"]
+        task, own = self.benchmark.task, self.transfer.own
         lines = [
             TrainPrediction(
                 each.id, each.prediction, [round(s, 4) for s in each.scores], epoch=epoch
@@ -150,7 +166,7 @@ def _describe(run: Run, trainee: Trainee, depth: Depth) -> None:
         "path": "fast" if trainee.packed else "plain",
         "frozen_without_dropout": without_dropout,
         "loss": state.losses,
-        "validation": state.accuracies,
+        "validation": state.validation,
         "best_epoch": state.best_epoch,
     }
     if not (trainee.packed or trainee.training.recipe.plain):

@@ -15,6 +15,7 @@ from benchbuild.baselines.cuda_graphs import CudaGraphs
 from benchbuild.baselines.finetune.checkpoints import Checkpoint
 from benchbuild.baselines.finetune.classifiers import Classifier, PackedClassifier
 from benchbuild.baselines.finetune.recipe import Recipe
+from benchbuild.baselines.metrics import point_scores
 from benchbuild.baselines.models import out_of_memory
 from benchbuild.baselines.steps import (
     MOST_GRADIENT_NORM,
@@ -42,6 +43,7 @@ class Examples:
     train: range
     validation: range
     width: int = 1
+    metric: str = "accuracy"  # which chooses the epoch
 
     def sequences(self, items: Sequence[int]) -> list[int]:
         return [item * self.width + option for item in items for option in range(self.width)]
@@ -55,7 +57,7 @@ class State:
     seconds: float = 0.0
     train_scores: list[Tensor] = field(default_factory=list)  # by epoch, as each item was learnt
     losses: list[float] = field(default_factory=list)  # by finished epoch
-    accuracies: list[float] = field(default_factory=list)  # on validation, by finished epoch
+    validation: list[float] = field(default_factory=list)  # the first metric, by finished epoch
     best_epoch: int = 0  # from 1
 
 
@@ -195,13 +197,13 @@ class Loop:
         if not validation:
             state.best_epoch = epoch
             return
-        right = self.predict(validation).argmax(-1) == self._gold[validation]
-        state.accuracies.append(int(right.sum()) / len(validation))
-        state.best_epoch = 1 + int(np.argmax(state.accuracies))
+        gold, said = self._gold[validation].tolist(), self.predict(validation).argmax(-1).tolist()
+        state.validation.append(point_scores(gold, said)[self.examples.metric])
+        state.best_epoch = 1 + int(np.argmax(state.validation))
         if state.best_epoch == epoch < self.recipe.epochs:
             checkpoint.save_epoch(epoch, self.weights)
 
     def _describe(self, loss: float) -> str:
         epoch = ceil(self.state.step / self.epoch_steps)
-        validation = "".join(f", validation {each:.3f}" for each in self.state.accuracies[-1:])
+        validation = "".join(f", validation {each:.3f}" for each in self.state.validation[-1:])
         return f"epoch {epoch}/{self.recipe.epochs}, loss {loss:.3f}{validation}"

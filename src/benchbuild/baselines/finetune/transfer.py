@@ -1,4 +1,4 @@
-"""Training data from other tasks and files: relabelled, cleared of our held-out text, balanced."""
+"""What an encoder trains on: the task's own items and other tasks', without held-out text."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from benchbuild.baselines.finetune.inputs import options_of
-from benchbuild.baselines.guard import originals
 from benchbuild.core.errors import UserError
-from benchbuild.core.items import HELD_OUT, Fields, digest
+from benchbuild.core.items import Fields, digest
 from benchbuild.core.tasktype import TaskType
 from benchbuild.curate.benchmark import Benchmark
+from benchbuild.curate.decontamination import LeakFilter
+from benchbuild.curate.fingerprints import training_fingerprint
 from benchbuild.curate.records import Record
-from benchbuild.text.normalise import fold, skeleton
-from benchbuild.text.repeats import letters_of
+from benchbuild.project.task import Task
 
 
 class Example(NamedTuple):
@@ -25,21 +25,11 @@ class Example(NamedTuple):
     label: str
 
 
-@dataclass(frozen=True)
-class OtherData:
-    name: str  # a task's, or a file's
-    train: Sequence[Example]
-    validation: Sequence[Example] = ()
-
-    @classmethod
-    def of(cls, benchmark: Benchmark) -> "OtherData":
-        kind = benchmark.task.type
-        train, validation = benchmark.require("train"), benchmark.splits["validation"]
-        return cls(benchmark.task.name, examples_of(kind, train), examples_of(kind, validation))
-
-
 @dataclass
 class Transfer:
+    own: list[Record]  # the task's training items that are used
+    removed: int = 0  # of the task's training items
+    saving_key: str | None = None  # tells the run apart, if saving its model removed more items
     train: list[Example] = field(default_factory=list)
     validation: list[Example] = field(default_factory=list)  # for a task that has none
     counts: dict[str, dict[str, int]] = field(default_factory=dict)  # by source, then by fate
@@ -54,52 +44,40 @@ def examples_of(task_type: TaskType, records: Iterable[Record]) -> list[Example]
     return [Example(record.id, task_type, record.fields, str(record.label)) for record in records]
 
 
-def mix(benchmark: Benchmark, sources: Sequence[OtherData]) -> Transfer:
-    ours, transfer = benchmark.task.type, Transfer()
-    held = [record for record in benchmark.ledger if record.aim in HELD_OUT] if sources else []
-    held_out: set[object] = set(map(_text_key, originals(benchmark.ledger, held).texts))
-    for record in held:
-        held_out |= _keys(ours, record.fields) | _keys(ours, record.item.fields)
-
-    def unseen(examples: Iterable[Example]) -> list[Example]:
-        return [each for each in examples if held_out.isdisjoint(_keys(each.type, each.fields))]
-
+def mix(
+    benchmark: Benchmark, sources: Sequence[Benchmark], saved_for: Sequence[Task] = ()
+) -> Transfer:
+    """`saved_for` are the tasks on which a saved model may be scored later."""
+    for_task = LeakFilter.for_task(benchmark.ledger, others=[each.ledger for each in sources])
+    for_training = for_task | LeakFilter.for_project(saved_for) if saved_for else for_task
+    ours, own = benchmark.task.type, for_training.training_items(benchmark)
+    transfer = Transfer(own, len(benchmark.splits["train"]) - len(own))
+    if saved_for and len(own) != len(for_task.training_items(benchmark)):
+        transfer.saving_key = digest([record.id for record in own])
     for source in sources:
-        labelled = _relabelled(source.train, ours)
-        cleared = unseen(labelled)
+        offered = examples_of(source.task.type, source.require("train"))
+        labelled = _relabelled(offered, ours)
+        cleared = _without_leaks(labelled, for_training)
         # An option's number is a place, not a class.
         used = cleared if options_of(ours) else _balanced(cleared)
         if not used:
-            raise UserError(_why_useless(source, benchmark, len(labelled), len(cleared)))
+            raise UserError(_why_useless(source.task, benchmark.task, len(labelled), len(cleared)))
         transfer.train += used
         if not benchmark.splits["validation"]:
-            transfer.validation += unseen(_relabelled(source.validation, ours))
-        transfer.counts[source.name] = {
+            validation = examples_of(source.task.type, source.splits["validation"])
+            transfer.validation += _without_leaks(_relabelled(validation, ours), for_task)
+        transfer.counts[source.task.name] = {
             "used": len(used),
-            "with a label that this task lacks": len(source.train) - len(labelled),
+            "with a label that this task lacks": len(offered) - len(labelled),
             "in our validation or test": len(labelled) - len(cleared),
             "for balance": len(cleared) - len(used),
         }
     return transfer
 
 
-def _keys(task_type: TaskType, fields: Fields) -> set[object]:
-    """What gives an item away: any of its texts, or the keys that its translations share."""
-    texts = [
-        str(fields[text.name])
-        for text in task_type.texts
-        if fields.get(text.name) and not (text.option or text.optional)
-    ]
-    keys: set[object] = set(map(_text_key, texts))
-    named = {key: (key.name, fields[key.name]) for key in task_type.keys if key.name in fields}
-    keys |= {value for key, value in named.items() if key.group}
-    if named and len(named) == len(task_type.keys):
-        keys.add(tuple(named.values()))
-    return keys
-
-
-def _text_key(text: str) -> str:
-    return skeleton(letters_of(fold(text))) or text
+def _without_leaks(examples: Sequence[Example], leak_filter: LeakFilter) -> list[Example]:
+    leaks = leak_filter.find([training_fingerprint(each.type, each.fields) for each in examples])
+    return [each for each, leak in zip(examples, leaks, strict=True) if not leak]
 
 
 def _relabelled(examples: Sequence[Example], ours: TaskType) -> list[Example]:
@@ -138,14 +116,13 @@ def _balanced(examples: Sequence[Example]) -> list[Example]:
     ]
 
 
-def _why_useless(source: OtherData, benchmark: Benchmark, labelled: int, cleared: int) -> str:
-    task = benchmark.task
+def _why_useless(source: Task, task: Task, labelled: int, cleared: int) -> str:
     if not labelled:
         reason = (
             f"none of its training items has a label of {task.name}: {', '.join(task.type.labels)}"
         )
     elif not cleared:
-        reason = f"its training items, or their translations, are all held out in {task.name}"
+        reason = "its training items, or their translations, all hold validation or test text"
     else:
         reason = "its usable items all have one label, so they cannot be balanced"
     return f"{source.name}: {reason}. Give --train-on other data."

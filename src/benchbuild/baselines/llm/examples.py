@@ -4,10 +4,10 @@ import random
 from itertools import zip_longest
 from math import inf
 
-from benchbuild.baselines.guard import Guard, traces
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Split
 from benchbuild.curate.benchmark import Benchmark
+from benchbuild.curate.decontamination import LeakFilter
 from benchbuild.curate.records import Record
 
 FIRST, BALANCED = "first", "balanced"
@@ -20,8 +20,8 @@ def choose_examples(
     """`method` is "first", "balanced", or item ids between commas."""
     if not shots:
         return []
-    guard = Guard.of(benchmark, scored)
-    pool = [r for r in offered(benchmark) if not guard.bars(traces(benchmark.task.type, r))]
+    leak_filter = LeakFilter.for_task(benchmark.ledger, (scored, "test"))
+    pool = leak_filter.examples(benchmark.task, offered(benchmark))
     return fixed_set(benchmark, pool, shots, method, seed)
 
 

@@ -8,9 +8,9 @@ from itertools import combinations
 from operator import sub
 from statistics import fmean, stdev
 
-from benchbuild.baselines.metrics import Array
-from benchbuild.baselines.recording import score_predictions
-from benchbuild.baselines.significance import clusters, holm, paired_p
+from benchbuild.baselines.metrics import METRICS, Array, metrics_of, tally
+from benchbuild.baselines.recording import label_numbers, score_predictions
+from benchbuild.baselines.significance import clusters, holm, paired_p, paired_permutation
 from benchbuild.baselines.sums import SUMMED, merits, paired_bootstrap
 from benchbuild.core.items import Split
 from benchbuild.curate.benchmark import Benchmark
@@ -65,16 +65,22 @@ class Entry:
         return score_predictions(self.benchmark, *self.answers)
 
     @property
-    def accuracy(self) -> float:
-        return self.scores.metrics["accuracy"]
+    def metric(self) -> str:
+        """The type's first metric, by which systems are ranked and compared."""
+        return self.benchmark.task.type.metrics[0]
+
+    @property
+    def score(self) -> float:
+        return self.scores.metrics[self.metric]
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        return self.scores.intervals[self.metric]
 
     @property
     def merit(self) -> float:
-        """What it is ranked by. More is better."""
-        task_type = self.benchmark.task.type
-        if task_type.is_labelled:
-            return self.accuracy
-        return SUMMED[task_type.metrics[0]].sign * self.scores.metrics[task_type.metrics[0]]
+        """The score, with a sign that makes more better."""
+        return self.score if self.metric in METRICS else SUMMED[self.metric].sign * self.score
 
     @cached_property
     def merits(self) -> Array:
@@ -82,18 +88,29 @@ class Entry:
         items = sorted(self.items)
         by_id = ({each.id: each.statistics for each in run} for run in self.answers)
         groups = [*clusters(self.benchmark, items).values()]
-        metric = self.benchmark.task.type.metrics[0]
-        return merits(metric, [[run[id] for id in items] for run in by_id], groups)
+        return merits(self.metric, [[run[id] for id in items] for run in by_id], groups)
 
     @cached_property
-    def deviation(self) -> float | None:
-        """The sample's standard deviation of the accuracy over seeds."""
+    def tallies(self) -> Array:
+        """By group and by run, for a task with labels."""
+        answers = [each for run in self.answers for each in run]
+        groups = clusters(self.benchmark, sorted(self.items))
+        return tally(
+            *label_numbers(self.benchmark, answers),
+            len(self.benchmark.task.type.labels),
+            [groups[each.id] for each in answers],
+            [seed for seed, run in enumerate(self.answers) for _ in run],
+        )
+
+    def deviation_of(self, metric: str) -> float | None:
+        """The sample's standard deviation over seeds."""
         if len(self.answers) < 2:
             return None
-        return stdev(
-            fmean(each.prediction == label for each, label in zip(run, gold, strict=True))
-            for run, gold in zip(self.answers, self._gold, strict=True)
-        )
+        return stdev(map(float, metrics_of(self.tallies.sum(axis=0))[metric]))
+
+    @property
+    def deviation(self) -> float | None:
+        return self.deviation_of("accuracy")
 
 
 @dataclass(frozen=True)
@@ -122,8 +139,8 @@ class Contest:
 
     def compare(self, first: Entry, second: Entry) -> tuple[float, float]:
         """The first's lead on the items that both answered, and its uncorrected p."""
-        if not self.benchmark.task.type.is_labelled:
-            return self._compare_sums(first, second)
+        if first.metric != "accuracy":
+            return self._compare_by_sampling(first, second)
         ours, theirs = first.credit, second.credit
         if list(ours) == list(theirs) == list(self.groups):  # as is usual: nothing to look up
             leads, groups = list(map(sub, ours.values(), theirs.values())), [*self.groups.values()]
@@ -132,12 +149,15 @@ class Contest:
             leads, groups = [ours[i] - theirs[i] for i in shared], [self.groups[i] for i in shared]
         return (fmean(leads), paired_p(leads, groups)) if leads else (0, 1)
 
-    def _compare_sums(self, first: Entry, second: Entry) -> tuple[float, float]:
+    def _compare_by_sampling(self, first: Entry, second: Entry) -> tuple[float, float]:
+        """For a metric that is no mean over the items, and so has no exact test."""
         if not (shared := first.items & second.items):
             return 0, 1
         ours, theirs = (
             each if each.items == shared else each.on(shared) for each in (first, second)
         )
+        if ours.metric in METRICS:
+            return paired_permutation(ours.metric, ours.tallies, theirs.tallies)
         return paired_bootstrap(ours.merits, theirs.merits)
 
     @cached_property

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from benchbuild.baselines.significance import holm
 from benchbuild.release.report.contests import Contest, Entry
 from benchbuild.release.report.standings import Standings
-from benchbuild.release.report.tables import ABSENT, Cell, Table, score_cell, verdict
+from benchbuild.release.report.tables import ABSENT, Cell, Table, first_score_cell, verdict
 
 _ADDED = ("shots", "pairs", "glosses", "text")
 
@@ -34,13 +34,13 @@ def _table(standings: Standings, contest: Contest, base: Entry, others: list[Ent
     def start(entry: Entry) -> list[Cell]:
         chosen = any("chosen_among" in run.details for run in entry.runs)
         name = standings.names[entry.system] + ", chosen on validation" * chosen
-        return [Cell(name), Cell(f"{len(entry.credit):,}"), score_cell(entry)]
+        return [Cell(name), Cell(f"{len(entry.credit):,}"), first_score_cell(entry)]
 
     results = [contest.compare(entry, base) for entry in others]
     rows = [[*start(base), ABSENT, ABSENT, ABSENT]] + [
         start(entry) + verdict(lead, p, "better", "worse")
         for entry, (lead, _), p in zip(others, results, holm([p for _, p in results]), strict=True)
     ]
-    header = ["System", "Items", "Accuracy", "Difference", "p", "Verdict"]
+    header = ["System", "Items", standings.metric_name(contest), "Difference", "p", "Verdict"]
     note = "Paired tests against the first row, on the items that both answered, Holm-corrected."
     return Table(f"{contest.name}: in-context methods against the plain prompt", header, rows, note)

@@ -78,13 +78,16 @@ def plots(standings: Standings, contest: Contest | None = None) -> list[Plot]:
         scores = {s: mean for s in standings.systems if (mean := standings.mean(s))}
     else:
         entries = [*contest.rivals, *filter(None, [contest.human])]
-        scores = {e.system: Mean(e.accuracy, *e.scores.intervals["accuracy"]) for e in entries}
+        scores = {e.system: Mean(e.score, *e.interval) for e in entries}
     rules = {
         name: max(found)
         for kind, name in _RULES.items()
         if (found := [score.value for system, score in scores.items() if system.kind == kind])
     }
-    subject = contest.name if contest else "Mean"
+    metric = standings.metric_name(contest)
+    subject = (
+        f"{contest.name if contest else 'Mean'}: {metric if metric.isupper() else metric.lower()}"
+    )
     drawn = (_by_size(subject, standings, scores, rules), _by_depth(subject, scores, rules))
     return [plot for plot in drawn if plot]
 
@@ -109,7 +112,7 @@ def _by_size(
         for d in dots
     ]
     return Plot(
-        f"{subject}: accuracy against model size",
+        f"{subject} against model size",
         "Parameters",
         {power: short_size(10**power) for power in powers},
         dots,
@@ -142,7 +145,7 @@ def _by_depth(
         for depth, score in sorted(own.items())
     ]
     return Plot(
-        f"{subject}: accuracy against frozen depth",
+        f"{subject} against frozen depth",
         "Frozen: nothing, the embeddings, or also this many layers",
         {dot.x: {-1: "none", 0: "emb."}.get(int(dot.x), str(dot.x)) for dot in dots},
         dots,

@@ -7,6 +7,7 @@ from math import hypot
 from statistics import fmean
 from typing import NamedTuple
 
+from benchbuild.baselines.metrics import METRICS
 from benchbuild.core.items import Split
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.project.runs import Run
@@ -67,13 +68,19 @@ class Standings:
         derived = {variant.name for _, variant in self.variants}
         return [c for c in self.contests if not c.out_of_domain and c.name not in derived]
 
+    def metric_name(self, contest: Contest | None = None) -> str:
+        """Of a contest's first metric, or of the one that all have. Otherwise it is "Score"."""
+        contests = [contest] if contest else self.contests
+        names = {METRICS[each.benchmark.task.type.metrics[0]] for each in contests}
+        return names.pop() if len(names) == 1 else "Score"
+
     @cached_property
     def systems(self) -> list[System]:
         """By kind, then the best first."""
 
         def place(system: System) -> tuple[int, int, float, System]:
             own = self.entries(system)
-            return KINDS.index(system.kind), -len(own), -fmean(e.accuracy for e in own), system
+            return KINDS.index(system.kind), -len(own), -fmean(e.score for e in own), system
 
         return sorted({system for c in self.contests for system in c.entries}, key=place)
 
@@ -98,7 +105,7 @@ class Standings:
         return [c.entries[system] for c in self.contests if system in c.entries]
 
     def mean(self, system: System) -> Mean | None:
-        """Only of a system that took every task whole, or of people."""
+        """Of each task's first metric. Only for a system that took every task whole, or people."""
         entries = [
             entry
             for contest in self.averaged
@@ -107,10 +114,7 @@ class Standings:
         ]
         if len(entries) < len(self.averaged):
             return None
-        value = fmean(entry.accuracy for entry in entries)
+        value = fmean(entry.score for entry in entries)
         # The tasks are sampled apart, so their errors add in squares.
-        below, above = (
-            hypot(*(e.scores.intervals["accuracy"][end] - e.accuracy for e in entries))
-            for end in (0, 1)
-        )
+        below, above = (hypot(*(e.interval[end] - e.score for e in entries)) for end in (0, 1))
         return Mean(value, value - below / len(entries), value + above / len(entries))

@@ -43,9 +43,13 @@ def p_value(p: float) -> str:
 
 
 def score_cell(entry: Entry, metric: str = "accuracy", mark: str = "", best: bool = False) -> Cell:
-    spread = entry.deviation if metric == "accuracy" else None
+    spread = entry.deviation_of(metric)
     text = points(entry.scores.metrics[metric]) + ("" if spread is None else f" ±{points(spread)}")
     return Cell(text + mark, interval(*entry.scores.intervals[metric]), best)
+
+
+def first_score_cell(entry: Entry) -> Cell:
+    return score_cell(entry, entry.metric)
 
 
 def summary(standings: Standings) -> Iterator[Table]:
@@ -56,12 +60,12 @@ def summary(standings: Standings) -> Iterator[Table]:
 
 
 def overview(standings: Standings) -> Table:
-    columns = [
-        (contest, metric)
-        for contest in standings.contests
-        for metric in dict.fromkeys(["accuracy", contest.benchmark.task.type.metrics[0]])
+    columns = [(c, metric) for c in standings.contests for metric in c.benchmark.task.type.metrics]
+    only_accuracy = all(metric == "accuracy" for _, metric in columns)
+    header = [
+        c.name if c.benchmark.task.type.metrics == ("accuracy",) else f"{c.name} {METRICS[metric]}"
+        for c, metric in columns
     ]
-    header = [c.name if m == "accuracy" else f"{c.name} {METRICS[m]}" for c, m in columns]
     rows = [
         [Cell(standings.names[system]), *(_standing(c, system, metric) for c, metric in columns)]
         for system in standings.systems
@@ -78,8 +82,11 @@ def overview(standings: Standings) -> Table:
     }
     used = "".join(cell.text for row in rows for cell in row[1:])
     legend = [meaning for sign, meaning in signs.items() if sign in used]
+    if not only_accuracy:
+        legend.append("Marks and the mean go by each task's first column.")
     note = " ".join(["In percent, with 95% intervals resampled by group.", *legend])
-    return Table(f"Accuracy on {standings.split}", ["System", *header], rows, note)
+    title = f"{'Accuracy' if only_accuracy else 'Scores'} on {standings.split}"
+    return Table(title, ["System", *header], rows, note)
 
 
 def _standing(contest: Contest, system: System, metric: str) -> Cell:
@@ -87,7 +94,7 @@ def _standing(contest: Contest, system: System, metric: str) -> Cell:
         return ABSENT
     if not contest.is_whole(entry):
         return score_cell(entry, metric, " †")
-    if metric == "accuracy" and len(contest.ranks) > 1 and contest.ranks.get(system) == 1:
+    if metric == entry.metric and len(contest.ranks) > 1 and contest.ranks.get(system) == 1:
         return score_cell(entry, metric, " =" if is_tied(contest, system) else " *", best=True)
     return score_cell(entry, metric)
 
@@ -108,14 +115,16 @@ def verdict(lead: float, p: float, ahead: str, behind: str) -> list[Cell]:
 def beside_people(standings: Standings, contest: Contest) -> Table | None:
     if not (human := contest.human) or not contest.rivals:
         return None
-    rows = [[Cell("Human"), score_cell(human), ABSENT, ABSENT, ABSENT]]
-    for entry in sorted((e.on(human.credit) for e in contest.rivals), key=lambda e: -e.accuracy):
+    rows = [[Cell("Human"), first_score_cell(human), ABSENT, ABSENT, ABSENT]]
+    for entry in sorted((e.on(human.credit) for e in contest.rivals), key=lambda e: -e.score):
         said = verdict(*contest.tests[entry.system, human.system], "above", "below")
-        rows.append([Cell(standings.names[entry.system]), score_cell(entry), *said])
+        rows.append([Cell(standings.names[entry.system]), first_score_cell(entry), *said])
     title = f"{contest.name}: on the {counted(len(human.credit))} that people answered"
     people = human.runs[0].details.get("people")
     note = f"Each item had one answer. People who answered: {people}." if people else ""
-    return Table(title, ["System", "Accuracy", "Difference", "p", "Verdict"], rows, note)
+    return Table(
+        title, ["System", standings.metric_name(contest), "Difference", "p", "Verdict"], rows, note
+    )
 
 
 def orthographies(standings: Standings, original: Contest, variant: Contest) -> Table:
@@ -128,12 +137,16 @@ def orthographies(standings: Standings, original: Contest, variant: Contest) -> 
     rows = [
         [
             Cell(standings.names[a.system]),
-            score_cell(a),
-            score_cell(b),
+            first_score_cell(a),
+            first_score_cell(b),
             *verdict(lead, p, "better", "worse"),
         ]
         for (a, b), (lead, _), p in zip(pairs, results, holm([p for _, p in results]), strict=True)
     ]
     header = ["System", original.name, variant.name, "Difference", "p", "Verdict"]
-    note = "On the same items." if rows else "No system has been run on both yet."
+    note = (
+        f"{standings.metric_name(original)} on the same items."
+        if rows
+        else "No system has been run on both yet."
+    )
     return Table(f"{original.name} in two orthographies", header, rows, note)
