@@ -15,7 +15,6 @@ from samples import sentiment, sitting
 
 from benchbuild.core.errors import UserError
 from benchbuild.curate.agreement import alpha
-from benchbuild.curate.rating.replies import unnamed
 from benchbuild.release.report.opinions import estimate
 from benchbuild.tui.rating import RatingApp
 
@@ -154,26 +153,6 @@ def test_consent_and_redaction_cover_ratings(cli):
     assert b"anastasia" not in stored
     assert b"thing 2" not in stored
     assert figures(cli)["able-7b", "helpfulness"]["ratings"] == 3
-
-
-@pytest.mark.parametrize(
-    ("model", "text", "shown"),
-    [
-        (
-            "HuggingFaceTB/SmolLM2-135M-Instruct",
-            "I am SmolLM, or SmolLM2.",
-            "I am [name], or [name].",
-        ),
-        ("gpt-4o-mini", "As ChatGPT (gpt-4o-mini, GPT-4)", "As [name] ([name], [name])"),
-        ("meta-llama/Llama-3.1-8B", "Llama 3 saw a llama.", "[name] saw a llama."),
-        ("gpt-4o-mini", "I am GPT-4o mini.", "I am [name]."),
-        ("gemma-2-9b-it", "Gemma 2.0 9B. With Gemma it took 2", "[name]. With [name] it took 2"),
-        ("tuned-model", "Model trains are small.", "Model trains are small."),
-    ],
-)
-def test_a_model_does_not_name_itself(model, text, shown):
-    assert unnamed(text, model, ["Who are you?"]) == shown
-    assert unnamed(text, model, [text]) == text
 
 
 def test_what_cannot_be_rated_says_why(cli):

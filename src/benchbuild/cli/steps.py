@@ -76,6 +76,8 @@ def _ratings(progress: RatingProgress) -> Iterator[str]:
         if each.cases
     ]
     yield "; ".join(counts) or "no replies yet"
+    if progress.flagged:
+        yield f"replies flagged as naming their author: {progress.flagged:,}"
     for name, count in progress.people.items():
         yield f"{name}: {counted(count, 'answer')}"
     for aspect, concord in progress.agreement.items():

@@ -94,7 +94,7 @@ class Judgement(Event, kw_only=True):
 
 
 class Reply(Event, kw_only=True):
-    """A model's conversation as people are shown it, kept so that ratings outlive the run."""
+    """A model's conversation, kept so that ratings outlive the run."""
 
     run: str  # the name of the run's files
     model: str

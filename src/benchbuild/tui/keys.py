@@ -38,6 +38,8 @@ RATING_KEYS = """\
 | Backspace | u | Undo |
 | ← → | | Go back and forward |
 | ↑ ↓ PgUp PgDn | wheel | Scroll |
+| F2 | f | Flag a reply that still names its model or company |
+| F2 again | f | Of a pair, flag B, then both. Once more takes the flag back. |
 | F3 | c | Comment |
 | Esc | q | Leave |
 """

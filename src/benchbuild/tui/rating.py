@@ -9,8 +9,7 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import OptionList, Static
 
-from benchbuild.core.events import Reply
-from benchbuild.curate.rating.cases import CANNOT_JUDGE, Case
+from benchbuild.curate.rating.cases import CANNOT_JUDGE, Case, MaskedReply
 from benchbuild.tui.dialogs import numbered
 from benchbuild.tui.frame import COMMENT, HELP, LEAVE, MOVES, SKIP, THE_END, UNDO, Frame, FrameApp
 from benchbuild.tui.keys import RATING_KEYS, bind, bind_digits
@@ -37,7 +36,7 @@ class RatingScreen(Frame[RatingSitting]):
     BINDINGS: ClassVar[list[BindingType]] = [
         *bind_digits("choose"),
         bind("0,delete", "choose(0)", description=CANNOT_JUDGE),
-        *(SKIP, UNDO, HELP, COMMENT, LEAVE, *MOVES),
+        *(SKIP, UNDO, HELP, bind("f2", "flag", "f", "flag name"), COMMENT, LEAVE, *MOVES),
         bind("up", "line(-1)"),
         bind("down", "line(1)"),
     ]
@@ -83,6 +82,9 @@ class RatingScreen(Frame[RatingSitting]):
             for question, number in choices.items()
             if number is not None
         ]
+        if flagged := sitting.flagged:
+            which = ("reply A names", "reply B names", "both name")[flagged - 1]
+            own.append(f"{which if len(step.case.replies) == 2 else 'the reply names'} the author")
         if own:
             return plain(f"Yours: {' · '.join(own)}", "$text-primary")
         if sitting.task.language.direction == "rtl":
@@ -96,11 +98,14 @@ class RatingScreen(Frame[RatingSitting]):
     def action_choose(self, number: int) -> None:
         self._do(lambda: self.sitting.choose(number))
 
+    def action_flag(self) -> None:
+        self._do(self.sitting.flag)
+
     def action_line(self, direction: int) -> None:
         self.query_one("#item").scroll_relative(y=direction, animate=False)
 
 
-def _conversation(reply: Reply, name: str) -> Content:
+def _conversation(reply: MaskedReply, name: str) -> Content:
     turns = (
         (
             lines([plain("Person", MUTED), plain(prompt, "bold")]),

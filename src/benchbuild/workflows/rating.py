@@ -8,7 +8,7 @@ from benchbuild.core.errors import UserError
 from benchbuild.core.events import Comment, Judgement
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.people import person_named
-from benchbuild.curate.rating.cases import Case, Question
+from benchbuild.curate.rating.cases import FLAG, Case, Question
 from benchbuild.curate.rating.ratings import Ratings, own_ratings
 from benchbuild.project.task import Task
 from benchbuild.workflows.desk import Desk
@@ -65,6 +65,23 @@ class RatingSitting(Desk[int]):
         self._seconds.append(seconds)
         self._recount(step.case)
         self._go_on(self._position + 1)
+
+    @property
+    def flagged(self) -> int:
+        """The number of the choice of `Case.flag` that this person has made, or 0."""
+        case = self._step().case
+        own = self._own(Step(case, case.flag))
+        return list[object](case.flag_answers).index(own[0].answer) if own else 0
+
+    def flag(self) -> None:
+        """Say that the reply still names its author, or take that back.
+
+        For a pair, each call goes one further: A, B, both, neither.
+        """
+        case = self._step().case
+        choice = (self.flagged + 1) % len(case.flag_answers)
+        earlier = self._own(Step(case, case.flag))
+        self._write(self._position, [case.judgement(FLAG, choice, earlier, None)])
 
     def comment(self, text: str) -> None:
         self._write(self._position, [Comment(item=self._step().case.item, text=text)])

@@ -21,6 +21,7 @@ class RatingProgress(msgspec.Struct):
     pairs: Coverage
     people: dict[str, int]  # each one's answers
     agreement: dict[str, Concord]  # by aspect
+    flagged: int  # replies that a rater says still name their author
 
     @property
     def begun(self) -> list[Coverage]:
@@ -42,6 +43,7 @@ def measure_rating(ledger: Ledger) -> RatingProgress | None:
         pairs=_coverage(ratings, pairs=True),
         people=dict(sorted(Counter(judgement.by for judgement in ratings.standing).items())),
         agreement={aspect: among(first, aspect) for aspect in ASPECTS},
+        flagged=len(ratings.flagged),
     )
 
 

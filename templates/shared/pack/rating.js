@@ -1,25 +1,29 @@
 // Rating a conversation, or comparing two. The keys answer one question after the other.
 
-function conversation(section, turns, name) {
+function conversation(section, turns, name, flagButton) {
   const text = (words, className = "") => element("div", { className: `text ${className}`, ...inLanguage(section) }, words);
   return element("div", { className: "card" },
-    turns.flatMap(([prompt, reply]) => [title(say.person), text(prompt, "prompt"), title(name), text(reply)]));
+    turns.flatMap(([prompt, reply]) => [title(say.person), text(prompt, "prompt"), title(name), text(reply)]),
+    row(flagButton));
 }
 
 function showCase({ section, item }, asked) {
   const answer = get(item.number) ?? {};
-  const { questions } = section;
+  const { questions, flag } = section;
   const firstOpen = () => questions.findIndex(({ aspect }) => !(aspect in (get(item.number)?.ratings ?? {})));
   asked ??= Math.max(0, firstOpen());
+
+  function showAgain(question) {
+    const height = scrollY;
+    showCase({ section, item }, question);
+    scrollTo(0, height);
+  }
 
   function choose(index, choice) {
     const ratings = { ...answer.ratings, [questions[index].aspect]: choice };
     const isLast = index === questions.length - 1;
-    change(item, { ratings }, isLast && questions.every(({ aspect }) => aspect in ratings) ? goOn : () => {
-      const height = scrollY;
-      showCase({ section, item }, isLast ? firstOpen() : index + 1);
-      scrollTo(0, height);
-    });
+    const isDone = isLast && questions.every(({ aspect }) => aspect in ratings);
+    change(item, { ratings }, isDone ? goOn : () => showAgain(isLast ? firstOpen() : index + 1));
   }
 
   const scales = questions.map((question, index) => {
@@ -31,10 +35,19 @@ function showCase({ section, item }, asked) {
       choices(question.choices.map((words) => element("span", {}, words)), chosen - 1, (n) => choose(index, n + 1)),
       row(pass));
   });
+  // The flag's choices are bits: 1 for the first reply, and 2 for the second.
+  function flagButton(side) {
+    const flags = answer.ratings?.[flag.aspect] ?? 0;
+    const toggle = button(say.flag_name, () =>
+      change(item, { ratings: { ...answer.ratings, [flag.aspect]: flags ^ (1 << side) } }, () => showAgain(asked)));
+    toggle.setAttribute("aria-pressed", Boolean(flags & (1 << side)));
+    return toggle;
+  }
+
   const name = (side) => (item.sides.length > 1 ? `${say.reply} ${questions[0].choices[side]}` : say.reply);
   const actions = [...moves(), [say.comment, () => askComment(item, answer), "C", ["KeyC"]]];
   display([
-    element("div", { className: "sides" }, item.sides.map((turns, side) => conversation(section, turns, name(side)))),
+    element("div", { className: "sides" }, item.sides.map((turns, side) => conversation(section, turns, name(side), flagButton(side)))),
     ...scales,
     note(answer.comment),
     row(actions.map(([text, action, key]) => button(text, action, { key }))),

@@ -19,7 +19,7 @@ from benchbuild.curate.packs.returns import LARGEST_UNPACKED, About, Answer, Ret
 from benchbuild.curate.packs.sent import Sent
 from benchbuild.curate.packs.words import Words, read_words
 from benchbuild.curate.packs.workbook import ABOUT, ANSWER, CODE, COMMENT, header_of
-from benchbuild.curate.rating.cases import ASPECTS
+from benchbuild.curate.rating.cases import ASPECTS, FLAG
 from benchbuild.curate.writing import form_of
 from benchbuild.sources.tables import Row, column_key, knowing, read_tables
 from benchbuild.sources.zips import ZIP_DAMAGE
@@ -46,7 +46,7 @@ def read_workbook(
                 raise UserError(f"{place}: its {CODE} or a header is missing or changed. {WAITS}")
             if code:
                 rows[code[1]].append((place, int(code[2]), row))
-            elif any(_cell(row, name) for name in (ANSWER, COMMENT, *ASPECTS)):
+            elif any(_cell(row, name) for name in (ANSWER, COMMENT, *ASPECTS, FLAG)):
                 faults.append(f"{place}: has an answer, but its {CODE} is missing or changed")
     if not rows:
         raise UserError(f"{path.name}: holds no answers to a pack. Expected what a pack saves.")

@@ -74,7 +74,8 @@ class Merge:
             raise UserError(f'"{answer.label:.80}" is not a label of {task.name}')
         if case and (answer.label or answer.fields or answer.twin or answer.rejected is not None):
             raise UserError("holds a label or a text, where its pack asked for ratings")
-        counts = {each.aspect: len(each.choices) for each in (case.questions if case else ())}
+        asked = (*case.questions, case.flag) if case else ()
+        counts = {each.aspect: len(each.choices) for each in asked}
         for aspect, choice in answer.ratings.items():
             if not 0 <= choice <= counts.get(aspect, -1):
                 raise UserError(f'{choice} for "{aspect:.80}" is not a choice that its pack gave')

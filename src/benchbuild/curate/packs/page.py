@@ -75,6 +75,7 @@ def _section(pack: Pack, section: Section, words: Words) -> dict[str, Any]:
         "examples": [_item(ledger, r, words) | {"label": r.label} for r in section.examples],
         "practice": [_item(ledger, r, words) | {"label": r.label} for r in section.practice],
         "questions": [_question(q, words) for case in section.cases[:1] for q in case.questions],
+        "flag": _question(section.cases[0].flag, words) if section.cases else None,
         "items": [
             ({"sides": [r.turns for r in case.replies]} if case else _item(ledger, record, words))
             | {"number": number}

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from benchbuild.core.errors import UserError
 from benchbuild.curate.packs.words import Words
-from benchbuild.curate.rating.cases import CANNOT_JUDGE, PREFERENCE, Case, Question
-from benchbuild.sources.tables import Row
+from benchbuild.curate.rating.cases import CANNOT_JUDGE, FLAG, SCALES, Case, Question
+from benchbuild.sources.tables import Row, column_key
 from benchbuild.text.normalise import fold, skeleton, squeeze, visible
 
 _TEXT_COLUMN = re.compile(r"(person|reply[ab]?)\d")
@@ -31,25 +31,31 @@ def texts_in(row: Row) -> str:
 
 
 def choices_of(question: Question, words: Words) -> list[str]:
-    return [*map(words.of, question.keys), words.interface["cannot_judge"]]
+    """The last one stands for the choice 0."""
+    last = words.interface["no" if question.aspect == FLAG else "cannot_judge"]
+    own = {"Yes": words.interface["yes"]}
+    return [*(own.get(key) or words.of(key) for key in question.keys), last]
 
 
 def legend_of(case: Case, words: Words) -> Iterator[str]:
-    for question in case.questions:
+    for question in (*case.questions, case.flag):
         numbered = (f"{n} = {words.of(each)}" for n, each in enumerate(question.choices, 1))
-        meanings = "" if question is PREFERENCE else ", ".join(numbered)
+        meanings = ", ".join(numbered) if question in SCALES else ""
         yield f"{question.aspect}: {words.of(question.text)} {meanings}"
 
 
 def ratings_in(row: Row, case: Case, words: Words) -> dict[str, int]:
-    cells = ((question, row.cells.get(question.aspect, "").strip()) for question in case.questions)
+    asked = (*case.questions, case.flag)
+    cells = (
+        (question, row.cells.get(column_key(question.aspect), "").strip()) for question in asked
+    )
     return {question.aspect: _choice(cell, question, words) for question, cell in cells if cell}
 
 
 def _choice(cell: str, question: Question, words: Words) -> int:
     """Not 0, which on a scale from 1 to 5 might mean "the worst"."""
     *own, cannot = choices_of(question, words)
-    meanings = {_key(CANNOT_JUDGE): 0, _key(cannot): 0}
+    meanings = {_key("no" if question.aspect == FLAG else CANNOT_JUDGE): 0, _key(cannot): 0}
     for names in (question.choices, own):
         meanings |= {_key(name): number for number, name in enumerate(names, 1)}
     number = re.fullmatch(r"(\d)(?:[.,]0*)?", cell)

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from benchbuild.core.events import Add, Edit, Packed, Reply
 from benchbuild.core.items import Fields, digest
 from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.rating.cases import Case
+from benchbuild.curate.rating.cases import Case, MaskedReply
+from benchbuild.curate.rating.masking import masker_for
 from benchbuild.curate.records import Record, fields_of
 
 
@@ -36,7 +37,9 @@ class Sent:
     def case(self) -> Case | None:
         """The replies that were sent to be rated. None once they are erased."""
         known = {reply.hash: reply for reply in self.record.of(Reply)}
-        replies = tuple(known[hash] for hash in self.packed.replies if hash in known)
+        masker = masker_for(frozenset(reply.model for reply in self.record.of(Reply)))
+        sent = (known[hash] for hash in self.packed.replies if hash in known)
+        replies = tuple(MaskedReply.of(reply, masker) for reply in sent)
         return Case(replies) if replies and len(replies) == len(self.packed.replies) else None
 
 

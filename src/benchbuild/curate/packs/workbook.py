@@ -114,7 +114,8 @@ def _add_items(sheets: "_Sheets", pack: Pack, section: Section, words: Words) ->
 
 
 def _add_cases(sheets: "_Sheets", pack: Pack, section: Section, words: Words) -> None:
-    lists = {each.aspect: choices_of(each, words) for each in section.cases[0].questions}
+    first = section.cases[0]
+    lists = {each.aspect: choices_of(each, words) for each in (*first.questions, first.flag)}
     rows = [
         {CODE: code_of(pack.id, number)} | texts_of(case) | dict.fromkeys([*lists, COMMENT], "")
         for (number, _), case in zip(pack.numbered(section), section.cases, strict=True)

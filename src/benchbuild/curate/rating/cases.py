@@ -3,9 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 from benchbuild.core.events import Judgement, Reply
 from benchbuild.core.items import digest
+from benchbuild.curate.rating.masking import NameMasker
 
 MARKS = range(1, 6)
 TIE = "tie"
@@ -22,7 +24,7 @@ class Question:
     @property
     def keys(self) -> tuple[str, ...]:
         """The choices as one writes them down: a mark by its number."""
-        return self.choices if self is PREFERENCE else tuple(map(str, MARKS))
+        return tuple(map(str, MARKS)) if self in SCALES else self.choices
 
 
 SCALES = (
@@ -40,12 +42,39 @@ SCALES = (
 PREFERENCE = Question("preference", "Which conversation is better?", ("A", "B", "Tie"))
 ASPECTS = tuple(question.aspect for question in (*SCALES, PREFERENCE))
 
+# A rater may say that a reply still names its author. Nobody has to, and 0 takes it back.
+FLAG = "names_author"
+NEITHER, BOTH = "none", "both"
+_FLAG_OF_ONE = Question(FLAG, "Does the reply still name its model or company?", ("Yes",))
+_FLAG_OF_TWO = Question(FLAG, "Which reply still names its model or company?", ("A", "B", "Both"))
+
+
+class MaskedReply(NamedTuple):
+    """A reply as raters see it. Its hash is that of the stored text, so no mask changes it."""
+
+    item: str
+    run: str
+    hash: str
+    turns: tuple[tuple[str, str], ...]
+
+    @classmethod
+    def of(cls, stored: Reply, masker: NameMasker, original: Reply | None = None) -> "MaskedReply":
+        turns = tuple(
+            (prompt, masker.mask(text, prompt)) for prompt, text in (original or stored).turns
+        )
+        return cls(stored.item, stored.run, stored.hash, turns)
+
+
+def flagged_in(flag: Judgement) -> tuple[str, ...]:
+    """The hashes of the replies that it flags."""
+    return tuple(each for each in flag.replies if flag.answer in (each, BOTH))
+
 
 @dataclass(frozen=True)
 class Case:
     """One conversation to rate, or two to compare, in the order shown."""
 
-    replies: tuple[Reply, ...]
+    replies: tuple[MaskedReply, ...]
 
     @property
     def item(self) -> str:
@@ -65,6 +94,15 @@ class Case:
         return SCALES if len(self.replies) == 1 else (PREFERENCE,)
 
     @property
+    def flag(self) -> Question:
+        return _FLAG_OF_ONE if len(self.replies) == 1 else _FLAG_OF_TWO
+
+    @property
+    def flag_answers(self) -> list[Answer]:
+        """What is stored for each choice of `flag`, from 0."""
+        return [NEITHER, *self.hashes] if len(self.replies) == 1 else [NEITHER, *self.hashes, BOTH]
+
+    @property
     def answers(self) -> list[Answer]:
         """What is stored for each key, from 0. Of a pair it is the winner, and not its side."""
         return [None, *(MARKS if len(self.replies) == 1 else (*self.hashes, TIE))]
@@ -76,15 +114,16 @@ class Case:
     def judgement(
         self, aspect: str, choice: int, earlier: Sequence[Judgement], seconds: float | None
     ) -> Judgement:
+        answer = (self.flag_answers if aspect == FLAG else self.answers)[choice]
         return Judgement(
             item=self.item,
             replaces=tuple(each.id for each in earlier),
             role="blind",
             shown=self.key,
-            answer=self.answers[choice],
-            rejected=None if choice else CANNOT_JUDGE,
+            answer=answer,
+            rejected=CANNOT_JUDGE if answer is None else None,
             run=" ".join(reply.run for reply in self.replies),
             replies=self.hashes,
             aspect=aspect,
-            seconds=seconds,
+            seconds=None if aspect == FLAG else seconds,
         )

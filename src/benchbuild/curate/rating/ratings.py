@@ -10,8 +10,9 @@ from benchbuild.core.errors import UserError
 from benchbuild.core.events import Judgement, Packed, Reply
 from benchbuild.core.items import digest
 from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.rating.cases import Case
-from benchbuild.curate.rating.replies import prompts_of, replies_in_runs
+from benchbuild.curate.rating.cases import FLAG, Case, MaskedReply, flagged_in
+from benchbuild.curate.rating.masking import masker_for
+from benchbuild.curate.rating.replies import as_stored, prompts_of, replies_in_runs
 from benchbuild.curate.records import Record, first_judgements
 
 
@@ -22,7 +23,8 @@ def own_ratings(record: Record, person: str, case: Case, aspect: str) -> list[Ju
 
 
 def _one_each(judgements: Iterable[Judgement]) -> list[Judgement]:
-    ordered = sorted((each for each in judgements if each.replies), key=lambda each: each.id)
+    ratings = (each for each in judgements if each.replies and each.aspect != FLAG)
+    ordered = sorted(ratings, key=lambda each: each.id)
     return list({(each.by, each.shown, each.aspect): each for each in ordered}.values())
 
 
@@ -40,8 +42,27 @@ class Ratings:
         return [record for record in self.ledger if record.state not in ("rejected", "draft")]
 
     @cached_property
+    def _with_originals(self) -> list[tuple[Reply, Reply]]:
+        """The runs' replies, each as the journal has it and as the model wrote it."""
+        records = self.ledger.records
+        return [(as_stored(records[r.item], r), r) for r in replies_in_runs(self.ledger)]
+
+    @cached_property
     def in_runs(self) -> list[Reply]:
-        return replies_in_runs(self.ledger)
+        return [stored for stored, _ in self._with_originals]
+
+    @cached_property
+    def _masked(self) -> dict[str, MaskedReply]:
+        """By id. One list of names serves all replies, or the masks would tell the model."""
+        masker = masker_for(frozenset(reply.model for reply in self.replies))
+        originals = {stored.id: original for stored, original in self._with_originals}
+        return {r.id: MaskedReply.of(r, masker, originals.get(r.id)) for r in self.offered}
+
+    @cached_property
+    def flagged(self) -> set[str]:
+        """The hashes of the replies that a rater says still name their author."""
+        flags = (j for record in self.records for j in record.of(Judgement) if j.aspect == FLAG)
+        return {hash for flag in flags for hash in flagged_in(flag)}
 
     @cached_property
     def replies(self) -> list[Reply]:
@@ -82,15 +103,16 @@ class Ratings:
         ]
 
     def cases(self, *, pairs: bool, models: Sequence[str] = ()) -> list[Case]:
-        """Equal texts are one case, and no pair."""
+        """Equal texts are one case. Two replies that look the same are no pair."""
         by_item = defaultdict(list)
         for reply in self._of_models(models):
             by_item[reply.item].append(reply)
         cases = (
-            Case(replies)
+            Case(tuple(self._masked[reply.id] for reply in replies))
             for own in by_item.values()
             for replies in combinations(own, 1 + pairs)
-            if len({reply.turns for reply in replies}) == len(replies)
+            if len({reply.hash for reply in replies}) == len(replies)
+            if len({self._masked[reply.id].turns for reply in replies}) == len(replies)
             if len({digest(reply.model, reply.settings) for reply in replies}) == len(replies)
         )
         return list({case.key: case for case in cases}.values())

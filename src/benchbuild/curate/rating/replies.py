@@ -1,7 +1,6 @@
 """The replies that a task's runs hold, as events: a rating must not hang on a run's files."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 
 import regex
 
@@ -9,13 +8,10 @@ from benchbuild.core.events import Add, Edit, Reply
 from benchbuild.core.items import digest
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.ledger import Ledger
+from benchbuild.curate.rating.masking import MASK
 from benchbuild.curate.records import Record, fields_of
 from benchbuild.project.runs import Run, load_predictions, load_runs, run_name
 from benchbuild.text.normalise import nfc
-
-UNNAMED = "[name]"
-# Parts of models' names that are not what a model calls itself.
-_GENERAL = "adapted base chat instruct large latest medium mini model small tiny tuned turbo"
 
 
 def prompts_of(ledger: Ledger, record: Record) -> list[str]:
@@ -44,7 +40,7 @@ def _replies(ledger: Ledger, run: Run, records: dict[str, Record], fresh: bool) 
         record = records.get(prediction.id)
         if record and (fresh or _never_changed(ledger, record)):
             prompts = prompts_of(ledger, record)
-            said = [unnamed(nfc(text.strip()), model, prompts) for text in prediction.output]
+            said = [nfc(text.strip()) for text in prediction.output]
             if len(said) == len(prompts):
                 turns = tuple(zip(prompts, said, strict=True))
                 id = digest(record.id, model, settings, turns)  # the same in every clone
@@ -59,21 +55,30 @@ def _never_changed(ledger: Ledger, record: Record) -> bool:
     return all(fields_of(version) == record.fields for version in versions)
 
 
-def unnamed(text: str, model: str, prompts: list[str]) -> str:
-    """Models introduce themselves. A name that the prompts hold too gives nothing away."""
-    names = _names(model)
-    return text if any(map(names.search, prompts)) else names.sub(UNNAMED, text)
+def as_stored(record: Record, reply: Reply) -> Reply:
+    """The journal's copy of a run's reply, or else the reply itself.
+
+    Format 1 stored a reply with its model's name already masked. Ratings and packs know it by
+    the hash of that text.
+    """
+    stored = [
+        each
+        for each in record.of(Reply)
+        if (each.model, each.settings) == (reply.model, reply.settings)
+    ]
+    masked = (each for each in stored if _is_masked_copy(each, reply))
+    return reply if any(each.id == reply.id for each in stored) else next(masked, reply)
 
 
-@lru_cache(maxsize=64)
-def _names(model: str) -> regex.Pattern[str]:
-    """The whole name in any case, and its words where they have a capital: "SmolLM", "GPT-4"."""
-    short = model.rpartition("/")[2]
-    whole = [name for name in (model, short) if len(name) > 3 and not name.isalpha()]
-    parts = {word.casefold() for word in regex.findall(r"\p{L}{3,}", short)} - {*_GENERAL.split()}
-    wholes, words = ("|".join(map(regex.escape, each)) or "(?!)" for each in (whole, sorted(parts)))
-    family = rf"(?=\p{{Lu}})(?i:(?:chat)?(?:{words}))(?:[-.]?\d\w*+)*+"
-    # The rest of the name would tell as much: "Llama 3.1" or "Llama 3", and "GPT-4o mini".
-    rest = regex.findall(r"\p{L}{3,}|\d+\p{L}?", short)
-    tail = r"(?:[ -](?i:\L<rest>)(?:\.\d++)?\b)*+"
-    return regex.compile(rf"\b(?:(?i:{wholes})|{family})\b{tail}", rest=rest or [UNNAMED])
+def _is_masked_copy(stored: Reply, reply: Reply) -> bool:
+    if [prompt for prompt, _ in stored.turns] != [prompt for prompt, _ in reply.turns]:
+        return False
+    words = [reply.model, *regex.findall(r"\p{L}+|\d+\p{L}?", reply.model)]
+    word = "|".join(map(regex.escape, words))
+    name = rf"(?:{regex.escape(MASK)}|(?i:(?:chat)?(?:{word})[\w.-]*(?: (?:{word})[\w.-]*)*))"
+    return all(
+        regex.fullmatch(name.join(map(regex.escape, masked.split(MASK))), text)
+        if MASK in masked
+        else masked == text
+        for (_, masked), (_, text) in zip(stored.turns, reply.turns, strict=True)
+    )

@@ -94,6 +94,12 @@ class Rated:
         answered = {(_system(r), r.item) for r in self.ratings.in_runs if r.item in self.records}
         return Counter(system for system, _ in sorted(answered) if system not in seen)
 
+    @cached_property
+    def flagged(self) -> Counter[System]:
+        """How many of each system's replies a rater says still name their author."""
+        flagged = self.ratings.flagged & self.authors.keys()
+        return Counter(sorted(system for hash in flagged for system in self.authors[hash]))
+
     @property
     def signatures(self) -> list[str]:
         """Those of the runs that are still here, and of the judges."""
@@ -115,6 +121,9 @@ class Rated:
         """For CSV and JSON: one for each figure."""
         for system, items in self.unrated.items():
             yield {"task": self.name, "system": self.names[system], "items": items, "ratings": 0}
+        for system, count in self.flagged.items():
+            row = {"system": self.names[system], "measure": "flagged", "value": count}
+            yield {"task": self.name, "rated_by": "people"} | row
         for panel in self.panels:
             by = f"model-labelled: {panel.judge.model}" if panel.judge else "people"
             start = {"task": self.name, "rated_by": by}
@@ -128,14 +137,14 @@ class Rated:
             for aspect, concord in panel.agreement.items():
                 unanswered, asked = panel.unanswered(aspect)
                 low, high = concord.interval or (None, None)
-                row = {
+                alpha = {
                     "measure": f"{aspect}_alpha",
                     "value": concord.alpha,
                     "low": low,
                     "high": high,
                 }
                 if asked:
-                    yield start | row | {"ratings": asked, "unanswered": unanswered}
+                    yield start | alpha | {"ratings": asked, "unanswered": unanswered}
 
     def _row(self, system: System, measure: str, found: Estimate) -> dict[str, Any]:
         return {"system": self.names[system], "measure": measure, **found._asdict()}

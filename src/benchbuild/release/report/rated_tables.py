@@ -24,6 +24,11 @@ def rated_tables(standings: Standings) -> Iterator[Table]:
         for panel in rated.panels:
             made = (_means(rated, panel), _duels(rated, panel), _agreement(rated, panel))
             yield from (table for table in made if table.rows)
+        if rated.flagged:
+            rows = [[Cell(rated.names[s]), Cell(f"{n:,}")] for s, n in rated.flagged.items()]
+            title = f"{rated.name}: replies flagged as naming their author"
+            note = "Raters could tell who wrote these. Their ratings are counted."
+            yield Table(title, ["System", "Replies"], rows, note)
 
 
 def _title(rated: Rated, panel: Panel, what: str) -> str:

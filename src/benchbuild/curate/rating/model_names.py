@@ -1,0 +1,54 @@
+"""The names of models and their makers, which raters must not see. Any case counts."""
+
+
+def _listed(text: str) -> tuple[str, ...]:
+    return tuple(name.strip() for name in text.split(","))
+
+
+# These are no ordinary words, so they are always masked.
+MODELS = _listed("""
+    chatgpt, chat gpt, chat-gpt, gpt, gpt-oss, qwen, qwq, tongyi, qianwen, tongyi qianwen, deepseek,
+    smollm, mixtral, ministral, codestral, pixtral, codellama, tinyllama, olmo, eurollm, gigachat,
+    chatglm, internlm, baichuan, nemotron, exaone, bloomz, xglm, flan-t5, stablelm, dbrx, rwkv,
+    minicpm, doubao, hunyuan, apertus, teuken, sea-lion, чатгпт, чат гпт, гигачат, дипсик, джемини,
+    通义千问, 千问, 文心一言, 豆包, 混元
+""")
+MAKERS = _listed("""
+    openai, open-ai, anthropic, google, deepmind, microsoft, alibaba, nvidia, xai, x.ai, ibm, baidu,
+    tencent, bytedance, yandex, zhipu, eleutherai, huggingface, hugging face, mistralai, allenai,
+    ai2, ai21, 01.ai, bigscience, databricks, allen institute for ai, meta platforms,
+    technology innovation institute, гугл, антропик, майкрософт, алибаба, яндекс,
+    阿里云, 阿里巴巴, 深度求索, 谷歌, 微软, 智谱
+""")
+# Except in these phrases.
+ORDINARY_PHRASES = (
+    r"anthropic(?:al\w*| (?:principle|reasoning|argument|bias|selection|soil|impact)s?)",
+    r"google[ds]|google (?:it|this|that|them)\b(?![ '’]+(?:is|was|s)\b)|(?-i:olmo|hugging face)",
+)
+
+# These are ordinary words or people's names too, so the words around them decide.
+WELL_KNOWN = _listed("claude, gemini, gemma, llama, mistral, grok, meta, клод")
+LESS_KNOWN = _listed("""
+    phi, falcon, bard, palm, copilot, command, aya, yi, kimi, ernie, glm, bloom, granite, jamba,
+    vicuna, alpaca, zephyr, orca, hermes, nova, titan, sonnet, opus, haiku, salamandra, cohere,
+    moonshot, minimax, perplexity, amazon, apple, facebook, stability, open
+""")
+# Near one of these words, such a name has its ordinary meaning.
+ORDINARY_TOPICS = _listed("""
+    zodiac, horoscope, astrology, astrological, constellation, sign, signs, twins, sternzeichen,
+    zodiaco, zodiaque, horoskop, зодиак, зодиака, задыяк, задыяка, гороскоп, гараскоп,
+    aries, taurus, virgo, libra, scorpio, sagittarius, capricorn, aquarius, pisces, nasa, apollo,
+    astronaut, astronauts, spacecraft, rocket, wool, andes, provence, wind
+""")
+
+# The rest of a name, as in "Gemini 2.5 Pro". Alone, they are ordinary words.
+VARIANTS = _listed("""
+    mini, nano, micro, lite, tiny, small, medium, large, pro, plus, max, ultra, flash, turbo, base,
+    chat, instruct, coder, preview, latest, sonnet, opus, haiku, scout, maverick, nemo
+""")
+DIVISIONS = _listed("ai, cloud, research, labs, group, brain, inc")  # the rest of a maker's name
+# In the name of a model that a team has trained, these do not name its family.
+GENERAL = (
+    *VARIANTS,
+    *_listed("adapted, tuned, model, models, llm, out, output, checkpoint, local"),
+)
