@@ -84,6 +84,14 @@ def test_order_and_sides_are_random_and_each_persons_own(cli):
     assert figures(cli)["able-7b", "win_rate"]["value"] == 0.5
 
 
+def test_wherever_a_rater_stops_the_systems_have_the_same_prompts(cli):
+    chat(cli, 30)
+    ana = rater("ana")
+    for _ in range(20):
+        ana.choose(3)
+    assert set(Counter(each.item for each in standing()).values()) == {4}
+
+
 def test_half_a_case_is_kept_and_can_be_undone_or_changed(cli):
     chat(cli)
     first = rater("ana")

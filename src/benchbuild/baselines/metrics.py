@@ -6,7 +6,6 @@ from math import prod
 import numpy as np
 from numpy.typing import NDArray
 
-from benchbuild.core.tasktype import TaskType
 from benchbuild.project.runs import Scores
 
 RESAMPLES, AT_ONCE = 2000, 100
@@ -72,10 +71,6 @@ def _with_errors(perfect: Array, share: float) -> Array:
     said = hits + share * (actual.sum() - actual) / max(1, len(actual) - 2)
     said[-1] = 0  # "no answer"
     return np.stack([hits, actual, said])
-
-
-def first_metric_first(task_type: TaskType, metrics: Mapping[str, float]) -> dict[str, float]:
-    return {name: metrics[name] for name in (*task_type.metrics, *metrics) if name in metrics}
 
 
 def summarise(items: int, metrics: Mapping[str, Array]) -> Scores:

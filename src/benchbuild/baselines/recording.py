@@ -7,7 +7,8 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from benchbuild.baselines.metrics import first_metric_first, score
+from benchbuild.baselines.first_metric import first_metric_first
+from benchbuild.baselines.metrics import score
 from benchbuild.baselines.significance import clusters
 from benchbuild.baselines.sums import score_sums, text_statistics
 from benchbuild.curate.benchmark import Benchmark

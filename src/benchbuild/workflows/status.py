@@ -4,7 +4,7 @@ from collections import Counter
 
 import msgspec
 
-from benchbuild.baselines.metrics import first_metric_first
+from benchbuild.baselines.first_metric import first_metric_first
 from benchbuild.core.items import SPLITS, Split
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.ledger import Ledger

@@ -152,13 +152,16 @@ class Ratings:
         """What this person has not finished, in a random order of their own.
 
         First is what they have begun; last, what they hold in a pack or enough others have rated.
+        The replies to one prompt come together, so that wherever a person stops, all the systems
+        have been rated on the same prompts.
         """
         sent = (each for record in self.records for each in record.of(Packed))
         held = {each.shown for each in sent if each.person == person}
 
-        def place(case: Case) -> tuple[bool, bool, bool, str]:
+        def place(case: Case) -> tuple[bool, bool, bool, str, str]:
             begun = person in self._answered[case.key]
-            return not begun, case.key in held, not self.lacking(case), digest(person, case.key)
+            shuffled = digest(person, case.item), digest(person, case.key)
+            return not begun, case.key in held, not self.lacking(case), *shuffled
 
         waiting = (case for case in cases if person not in self.raters(case))
         return [case.shown_to(person) for case in sorted(waiting, key=place)]
