@@ -191,3 +191,33 @@ def test_a_twin_is_erased_with_its_sentence(cli):
     sitting("ana", name="cola").write_twin(Filled({"sentence": "Zosia lives at 5 Elm Road."}))
     cli("redact", "--item", item["id"], "--yes")
     assert [item["sentence"] for item in cli.items("cola")] == ["", ""]
+
+
+@pytest.mark.parametrize("withdrawal", ["redact", "person"])
+def test_a_twin_goes_with_its_sentence_even_if_another_clone_wrote_it(cli, withdrawal):
+    cli("new-task", "cola", "--lang", "eng")
+    sitting("ana", name="cola").write_new(Filled({"sentence": "Zosia live here."}, "unacceptable"))
+    [item], elsewhere = cli.items("cola"), sitting("ben", name="cola")
+    options = ["--item", item["id"], "--yes"] if withdrawal == "redact" else ["ana", "--no-consent"]
+    cli(withdrawal, *options)
+    elsewhere.write_twin(Filled({"sentence": "Zosia lives here."}))
+    assert not any(item["sentence"] for item in cli.items("cola"))
+
+
+def test_an_erased_text_goes_from_any_field(cli):
+    sentiment(cli, 1)
+    [item] = cli.items("sentiment")
+    cli("new-task", "rte", "--lang", "eng")
+    cli("import", "rte", write_rows("rte.jsonl", [{"text": "A", "hypothesis": item["sentence"]}]))
+    cli("redact", "--item", item["id"], "--yes")
+    assert cli.items("rte")[0]["hypothesis"] == ""
+
+
+def test_erasing_a_name_that_is_a_word_leaves_the_shipped_guidelines(cli):
+    cli("new-task", "wic", "--lang", "eng")
+    shipped = task("wic").guidelines
+    assert "mark" in shipped.split() or "mark." in shipped.split()
+    (task("wic").folder / "guidelines.md").write_text(f"{shipped}Ask Mark.", "utf-8")
+    cli("person", "mark", "--consent")
+    cli("redact", "--person", "mark", "--yes")
+    assert task("wic").guidelines == f"{shipped}Ask [name erased]."

@@ -138,3 +138,29 @@ def test_a_copy_of_an_undone_file_is_undone_too(cli, suffix):
     after, path = cli.items("sentiment"), min(task().journal.iterdir())
     shutil.copy(path, path.with_stem(path.stem + suffix))
     assert cli.items("sentiment") == after
+
+
+def test_a_later_return_fills_in_what_an_undone_merge_had_given(cli):
+    sentiment(cli, 1)
+    made = packed()
+    for revision in (1, 2):
+        back = returned(made, {"number": 1, "revision": revision, "label": "positive"})
+        cli("merge", back)
+    undo(cli, -2)
+    for _ in range(2):
+        cli("merge", back)
+        assert judgements(cli) == 1
+
+
+def test_nobody_disputes_their_own_earlier_answer(cli):
+    sentiment(cli, 1)
+    [item], made = cli.items("sentiment"), packed("ben")
+    for label in ("negative", "positive", "positive"):
+        sitting("ana", items=[item["id"]]).label(label)
+    undo(cli, -2)
+    for revision, label in enumerate(("negative", "positive")):  # each in a clone of its own
+        cli("merge", returned(made, {"number": 1, "revision": revision, "label": label}))
+        max(task().journal.iterdir()).rename(f"{revision}.jsonl")
+    for name in ("0.jsonl", "1.jsonl"):
+        Path(name).rename(task().journal / name)
+    assert cli.items("sentiment")[0]["label"] == "positive"

@@ -153,3 +153,87 @@ def test_a_dry_run_says_the_same_and_stores_nothing(cli, tmp_path):
         preview = cli(*command, "--dry-run").output
         assert files_in(tmp_path) == before
         assert cli(*command).output.startswith(preview.partition("For example:")[0])
+
+
+@pytest.mark.parametrize("declines", [False, True])
+@pytest.mark.parametrize("again", ["in another split", "retyped", "deleted and restored"])
+def test_what_people_rejected_or_edited_does_not_come_back_as_a_new_item(cli, again, declines):
+    rows = ["Zosia lives at Elm Road 5,1", "Call Zosia on Monday,1", "Fine,1", "Good,1"]
+    cli("import", "mood", sheet("s.csv", *rows))
+    judge = sitting("ana", name="mood", items=[item["id"] for item in cli.items("mood")])
+    judge.reject("private")
+    judge.edit({"sentence": "Call her on Monday"})
+    if declines:
+        cli("person", "ana", "--no-consent")
+    if again == "in another split":
+        cli("import", "mood", sheet("test.csv", *rows))
+    elif again == "retyped":
+        cli("import", "mood", sheet("s.csv", *(row.replace("Zosia", "Zosya") for row in rows)))
+    else:
+        cli("import", "mood", sheet("s.csv", *rows[2:]))
+        numbered = (f"{row},{number}" for number, row in enumerate(rows))
+        cli("import", "mood", sheet("s.csv", *numbered, header="sentence,label,id"))
+    assert [i for i in cli.items("mood") if "Zos" in i["sentence"] and i["label"]] == []
+
+
+def test_a_retyped_row_is_corrected_and_a_similar_new_one_is_added(cli):
+    header = "id,sentence,label"
+    cli(
+        "import",
+        "mood",
+        sheet("s.csv", "1,She have two cats.,0", "2,A dull flim.,1", header=header),
+    )
+    first = [item["id"] for item in cli.items("mood")]
+    rows = ["1,She has two cats.,1", "2,A dull film.,0", "3,She have two cats.,0"]
+    assert "text of 1 item" in cli("import", "mood", sheet("s.csv", *rows, header=header)).output
+    assert [label for _, label in found(cli)] == ["negative", "positive", "negative"]
+    assert [item["id"] for item in cli.items("mood")][:2] == first
+
+
+def test_a_sheet_of_someone_else_under_the_same_name_takes_no_label_out(cli):
+    rows = [f"{text},1" for text in "ABCD"]
+    cli("import", "mood", sheet("s.csv", *rows, header="sentence,ana"), "--annotators", "ana")
+    cli(
+        "import", "mood", sheet("s.csv", "A,1", "B,0", header="sentence,ben"), "--annotators", "ben"
+    )
+    assert cli.json("status", "mood")["judgements"] == 6
+
+
+def test_a_renamed_column_is_not_a_second_judge(cli):
+    cli("import", "mood", sheet("s.csv", "A,1", header="sentence,Ana"), "--annotators", "ana")
+    again = (
+        "import",
+        "mood",
+        sheet("s.csv", "A,1", header="sentence,anna"),
+        "--annotators",
+        "anna",
+    )
+    assert "one person" in cli(*again, fails=True).output
+    cli(*again, "--same-file")
+    assert list(cli.json("status", "mood")["people"]) == ["anna"]
+
+
+def test_a_split_that_is_not_given_again_stays(cli):
+    cli("import", "mood", sheet("s.csv", "A,1"), "--split", "test")
+    cli("import", "mood", sheet("s.csv", "A,0"))
+    assert (found(cli), found(cli, "split")) == ([("A", "negative")], [("A", "test")])
+
+
+def test_a_corrected_sheet_in_a_project_that_has_moved(cli, tmp_path_factory, monkeypatch):
+    cli("import", "mood", sheet("s.csv", "A,1", "B,1", "C,1"))
+    monkeypatch.chdir(shutil.copytree(".", tmp_path_factory.mktemp("moved") / "project"))
+    cli("import", "mood", "s.csv", "--dry-run")
+    assert "--same-file" in cli("import", "mood", sheet("s.csv", "A,", "B,1"), fails=True).output
+    cli("import", "mood", "s.csv", "--same-file")
+    assert found(cli) == [("A", "pending"), ("B", "positive")]
+
+
+def test_correcting_a_file_of_format_1_leaves_another_files_labels(cli):
+    cli("import", "mood", sheet("ana.csv", "A,1", "B,1", "C,1"))
+    cli("import", "mood", sheet("ben.csv", "A,0"))
+    for path in task("mood").journal.iterdir():
+        lines = path.read_text().splitlines()[1:]
+        kept = [line for line in lines if '"event":"file"' not in line and '"repeat"' not in line]
+        path.write_text("\n".join(['{"event":"header","format":1}', *kept, ""]))
+    cli("import", "mood", sheet("ana.csv", "B,0", "C,1"), "--same-file")
+    assert found(cli) == [("A", "negative"), ("B", "negative"), ("C", "positive")]

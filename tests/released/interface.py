@@ -7,6 +7,7 @@ import inspect
 import json
 import pkgutil
 from pathlib import Path
+from typing import get_args
 
 from typer.main import get_command
 
@@ -62,13 +63,13 @@ def commands(group=None, prefix=""):
 
 
 def _parameter(parameter):
-    default = parameter.default
+    default, annotation = parameter.default, parameter.type_descriptor.annotation
     return {
         "required": parameter.required,
         "is_flag": getattr(parameter, "is_flag", False),
         "many": parameter.multiple or parameter.nargs == -1,
         "default": default if isinstance(default, bool | int | float | None) else str(default),
-        "choices": sorted(getattr(parameter.type, "choices", ())),
+        "choices": sorted(each for each in get_args(annotation) if isinstance(each, str)),
     }
 
 

@@ -39,7 +39,7 @@ def judge(
         settles |= {judgement.id for judgement in record.judgements if judgement not in own}
     judgement = Judgement(
         item=record.id,
-        replaces=tuple(judgement.id for judgement in own),
+        replaces=tuple(id for judgement in own for id in (*judgement.replaces, judgement.id)),
         role=role,
         shown=record.shown,
         answer=answer,

@@ -7,7 +7,7 @@ from functools import cached_property
 from benchbuild.core.events import Add, AnyEvent, Edit, Packed, Reply
 from benchbuild.core.memory import no_collection
 from benchbuild.curate.people import People
-from benchbuild.curate.records import Record, hold_back, resolve
+from benchbuild.curate.records import Record, hold_back, resolve, twins_of
 from benchbuild.curate.redaction import alias_of, rejection, without_text
 from benchbuild.curate.validation import check_events, check_settings
 from benchbuild.project.journal import read_steps, write_step
@@ -81,6 +81,10 @@ class Ledger:
             undone[event.item].append(event)
         return dict(undone)
 
+    def all_events(self, item: str) -> list[AnyEvent]:
+        """With those of people who declined the licence."""
+        return [*self.histories.get(item, ()), *self._unused.get(item, ())]
+
     def versions(self, item: str) -> list[Add | Edit]:
         """Every text that an item has had, even in steps that were undone."""
         events = (*self.histories.get(item, ()), *self.undone.get(item, ()))
@@ -132,7 +136,11 @@ class Ledger:
             for event in events:
                 if event.by in self.declined:
                     self._unused[event.item].append(event)
-            events = [event for event in events if event.by not in self.declined]
+            events = [e for e in events if e.by not in self.declined]
+            unused = (event for own in self._unused.values() for event in own)
+            if written := {event.item for event in unused if type(event) is Add}:
+                twins = twins_of(written, events)  # which are their sentences, corrected
+                events = [e for e in events if type(e) is not Add or e.item not in twins]
         self.apply(events)
         if self._checked:
             check_settings(self.task, self.journal, self.records.values())

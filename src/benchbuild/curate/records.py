@@ -1,6 +1,6 @@
 """What an item's events add up to. The order of the events never matters."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from operator import attrgetter
 from typing import TypeVar
 
@@ -18,6 +18,7 @@ from benchbuild.core.events import (
     Packed,
     Place,
     Purpose,
+    Returned,
     Tag,
     Undo,
     Written,
@@ -119,6 +120,15 @@ def fields_of(version: Add | Edit) -> Fields:
     return version.content.fields if isinstance(version, Add) else version.fields
 
 
+def twins_of(items: Collection[str], events: Iterable[AnyEvent]) -> set[str]:
+    """The other items that are one of these with an error more or less."""
+    adds = [event for event in events if type(event) is Add]
+    pairs = {f"pair:{item}" for item in items}
+    pairs |= {g for a in adds if a.item in items for g in a.content.groups if g.startswith("pair:")}
+    twins = (a.item for a in adds if f"pair:{a.item}" in pairs or pairs & {*a.content.groups})
+    return set(twins).difference(items)
+
+
 def not_undone(history: Sequence[AnyEvent]) -> list[AnyEvent]:
     undos = [event for event in history if type(event) is Undo]
     void = {id for undo in undos for id in undo.replaces}  # an undo can itself be taken back
@@ -146,6 +156,9 @@ def resolve(history: Sequence[AnyEvent], rules: GoldRules) -> Record | None:
     if added is None:
         return None
 
+    if len(standing) > 4 and (outdated := _outdated_labels(standing)):
+        standing = [event for event in standing if event.id not in outdated]
+
     item = added.content
     record = Record(
         item, item.fields, added.hash, item.tags, [], item.split, None, PENDING, standing
@@ -167,6 +180,16 @@ def resolve(history: Sequence[AnyEvent], rules: GoldRules) -> Record | None:
     if added.hash == ERASED:  # no review overrules that
         record.verdict = REJECTED
     return record
+
+
+def _outdated_labels(events: Sequence[AnyEvent]) -> set[str]:
+    """Where two clones each merged another return of one pack, the later label stands."""
+    receipts = [each for each in events if type(each) is Returned and "label" in each.parts]
+    receipts.sort(key=attrgetter("revision", "id"))
+    labels = [(each.pack, {id for _, id in each.parts["label"].events}) for each in receipts]
+    present = set(map(_by_id, events)) if receipts else set()
+    latest = {pack: ids for pack, ids in labels if ids & present}
+    return {id for pack, ids in labels for id in ids - latest.get(pack, ids)}
 
 
 def hold_back(record: Record, history: Sequence[AnyEvent], unused: Sequence[AnyEvent]) -> None:

@@ -26,11 +26,15 @@ from benchbuild.core.events import (
     Tag,
 )
 from benchbuild.core.items import Fields, Source, digest
-from benchbuild.core.tasktype import TaskType
-from benchbuild.curate.records import fields_of
+from benchbuild.core.tasktype import TaskType, Text
+from benchbuild.curate.records import fields_of, twins_of
 from benchbuild.text.normalise import fold
 
 ERASER = "redact"  # rejects what is erased, and is nobody
+NO_NAME = "[name erased]"  # in a text, which may be published, so the alias must not stand there
+_PAIR = regex.compile(
+    "pair:[0-9a-f]+"
+)  # a group that holds no text, and finds a twin written later
 
 
 @dataclass(frozen=True)
@@ -50,7 +54,7 @@ class Erasures:
         return bool(self.aliases) and alias_of(name) in self.aliases
 
     def has_text(self, task_type: TaskType, fields: Fields) -> bool:
-        return bool(self.texts) and not self.texts.isdisjoint(text_hashes(task_type, fields))
+        return bool(self.texts) and not self.texts.isdisjoint(_hashes(task_type.texts, fields))
 
     def names_in(self, events: Iterable[AnyEvent]) -> set[str]:
         """The erased names that these events still hold."""
@@ -63,11 +67,11 @@ class Erasures:
         for event in events if self.texts else ():
             if isinstance(event, Add | Edit) and self.has_text(task_type, fields_of(event)):
                 items.add(event.item)
-        return items
+        return items | twins_of(items, events) if self.texts and items else items
 
     def without_names(self, events: list[AnyEvent]) -> list[AnyEvent]:
         for name in self.names_in(events):
-            hide = partial(hide_names, names=[name], alias=alias_of(name))
+            hide = partial(hide_names, names=[name])
             events = [without_person(event, name, hide) for event in events]
         return events
 
@@ -86,9 +90,9 @@ def people_in(event: AnyEvent) -> Sequence[str]:
     return () if is_rejection(event) else (event.by,)
 
 
-def hide_names(text: str, names: Collection[str], alias: str) -> str:
+def hide_names(text: str, names: Collection[str]) -> str:
     pattern = r"(?<![\p{L}\p{M}])\L<names>(?![\p{L}\p{M}])"
-    return regex.sub(pattern, alias, text, flags=regex.IGNORECASE | regex.FULLCASE, names=names)
+    return regex.sub(pattern, NO_NAME, text, flags=regex.IGNORECASE | regex.FULLCASE, names=names)
 
 
 def without_person(event: AnyEvent, name: str, hide: Callable[[str], str]) -> AnyEvent:
@@ -123,7 +127,8 @@ def without_text(event: AnyEvent, items: Collection[str]) -> AnyEvent | None:
         case Add(content=item):
             blank = {name: type(value)() for name, value in item.fields.items()}
             source = Source(licence=item.source.licence)
-            erased = replace(item, fields=blank, source=source, groups=(), context={}, tags={})
+            pairs = tuple(group for group in item.groups if _PAIR.fullmatch(group))
+            erased = replace(item, fields=blank, source=source, groups=pairs, context={}, tags={})
             return replace(event, content=erased, hash=ERASED, replaces=())
         case Edit() | Comment() | Reply() | Tag():
             return None
@@ -143,6 +148,9 @@ def is_rejection(event: AnyEvent) -> bool:
 
 def text_hashes(task_type: TaskType, fields: Fields) -> set[str]:
     """Of the texts that several items can share."""
-    shared = [text for text in task_type.texts if text.group] or task_type.texts[:1]
-    texts = (fold(str(fields.get(text.name, ""))) for text in shared)
-    return {digest("erased", text) for text in texts if text}
+    return _hashes([t for t in task_type.texts if t.group] or task_type.texts[:1], fields)
+
+
+def _hashes(texts: Iterable[Text], fields: Fields) -> set[str]:
+    folded = (fold(str(fields.get(text.name, ""))) for text in texts)
+    return {digest("erased", text) for text in folded if text}

@@ -8,7 +8,8 @@ from benchbuild.core.errors import UserError
 from benchbuild.core.funnel import Funnel
 from benchbuild.core.items import Source, digest
 from benchbuild.core.memory import no_collection
-from benchbuild.curate.imports import ImportedFile, import_step
+from benchbuild.curate.earlier_imports import ImportedFile
+from benchbuild.curate.imports import Import
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.people import person_named
 from benchbuild.project.task import Task
@@ -44,7 +45,7 @@ def import_files(
     for file in map(str, files):
         on_hub = is_hub_name(file)
         source = Source(file if on_hub else Path(file).name, "", licence or "unknown", credit)
-        id = digest(file, config) if on_hub else digest(normcase(Path(file).resolve().as_uri()))
+        id = digest(file, config) if on_hub else _file_id(Path(file), task.root)
         read = imported.setdefault(id, ImportedFile(id, source.file))
         read.judges |= {("blind", person_named(name)) for name in options.annotators}
         try:
@@ -52,7 +53,9 @@ def import_files(
             tables = read_hub(file, config) if on_hub else read_tables(Path(file), score)
             for table in _with_items(tables, source, funnel):
                 reader = TableReader(table, task.type, options, source)
+                read.columns.update(table.columns)
                 read.rows += tagged(reader.read(funnel, faults), tags or {})
+                read.gives_splits |= bool(options.split) or "split" in reader.columns
                 if reader.has_labels:
                     read.judges.add(("reference", ""))
         except UserError as error:
@@ -69,8 +72,15 @@ def import_files(
     if unlabelled := sum(row.label is None and not row.annotators for row in rows):
         funnel.notes.append(f"Rows without a label: {unlabelled:,}.")
     ledger = Ledger(task)
-    step = import_step(ledger, list(imported.values()), funnel, same_file)
+    step = Import(ledger, list(imported.values()), funnel, same_file).step()
     return store_items(ledger, step, funnel, dry_run=dry_run)
+
+
+def _file_id(path: Path, root: Path) -> str:
+    """Hashed, since a folder's name may be a person's."""
+    path, root = path.resolve(), root.resolve()
+    whole = digest(normcase(path.as_uri()))
+    return f"{whole}-{digest(path.relative_to(root).parts)}" if path.is_relative_to(root) else whole
 
 
 def _with_items(tables: Sequence[Table], source: Source, funnel: Funnel) -> list[Table]:

@@ -16,7 +16,7 @@ from benchbuild.core.events import Add, AnyEvent, Declared, Edit, Erased, Writte
 from benchbuild.core.items import digest
 from benchbuild.curate import redaction
 from benchbuild.curate.people import People, person_named
-from benchbuild.curate.records import fields_of
+from benchbuild.curate.records import fields_of, twins_of
 from benchbuild.curate.redaction import Erasures, alias_of
 from benchbuild.project.folders import Project
 from benchbuild.project.journal import read_steps, rewrite_journal, write_step
@@ -30,8 +30,7 @@ from benchbuild.project.runs import erase_outputs
 from benchbuild.project.steps import Step
 from benchbuild.project.task import Task
 from benchbuild.project.variants import read_variant
-
-NO_NAME = "[name erased]"  # in what the card repeats, where even the alias must not stand
+from benchbuild.workflows.scaffold import shipped_guidelines
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ def erase_person(project: Project, name: str) -> Erasure:
     name = came_back.get(person_named(name), person_named(name))
     alias, own = alias_of(name), [e for e in answers if isinstance(e, Declared) and e.by == name]
     names = [name, *(str(each.value) for each in own if each.question == "credit" and each.value)]
-    hide = partial(redaction.hide_names, names=names, alias=alias)
+    hide = partial(redaction.hide_names, names=names)
     change = partial(redaction.without_person, name=name, hide=hide)
     count = sum(change(event) != event for event in events)
     if not (count or own or erasures.has_name(name)):
@@ -64,7 +63,7 @@ def erase_person(project: Project, name: str) -> Erasure:
         _record(project, [Erased(id=digest(alias), alias=alias), *moved])
         for task in tasks:
             rewrite_journal(task.journal, change)
-            _unname(task, partial(hide, alias=NO_NAME))
+            _unname(task, hide)
         # Last, since a second try learns the name for credit from these.
         rewrite_journal(project_journal(project.root), change)
         for path in old:
@@ -77,7 +76,11 @@ def erase_person(project: Project, name: str) -> Erasure:
 
 def _unname(task: Task, hide: Callable[[str], str]) -> None:
     """In what the card repeats: it cannot hide a name that the project no longer knows."""
-    if (hidden := hide(task.guidelines)) != task.guidelines:
+    # The shipped lines name nobody, though "Mark" is a word in them.
+    shipped = set(shipped_guidelines(task.type, task.language).split("\n"))
+    lines = task.guidelines.split("\n")
+    hidden = "\n".join(line if line in shipped else hide(line) for line in lines)
+    if hidden != task.guidelines:
         replace_file(task.folder / "guidelines.md", hidden)
     if waivers := read_waivers(task):
         for waiver in waivers:
@@ -129,17 +132,10 @@ def _stored(task: Task) -> list[AnyEvent]:
 
 def _texts(task: Task, events: Sequence[AnyEvent], ids: Sequence[str]) -> Iterator[str]:
     """The hashes of every text that these items, and their twins, have had."""
-    adds = [event for event in events if isinstance(event, Add)]
-    groups = {group for add in adds if add.item in ids for group in _pairs(add)}
-    items = {add.item for add in adds if not groups.isdisjoint(_pairs(add))}
+    items = twins_of(ids, events).union(ids)
     for event in events:
         if event.item in items and isinstance(event, Add | Edit):
             yield from redaction.text_hashes(task.type, fields_of(event))
-
-
-def _pairs(add: Add) -> list[str]:
-    """A twin is the same sentence with one error more or less."""
-    return [f"pair:{add.item}", *(g for g in add.content.groups if g.startswith("pair:"))]
 
 
 def _doomed(task: Task, events: list[AnyEvent], erasures: Erasures, ids: Sequence[str]) -> set[str]:

@@ -11,7 +11,7 @@ import tomlkit
 from benchbuild.baselines.llm.templates import write_prompts
 from benchbuild.core.disk import new_folder, replace_file
 from benchbuild.core.errors import UserError
-from benchbuild.core.resources import TEMPLATES
+from benchbuild.core.resources import TEMPLATES, type_names
 from benchbuild.core.tasktype import TaskType
 from benchbuild.project.folders import PROJECT_FILE, Project
 from benchbuild.project.settings import FORMAT, convert, read_toml
@@ -99,14 +99,21 @@ def _language_file(language: Language) -> str:
     return tomlkit.dumps(document)
 
 
+def shipped_guidelines(task_type: TaskType, language: Language) -> str:
+    """A type of the user's own has no folder of templates, and gets general guidelines."""
+    is_built_in = (
+        task_type.name in type_names() and task_type.fields == find_type(task_type.name).fields
+    )
+    path = (TEMPLATES / task_type.name if is_built_in else SHARED) / "guidelines.md"
+    return (
+        SANDBOX.from_string(read_text(path)).render(language=language.name, type=task_type) + "\n"
+    )
+
+
 def _copy_templates(
     folder: Path, task_type: TaskType, language: Language, source: Path | None
 ) -> None:
-    """A type of the user's own has no folder of templates, and gets general guidelines."""
-    guidelines = SANDBOX.from_string(read_text((source or SHARED) / "guidelines.md"))
-    _create(
-        folder / "guidelines.md", guidelines.render(language=language.name, type=task_type) + "\n"
-    )
+    _create(folder / "guidelines.md", shipped_guidelines(task_type, language))
     if source:
         for path in sorted(source.rglob("*")):
             if path.is_file() and path.name != "task.toml":

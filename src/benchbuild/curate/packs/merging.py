@@ -45,16 +45,22 @@ class Merge:
         number = packed.number if packed.replies else 0
         receipts = self.sent.record.of(Returned)
         earlier = [each for each in receipts if (each.pack, each.number) == (packed.pack, number)]
-        latest = max(earlier, key=lambda each: each.revision, default=None)
-        if any((each.revision, each.hash) == (answer.revision, content) for each in earlier):
+        latest = max(earlier, key=lambda r: (r.revision, not self._undone(r)), default=None)
+        undone = self._undone(latest) if latest else []
+        same = [
+            each for each in earlier if (each.revision, each.hash) == (answer.revision, content)
+        ]
+        if same and not (undone and latest in same):
             return "merged before"
         if latest and latest.revision > answer.revision:
             return OLDER
 
-        self._seed = digest(packed.pack, packed.number, answer.revision, content)
+        self._seed = digest(packed.pack, packed.number, answer.revision, content, *undone)
         self._outcome = "changed from an earlier return" if latest else "added"
         self._comment(answer.comment.strip())
-        parts = self._update(latest.parts if latest else {})
+        parts = self._update(
+            {n: p for n, p in latest.parts.items() if n not in undone} if latest else {}
+        )
         self._add(
             Returned(
                 item=packed.item,
@@ -65,7 +71,18 @@ class Merge:
                 number=number,
             )
         )
-        return "merged before" if latest and latest.hash == content else self._outcome
+        return (
+            "merged before" if latest and latest.hash == content and not undone else self._outcome
+        )
+
+    def _undone(self, receipt: Returned) -> list[str]:
+        """The parts that it took over from an earlier merge, which has been undone since."""
+        histories = self.sent.ledger.histories
+        return [
+            name
+            for name, part in receipt.parts.items()
+            if not all(id in (e.id for e in histories.get(item, ())) for item, id in part.events)
+        ]
 
     def _check(self) -> None:
         """Before anything is made of the answer, so that it is taken whole or not at all."""
