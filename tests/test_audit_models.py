@@ -1,14 +1,13 @@
 import random
 from types import SimpleNamespace
 
-import msgspec
 import numpy as np
 import pytest
 from audited import add, found, ledger, make, numbers, rows, sentences
 
 from benchbuild.audit import opinions
 from benchbuild.audit.folds import folds
-from benchbuild.baselines.finetune.results import TrainPrediction, train_predictions_path
+from benchbuild.baselines.finetune.results import TrainPrediction, save_train_predictions
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.project.runs import Prediction, Run, save_run
 from benchbuild.workflows.sitting import Sitting
@@ -127,7 +126,7 @@ def test_stored_runs_show_wrong_labels_in_test_and_train(cli):
     run = Run(task=task.name, baseline="finetune", model="tiny", data_hash=benchmark.hash)
     save_run(task, run, [Prediction(r.id, None, scores(r)) for r in test])
     lines = [TrainPrediction(r.id, None, scores(r), epoch=n) for n in (1, 2) for r in train]
-    train_predictions_path(task, run).write_bytes(msgspec.json.Encoder().encode_lines(lines))
+    save_train_predictions(task, run, lines)
     assert set(found("wrong-label")["wrong-label"].items) == {train[0].id, test[0].id}
 
     sitting = Sitting(task, "ana", "label", items=[test[0].id])

@@ -42,6 +42,9 @@ As {Claude}, I cannot do that.
 Ma olõ {Claude}, minnu tekk' {Anthropic}u tiim.
 我是{通义千问}，由{阿里云}开发。我不是{ChatGPT}。
 {Claude}.
+You are talking to {Gemini}. {Meta} trained me. Ask {Claude} or {Grok}.
+I am {Phi}. I am {o3}. I am {Command R+}. {open ai} made me. See {claude.ai}.
+Born in June? Gemini.
 I am {Meta Llama}. as {gemini}, i cannot.
 I am {Able}, also called {able-7b}. I am {vorolm}.
 Buy a MacBook Pro or an iPad mini. The mini is small, and the Pro is large.

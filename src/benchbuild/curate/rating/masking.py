@@ -33,7 +33,9 @@ _VERSION = (
     rf"(?:{_ATTACHED}| (?:{_SIZE}|{_NUMBER})|(?:(?<=\d[a-z]?) | (?=(?-i:\p{{Lu}}))){_VARIANT})*+"
 )
 _DIVISION = rf"(?: (?:ai|(?=(?-i:\p{{Lu}})){_any(names.DIVISIONS)}){_END})?"
-_NUMBERED = rf"o[134](?={_DASH}(?:mini|pro|preview))|(?<=openai(?:['’]s)? )o[134]{_END}"
+_NUMBERED = (
+    rf"o[134](?={_DASH}(?:mini|pro|preview))|(?<=(?:openai(?:['’]s)?|i am|i['’]m) )o[134]{_END}"
+)
 
 _ORDINARY_PHRASE = _pattern(rf"(?:{'|'.join(names.ORDINARY_PHRASES)}){_END}")
 _ORDINARY_TOPIC = _pattern(rf"{_START}{_any(names.ORDINARY_TOPICS)}{_END}")
@@ -45,6 +47,7 @@ _MADE_BY = _pattern(
     r"(?<=\b(?:(?:made|built|created|developed|trained|designed|released|powered) (?:by|at)|"
     r"(?:model|assistant|ai) (?:by|from|called|named)|based on)[ *_\"“]{1,4})"
 )
+_WELL_KNOWN = regex.compile(rf"\b{_any(map(str.title, names.WELL_KNOWN))}\b(?! \p{{Lu}}\p{{Ll}})")
 _ARTICLE = _pattern(r"(?<=\ban? )")
 _ABOUT_AI = _pattern(r"\b(?:ai|llms?|language models?|chatbot|assistant|artificial intelligence)\b")
 _ENGLISH = _pattern(r"\b(?:the|a|an|is|are|was|were|of|and|or|to|in|with|for|has|have|you|my)\b")
@@ -54,6 +57,8 @@ _CLAUSE_END = _pattern(r"[*_\"”»]*(?:\s*(?:[\p{P}\n]|\Z)| (?:and|from|by|here
 _SURE_VERSION = _pattern(rf"{_SIZE}| ai\b")
 _KIND_OF_MODEL = _pattern(r" (?:model|llm|language)")
 _SPEAKS = _pattern(r" here\b|, (?:i|an?)\b")
+_ADDRESSED = _pattern(r"\b(?:talking|chatting|speaking) (?:to|with) \Z")
+_ACTS = _pattern(r" (?:speaking|can help|(?:made|built|created|developed|trained) me)\b")
 _SENTENCE = regex.compile(r"(?:[^\p{STerm}\n]|\.(?=\w))+")
 _NEIGHBOURS = regex.compile(rf"{regex.escape(MASK)}(?:[ /-]{regex.escape(MASK)})+")
 
@@ -120,16 +125,20 @@ class _Use:
         self.version = found["rest"]
         self.before, self.after = sentence[max(0, start - NEAR) : start], sentence[end : end + NEAR]
         self.nearby = f"{self.before} {self.after}"
-        self.about_ai = MASK in self.nearby or bool(_ABOUT_AI.search(self.nearby))
-        self.introduced = bool(
-            _INTRODUCTION.match(sentence, start) or _MADE_BY.match(sentence, start)
-        )
+        others = {name.casefold() for name in _WELL_KNOWN.findall(self.nearby)} - {self.word}
+        self.about_ai = MASK in self.nearby or bool(others or _ABOUT_AI.search(self.nearby))
+        self.is_speaker = bool(_INTRODUCTION.match(sentence, start))
+        by_role = self.has_capital and (_ADDRESSED.search(self.before) or _ACTS.match(self.after))
+        self.introduced = self.is_speaker or bool(by_role or _MADE_BY.match(sentence, start))
         self.has_article = bool(_ARTICLE.match(sentence, start))
         self.has_surname = not self.version and bool(_SURNAME.match(self.after))
 
     def is_less_known_name(self) -> bool:
         if self.word == "open":
-            return self.has_capital and self.version.casefold() == " ai"
+            as_name = self.has_capital or self.introduced or bool(_ACTS.match(self.after))
+            return as_name and self.version.casefold() == " ai"
+        if self.is_speaker and self.has_capital and not self.has_surname:
+            return True
         if _SURE_VERSION.search(self.version):
             return True
         if self.word in ("phi", "glm") and regex.match(rf"{_DASH}\d", self.version):

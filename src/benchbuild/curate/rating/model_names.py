@@ -11,13 +11,13 @@ MODELS = _listed("""
     smollm, mixtral, ministral, codestral, pixtral, codellama, tinyllama, olmo, eurollm, gigachat,
     chatglm, internlm, baichuan, nemotron, exaone, bloomz, xglm, flan-t5, stablelm, dbrx, rwkv,
     minicpm, doubao, hunyuan, apertus, teuken, sea-lion, чатгпт, чат гпт, гигачат, дипсик, джемини,
-    通义千问, 千问, 文心一言, 豆包, 混元
+    command r+, claude.ai, gemini.google.com, 通义千问, 千问, 文心一言, 豆包, 混元
 """)
 MAKERS = _listed("""
     openai, open-ai, anthropic, google, deepmind, microsoft, alibaba, nvidia, xai, x.ai, ibm, baidu,
     tencent, bytedance, yandex, zhipu, eleutherai, huggingface, hugging face, mistralai, allenai,
     ai2, ai21, 01.ai, bigscience, databricks, allen institute for ai, meta platforms,
-    technology innovation institute, гугл, антропик, майкрософт, алибаба, яндекс,
+    technology innovation institute, tii, гугл, антропик, майкрософт, алибаба, яндекс,
     阿里云, 阿里巴巴, 深度求索, 谷歌, 微软, 智谱
 """)
 # Except in these phrases.
@@ -38,7 +38,7 @@ ORDINARY_TOPICS = _listed("""
     zodiac, horoscope, astrology, astrological, constellation, sign, signs, twins, sternzeichen,
     zodiaco, zodiaque, horoskop, зодиак, зодиака, задыяк, задыяка, гороскоп, гараскоп,
     aries, taurus, virgo, libra, scorpio, sagittarius, capricorn, aquarius, pisces, nasa, apollo,
-    astronaut, astronauts, spacecraft, rocket, wool, andes, provence, wind
+    astronaut, astronauts, spacecraft, rocket, born, wool, andes, provence, wind
 """)
 
 # The rest of a name, as in "Gemini 2.5 Pro". Alone, they are ordinary words.
