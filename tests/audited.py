@@ -37,6 +37,8 @@ def add(cli, task, table, *options, licence="CC-BY-4.0", file="rows.jsonl"):
 
 def make(cli, table, kind="sentiment", *options, lang="qaa", name=None, **named):
     cli("new-task", kind, "--lang", lang, "--name", name or kind)
+    if kind == "rte":
+        options += ("--labels", "0=not_entailment,1=entailment")
     add(cli, name or kind, table, *options, **named)
 
 

@@ -286,7 +286,8 @@ def test_a_finished_run_is_repeated_only_when_its_items_change(cli):
     assert tune(cli)["details"]["reused"] and first["details"]["removed_items"] == 0
     cli("new-task", "sentiment", "--lang", "bel", "--name", "other")
     add_rows(cli, "other", "test", reviews("play", 2))
-    second = tune(cli)
+    assert tune(cli)["details"]["reused"]
+    second = tune(cli, "--save", "tuned")
     assert second["signature"] != first["signature"]
     assert (second["details"]["train_items"], second["details"]["removed_items"]) == (10, 2)
     assert "llm (lora" in cli("report", "--format", "markdown").stdout

@@ -126,7 +126,10 @@ class _Use:
         self.before, self.after = sentence[max(0, start - NEAR) : start], sentence[end : end + NEAR]
         self.nearby = f"{self.before} {self.after}"
         others = {name.casefold() for name in _WELL_KNOWN.findall(self.nearby)} - {self.word}
-        self.about_ai = MASK in self.nearby or bool(others or _ABOUT_AI.search(self.nearby))
+        listed_with_others = others and not _ORDINARY_TOPIC.search(self.nearby)
+        self.about_ai = bool(
+            MASK in self.nearby or listed_with_others or _ABOUT_AI.search(self.nearby)
+        )
         self.is_speaker = bool(_INTRODUCTION.match(sentence, start))
         by_role = self.has_capital and (_ADDRESSED.search(self.before) or _ACTS.match(self.after))
         self.introduced = self.is_speaker or bool(by_role or _MADE_BY.match(sentence, start))
