@@ -152,3 +152,23 @@ def test_the_card_and_croissant_quote_no_answer(cli):
     assert "Read it twice." in published
     assert "for one" not in published
     assert "are positive" not in published
+
+
+def test_one_folder_cannot_withhold_in_one_layout_and_give_in_the_other(cli):
+    task_of(cli)
+    harness = ["export", "out", "--format", "lm-eval"]
+    cli("export", "out")
+    cli(*harness)
+    assert "withheld test answers" in cli(*harness, WITHHOLD, fails=True).stderr
+    cli("export", "out", WITHHOLD)
+    assert not list(Path("out").glob("*.jsonl"))
+    cli(*harness)
+
+
+def test_score_reads_the_numbers_of_the_export_where_other_data_sets_differ(cli):
+    cli("new-task", "rte", "--lang", "eng")
+    cli("import", "rte", write_rows("test.jsonl", rows_for(task("rte").type, 4)))
+    cli("export", "out")
+    exported = rows("out/data/rte/test.parquet")
+    answers = write_rows("a.jsonl", ({"id": r["id"], "prediction": r["label"]} for r in exported))
+    assert cli.json("score", "rte", answers)["metrics"]["accuracy"] == 1

@@ -4,6 +4,7 @@ import re
 from ast import literal_eval
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from benchbuild.baselines.recording import finish_run, predict_texts, start_run
@@ -143,4 +144,5 @@ def _reader(
         for view in task_type.views
         for name, label in zip(view.labels or (), labels, strict=False)
     }
-    return LabelReader(task_type, {**renamed, **meanings}, labels if by_place else ())
+    as_exported = replace(task_type, numberings={})  # other data sets' numbers do not apply
+    return LabelReader(as_exported, {**renamed, **meanings}, labels if by_place else ())

@@ -7,8 +7,7 @@ from benchbuild.core.errors import UserError
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.public_ids import open_fields
 from benchbuild.curate.records import Record
-from benchbuild.text.normalise import fold
-from benchbuild.text.repeats import letters_of
+from benchbuild.text.overlap import match_key
 
 SHORTEST = 16  # letters; a shorter text stands elsewhere by chance
 MOST_GIVEN_AWAY = 0.1  # of a task's references; beyond that, leaving items out is no small repair
@@ -20,11 +19,11 @@ class TextFinder:
     def __init__(self, sought: Iterable[str]) -> None:
         self._by_opening = defaultdict(set)
         for text in sought:
-            if len(key := letters_of(fold(text))) >= SHORTEST:
+            if len(key := match_key(text)) >= SHORTEST:
                 self._by_opening[key[:SHORTEST]].add(key)
 
     def within(self, passage: str) -> set[str]:
-        text = letters_of(fold(passage)) if self._by_opening else ""
+        text = match_key(passage) if self._by_opening else ""
         return {
             key
             for at in range(len(text) - SHORTEST + 1)

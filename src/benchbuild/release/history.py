@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -34,6 +34,9 @@ class Secrets:
 
     def __bool__(self) -> bool:
         return bool(self.withheld or self.erasures.texts or self._erased or self._has_erased_name)
+
+    def among(self, files: Mapping[str, bytes]) -> set[str]:
+        return {secret for path, content in files.items() for secret in self.within(path, content)}
 
     def within(self, path: str, content: bytes) -> set[str]:
         if path == CARD:

@@ -85,7 +85,7 @@ def check_history(
     if not info or not (squash or secrets):
         return None, []
     if not (public or squash):
-        found = {kind for file in remote.earlier.files.items() for kind in secrets.within(*file)}
+        found = secrets.among(remote.earlier.files)
         remedy = "Before you make it public, publish with --squash-history."
         return None, [f"{_holding(repo_id, found)} {remedy}"] if found else []
     with _explained(repo_id):

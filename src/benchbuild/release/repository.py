@@ -96,8 +96,14 @@ def assemble(
     files[CARD] = files.pop(CARD)  # last, so that it never lists a file that is not there yet
     stale = earlier.files.keys() - files.keys()
     is_new = not before or edition.number != before[0].number
-    secrets = Secrets(whole, selection.withheld, team, People(project.root).erasures)
+    secrets = secrets_of(project, selection)
     return Release(card, configs, files, stale, edition, is_new, _notes(about, accounts), secrets)
+
+
+def secrets_of(project: Project, selection: Selection) -> Secrets:
+    whole = list(selection.everything.values())
+    team = Team.of(whole, project.settings, anonymous=False)
+    return Secrets(whole, selection.withheld, team, People(project.root).erasures)
 
 
 def _notes(about: About, accounts: Sequence[Account]) -> list[str]:

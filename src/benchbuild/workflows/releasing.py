@@ -22,7 +22,7 @@ from benchbuild.release.earlier import CARD, Earlier
 from benchbuild.release.gating import flores_tasks
 from benchbuild.release.naming import never_asked
 from benchbuild.release.options import Options
-from benchbuild.release.repository import Release, assemble, canary_of, write_folder
+from benchbuild.release.repository import Release, assemble, canary_of, secrets_of, write_folder
 from benchbuild.release.selection import Selection, original_ahead, select, without_items
 from benchbuild.release.versions import FOLDER, Edition, editions_before, last_editions, record_of
 from benchbuild.release.warnings import recall_warnings
@@ -104,6 +104,12 @@ def export_harness(
     beside = {task for task, _ in there.values()}
     cleared = _clear(project, audited, options, Earlier(), beside, harness.withheld_in(folder))
     selection = cleared.selection
+    secrets = secrets_of(project, selection)
+    if found := secrets.among(Earlier.in_folder(folder).files) if secrets else None:
+        raise UserError(
+            f"{folder}: also has an export for the Hub, which holds {' and '.join(sorted(found))}. "
+            "Export that again first, or take another folder."
+        )
     canary = canary_of(project, audited.benchmarks, cleared.before)
     written, notes = harness.harness_tasks(selection, settings, canary), []
     for name, benchmark in selection.chosen.items():
