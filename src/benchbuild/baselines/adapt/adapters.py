@@ -22,6 +22,7 @@ from benchbuild.core.errors import UserError
 
 # The keys, the values and the feed-forward network, where peft would often take the queries.
 _IA3_TARGETS = ("k_proj", "v_proj", "down_proj")
+_MAMBAS = ("mamba", "mamba2", "falcon_mamba", "falcon_h1", "nemotron_h")
 _kept_weights = shared_weights(load_weights)
 
 
@@ -72,7 +73,13 @@ def _put_in(model: Model, settings: Training) -> None:
     config: IA3Config | LoraConfig
     if settings.method != "ia3":
         rank, dora = settings.rank, settings.method == "dora"
-        config = LoraConfig(r=rank, lora_alpha=2 * rank, target_modules="all-linear", use_dora=dora)
+        config = LoraConfig(
+            r=rank,
+            lora_alpha=2 * rank,
+            target_modules="all-linear",
+            exclude_modules=_unsuited_to_lora(model) or None,
+            use_dora=dora,
+        )
     elif names.issuperset(_IA3_TARGETS):
         config = IA3Config(target_modules=[*_IA3_TARGETS], feedforward_modules=["down_proj"])
     else:
@@ -88,6 +95,21 @@ def _put_in(model: Model, settings: Training) -> None:
     for weight in model.parameters():
         if weight.requires_grad:  # in bf16, most steps would be rounded away
             weight.data = weight.data.float()
+
+
+def _unsuited_to_lora(model: Model) -> list[str]:
+    """Linear layers that do more than multiply, as Llama 4's router does, and Mamba's last."""
+
+    def unsuited(name: str, kind: type[torch.nn.Linear]) -> bool:
+        if name.endswith(".out_proj"):  # its kernel reads the weights, and would skip the adapter
+            return model.config.model_type in _MAMBAS
+        own = kind.__module__.startswith("transformers.models.")
+        return own and {"__init__", "forward"} <= vars(kind).keys()
+
+    linear = (
+        (n, type(each)) for n, each in model.named_modules() if isinstance(each, torch.nn.Linear)
+    )
+    return [name for name, kind in linear if unsuited(name, kind)]
 
 
 def merged(model: Model, settings: Training) -> Model:
@@ -127,7 +149,8 @@ def save_llm(
 
 def _take_out(model: Model, merge: bool) -> None:
     """peft's own way refuses IA3 on a model that is, or once was, quantised."""
-    for name, layer in [*model.named_modules()]:
+    # The inner ones first: a mixture's experts have an adapter round another.
+    for name, layer in reversed([*model.named_modules()]):
         if isinstance(layer, BaseTunerLayer):
             if merge:
                 layer.merge()

@@ -18,6 +18,7 @@ from benchbuild.baselines.finetune.tokens import Tokens
 from benchbuild.core.funnel import Progress
 
 MOST_FROZEN_BYTES = 2**30  # sequences past this go through the frozen layers at every use
+LEAST_WIDTH = 8  # of a padded batch. CANINE and Funnel pool their tokens, and fail on fewer.
 TOKENS_FROZEN_AT_ONCE = {"cpu": 1024, "mps": 1024, "cuda": 8192}
 
 
@@ -53,7 +54,9 @@ def padded(model: Model, sequences: Sequence[Tokens]) -> dict[str, Tensor]:
 
     def pad(rows: Iterable[np.ndarray], value: int = 0) -> Tensor:
         tensors = [torch.from_numpy(row).long() for row in rows]
-        return nn.utils.rnn.pad_sequence(tensors, True, value).to(model.device)
+        batch = nn.utils.rnn.pad_sequence(tensors, True, value)
+        lacking = max(0, LEAST_WIDTH - batch.shape[1])
+        return nn.functional.pad(batch, (0, lacking), value=value).to(model.device)
 
     batch = {
         "input_ids": pad((each.ids for each in sequences), model.config.pad_token_id),

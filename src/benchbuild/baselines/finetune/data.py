@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import inf
 from typing import Any
 
 from benchbuild.baselines.finetune.coverage import check_coverage
@@ -41,7 +42,8 @@ def prepare(benchmark: Benchmark, transfer: Transfer, encoder: Encoder, max_leng
     limit = min(max_length, encoder.longest(tokenizer))
     by_item = _encode(items, kind.labels, tokenizer, limit)
     sequences = [tokens for each in by_item for tokens in each]
-    if max(each.ids.max(initial=0) for each in sequences) >= encoder.config.vocab_size:
+    known = getattr(encoder.config.get_text_config(), "vocab_size", inf)  # CANINE takes any letter
+    if max(each.ids.max(initial=0) for each in sequences) >= known:
         raise UserError(f"{encoder.name}: its tokenizer has more tokens than the model knows.")
     test = range(len(train) + len(validation), len(items))
     gold = [kind.labels.index(each.label) for each in items]

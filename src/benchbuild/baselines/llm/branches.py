@@ -205,9 +205,9 @@ def attend_after_prefix(
     output, mass = attend(groups, key, value, mask[..., :own])
     if prefix:
         end = prefix.lengths[0]
-        shared = (store[:, :, :end] for store in prefix.layers[module.layer_idx].stores)
+        keys, values = (store[:, :, :end] for store in prefix.layers[module.layer_idx].stores)
         near = mask.flatten(0, 2)[None, None, :, own : own + end] if mask.shape[3] > own else None
-        parts = attend(groups.transpose(0, 1).flatten(1, 2)[None], *shared, near)
+        parts = attend(groups.transpose(0, 1).flatten(1, 2)[None], keys, values, near)
         other, other_mass = (x[0].unflatten(1, (rows, -1)).transpose(0, 1) for x in parts)  # type: ignore[no-untyped-call]
         output = output.lerp(other, (other_mass - mass).sigmoid().to(output.dtype))
         mass = mass if options.get("s_aux") is None else mass.logaddexp(other_mass)

@@ -104,7 +104,8 @@ class Engine:
     def _try(self, method: str, questions: Sequence[Question]) -> Scored | None:
         """The probe goes in with the run's own questions, so the fast pass costs little more."""
         probe = _Probe.of(max(questions, key=lambda question: question.length))
-        held, rest = [], iter(())
+        held: list[tuple[int, list[float]]] = []
+        rest: Scored = iter(())
 
         def fast() -> torch.Tensor:
             nonlocal rest

@@ -14,7 +14,7 @@ from benchbuild.baselines.llm.questions import Tokens
 from benchbuild.baselines.llm.search import Rules
 from benchbuild.baselines.models import hushed
 
-# A model's files may ask for penalties, which would make its scores unlike other models'.
+# A model's files may ask for penalties or for certain tokens. Its scores would be unlike others'.
 _UNADORNED = {
     "do_sample": False,
     "repetition_penalty": 1.0,
@@ -22,10 +22,19 @@ _UNADORNED = {
     "length_penalty": 1.0,
     "early_stopping": True,
     "num_beams": 1,
+    "min_length": 0,
+    "min_new_tokens": None,
+    "forced_bos_token_id": None,
+    "forced_eos_token_id": None,
+    "bad_words_ids": None,
+    "suppress_tokens": None,
+    "begin_suppress_tokens": None,
 }
 
 
-def generate(model: Model, starts: Sequence[Start], rules: Rules, finish: Finish) -> None:
+def generate(
+    model: Model, cached: bool, starts: Sequence[Start], rules: Rules, finish: Finish
+) -> None:
     decoding, width = rules.decoding, max(len(start.tokens) for start in starts)
 
     def complete(row: list[int], start: Start) -> bool:
@@ -45,6 +54,7 @@ def generate(model: Model, starts: Sequence[Start], rules: Rules, finish: Finish
             max_new_tokens=max(start.limit for start in starts),
             stopping_criteria=StoppingCriteriaList([stopping]),
             num_beams=decoding.beams,
+            use_cache=cached,
             **(drawing if decoding.temperature else {}),
         )
     for number, row in enumerate(written[:, width:].tolist()):
@@ -65,6 +75,7 @@ def forced_logits(model: Model, rows: Sequence[Tokens], steps: int, rules: Rules
         rules,
         max_new_tokens=steps + 1,
         eos_token_id=None,
+        use_cache=True,
         prefix_allowed_tokens_fn=allowed,
         output_logits=True,
         return_dict_in_generate=True,

@@ -36,7 +36,7 @@ Method = Callable[[Sequence[Start], Rules, Finish], None]
 class Writer:
     engine: Engine
     tokenizer: Any
-    method: str = ""  # that wrote last: prefix, padded, single or encoder-decoder
+    method: str = ""  # that wrote last: prefix, padded, single, uncached or encoder-decoder
 
     def rules(self, decoding: Decoding) -> Rules:
         own = self.engine.model.generation_config.eos_token_id
@@ -63,18 +63,22 @@ class Writer:
                 self._write_on_every_gpu(sharing, starts, rules, finish)
                 return
 
-        def padded() -> Tensor:
-            logits = engine.batch.fit(lambda _: forced_logits(model, rows, steps, rules))
-            return logits.float().log_softmax(-1)
+        def generates(rows: Sequence[Tokens]) -> bool:
+            def fast() -> Tensor:
+                logits = engine.batch.fit(lambda _: forced_logits(model, rows, steps, rules))
+                return logits.float().log_softmax(-1)
 
-        plain = partial(_plain_scores, engine, rows, steps)
+            return agrees(model, fast, partial(_plain_scores, engine, rows, steps))
+
         # A draw would depend on the batch. The check finds the models that read their padding.
-        alone = (
-            turns or rules.decoding.temperature or min(len(starts), apart(engine.batch.tokens)) == 1
-        )
-        self.method = "single" if alone or not agrees(model, padded, plain) else "padded"
+        batched = not (turns or rules.decoding.temperature) and len(starts) > 1
+        if batched and generates(rows):
+            self.method = "padded"
+        else:
+            self.method = "single" if turns or generates(rows[:1]) else "uncached"
         count = apart if self.method == "padded" else lambda _: 1
-        _in_batches(engine.batch, starts, rules, finish, partial(generate, model), count)
+        method = partial(generate, model, self.method != "uncached")
+        _in_batches(engine.batch, starts, rules, finish, method, count)
 
     def _write_on_every_gpu(
         self, first: "_Sharing", starts: Sequence[Start], rules: Rules, finish: Finish
