@@ -65,8 +65,8 @@ def reviews(name, count):
 
 
 def add(cli, task, split, rows, *options):
-    Path("rows.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    cli("import", task, "rows.jsonl", "--split", split, *options)
+    Path(f"{split}.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    cli("import", task, f"{split}.jsonl", "--split", split, *options)
 
 
 def new_task(cli, kind, language="bel", **splits):

@@ -2,7 +2,7 @@ import json
 from pathlib import Path
 
 import pytest
-from samples import load, sentiment, write_rows
+from samples import load, sentiment, sitting, write_rows
 from stand_in_hub import Repo, stand_in_hub
 
 
@@ -130,3 +130,20 @@ def test_an_audit_error_stops_it_until_it_is_waived(cli, hub, tmp_path):
     cli("check", "sentiment", "--waive", "leak/exact", "--reason", "Kept on purpose.")
     assert hub.run(tmp_path, "publish", "us/bench").returncode == 0
     assert b"| Kept on purpose. |" in hub.repos["us/bench"].files["README.md"]
+
+
+def test_nothing_goes_public_with_the_work_of_someone_who_was_never_asked(cli, hub, tmp_path):
+    rows = [{"text": "Judged elsewhere.", "eve": 1, "ivo": 1}]
+    cli("import", "sentiment", write_rows("train.jsonl", rows), "--annotators", "eve,ivo")
+    ana = sitting("ana", "review")
+    ana.edit({"sentence": "In her own words."})
+    ana.label("positive")
+    sitting("ben", items=[*ana.answers]).label("positive")
+    cli("person", "ben", "--consent")
+    assert hub.run(tmp_path, "publish", "us/bench").returncode == 0
+    assert "on record for ana, whose" in hub.run(tmp_path, "publish", "us/bench", "--public").stderr
+    cli("person", "ana", "--no-consent")
+    assert "declined the licence" in hub.run(tmp_path, "publish", "us/bench", "--public").stderr
+    assert hub.repos["us/bench"].private
+    hub.run(tmp_path, "publish", "us/bench", "--public", "--squash-history")
+    assert not hub.repos["us/bench"].private

@@ -145,6 +145,8 @@ def test_a_repository_of_format_1(cli, repo):
     assert gone in text_of(repo.files.values())
     erase_one(cli, "cola")
     shutil.rmtree("releases")
+    for person in ("judge-b", "judge-h"):
+        cli("person", person, "--consent")
     options = ["--task", "qa", "--public"]
     assert "erased text" in cli(*PUBLISH, *options, fails=True).stderr
     cli(*PUBLISH, *options, "--squash-history")

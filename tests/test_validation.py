@@ -106,3 +106,16 @@ def test_both_sides_of_a_conflict_in_a_journal_are_read(cli):
     path.write_text(f"{header}\n{CONFLICT.format(*lines)}", "utf-8")
     status = cli.json("status", "sentiment")
     assert (status["judgements"], "git conflict marker" in status["damage"][0]) == (2, True)
+
+
+def test_work_that_arrives_in_the_old_folder_of_a_renamed_task_is_not_passed_over(cli):
+    sentiment(cli, 2, labelled=True, file="test.jsonl")
+    elsewhere, old = sitting("ana"), task().folder
+    new = old.rename(old.with_name("mood"))
+    old.mkdir()
+    elsewhere.reject("private")
+    for command in ("status", "export out"):
+        assert "If the task was renamed" in cli(*command.split(), fails=True).output
+    for path in (old / "journal").iterdir():
+        path.rename(new / "journal" / path.name)
+    assert cli.json("status", "mood")["states"] == {"gold": 1, "rejected": 1}

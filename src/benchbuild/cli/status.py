@@ -1,6 +1,6 @@
 """`status`."""
 
-from benchbuild.cli.options import AnyTask, AsJson, open_task
+from benchbuild.cli.options import AnyTask, AsJson
 
 
 def status(task: AnyTask = None, as_json: AsJson = False) -> None:
@@ -11,7 +11,9 @@ def status(task: AnyTask = None, as_json: AsJson = False) -> None:
     from benchbuild.project.folders import Project
     from benchbuild.workflows import status as workflow
 
-    tasks = [open_task(task)] if task else Project.find().tasks()
+    project = Project.find()
+    project.check_journals()
+    tasks = [project.task(task)] if task else project.tasks()
     statuses = [workflow.status(Ledger(each)) for each in tasks]
     if as_json:
         say_notes((line for each in statuses for line in each.damage), error=True)

@@ -85,6 +85,11 @@ class Ledger:
         """With those of people who declined the licence."""
         return [*self.histories.get(item, ()), *self._unused.get(item, ())]
 
+    def refused_versions(self) -> list[Add | Edit]:
+        """What was written or edited by people who declined the licence."""
+        events = (event for own in self._unused.values() for event in own)
+        return [event for event in events if isinstance(event, Add | Edit)]
+
     def versions(self, item: str) -> list[Add | Edit]:
         """Every text that an item has had, even in steps that were undone."""
         events = (*self.histories.get(item, ()), *self.undone.get(item, ()))

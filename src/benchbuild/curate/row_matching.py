@@ -44,11 +44,14 @@ class RowMatcher:
         if not (self._ledger.histories or self._ledger.undone):
             return
         left = self._match_in_place()
+        texts = {digest(file.rows[number].item.fields) for file, number in left}
+        for id, earlier in self._earlier.items():
+            others = (self._ledger.records[item].item for item in earlier.rows - self._matched)
+            missing = sum(digest(item.fields) not in texts for item in others)
+            if earlier.is_confirmed or 2 * missing <= len(earlier.rows):
+                self.corrections.add(id)
         left = self._match_moved(left)
         for file in self._files:
-            earlier = self._earlier[file.id]
-            if earlier.is_confirmed or 2 * len(earlier.rows & self._matched) >= len(earlier.rows):
-                self.corrections.add(file.id)
             self._match_retyped(file, [number for each, number in left if each is file])
 
     def _take(self, file: ImportedFile, number: int, id: str) -> None:
@@ -73,9 +76,9 @@ class RowMatcher:
         return left
 
     def _match_moved(self, rows: list[tuple[ImportedFile, int]]) -> list[tuple[ImportedFile, int]]:
-        """By its text alone: an item of these files, or one that people have worked on."""
+        """By its text alone: an item of a corrected file, or one that people have worked on."""
         ledger, left = self._ledger, []
-        own = {id for each in self._earlier.values() for id in each.by_item}
+        own = {id for file in self.corrections for id in self._earlier[file].rows}
         by_text: defaultdict[str, list[str]] = defaultdict(list)
         for record in self._stored if rows else ():
             if record.id in own or has_work(ledger, record.id):

@@ -41,6 +41,17 @@ class Project:
     def task_folders(self) -> list[Path]:
         return sorted(path.parent for path in self.root.glob("datasets/*/*/task.toml"))
 
+    def check_journals(self) -> None:
+        """A task was renamed or deleted, and then another copy's work arrived in its old folder."""
+        for path in sorted(self.root.glob("datasets/*/[!.]*/journal/[!.]*.jsonl")):
+            if not (path.parents[1] / "task.toml").exists():
+                folder = path.parent.relative_to(self.root).as_posix()
+                raise UserError(
+                    f"{folder}: holds work, but its task.toml is gone. If the task was renamed, "
+                    "move these files into its journal folder. If it was deleted, move this "
+                    "folder out of the project."
+                )
+
     def tasks(self) -> list[Task]:
         return [Task.open(folder) for folder in self.task_folders()]
 

@@ -10,6 +10,7 @@ from benchbuild.core.events import ERASED, Add
 from benchbuild.core.tasktype import TaskType, Text
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.public_ids import PUBLIC_ID, items_by_exported_id, open_fields, versions_of
+from benchbuild.curate.records import fields_of
 from benchbuild.curate.redaction import Erasures
 from benchbuild.project.variants import read_variant
 from benchbuild.release.card import Card
@@ -19,6 +20,7 @@ from benchbuild.release.naming import Team
 from benchbuild.release.rendering import as_markdown
 
 ERASED_TEXT, ERASED_NAME, ANSWERS = "erased text", "an erased name", "withheld test answers"
+REFUSED = "text by someone who declined the licence"
 _ALIAS = re.compile("person-[0-9a-f]{6}")
 _ONE_TEXT = TaskType("", "", (Text("text"),))  # for a row whose task may be gone
 
@@ -33,7 +35,8 @@ class Secrets:
     erasures: Erasures
 
     def __bool__(self) -> bool:
-        return bool(self.withheld or self.erasures.texts or self._erased or self._has_erased_name)
+        erased = self.erasures.texts or self._erased or self._has_erased_name
+        return bool(self.withheld or erased or self._refused)
 
     def among(self, files: Mapping[str, bytes]) -> set[str]:
         return {secret for path, content in files.items() for secret in self.within(path, content)}
@@ -63,6 +66,8 @@ class Secrets:
         ]
         if not holders and self._is_erased(row["id"], texts):
             yield ERASED_TEXT
+        if not self._refused.isdisjoint(texts) and not holders:
+            yield REFUSED
         if has_answer(row):
             is_tested = any((each.task.name, item) in self._tested for each, item in holders)
             if is_tested or (not holders and file.is_test and self.withheld):
@@ -81,6 +86,11 @@ class Secrets:
     def _erased(self) -> set[str]:
         """Format 1 kept no hashes of erased texts, only the items' ids."""
         return {item for benchmark in self.benchmarks for item in _erased_in(benchmark)}
+
+    @cached_property
+    def _refused(self) -> set[str | int]:
+        versions = (v for each in self.benchmarks for v in each.ledger.refused_versions())
+        return {text for version in versions for text in fields_of(version).values() if text}
 
     @cached_property
     def _has_erased_variant(self) -> bool:

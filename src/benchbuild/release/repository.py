@@ -38,6 +38,7 @@ class Release:
     is_new: bool  # whether it differs from the last release
     notes: list[str]  # what was left out, and why
     secrets: Secrets
+    unasked: str = ""  # says whose work it holds without their consent
 
 
 def assemble(

@@ -82,10 +82,10 @@ def _unname(task: Task, hide: Callable[[str], str]) -> None:
     hidden = "\n".join(line if line in shipped else hide(line) for line in lines)
     if hidden != task.guidelines:
         replace_file(task.folder / "guidelines.md", hidden)
-    if waivers := read_waivers(task):
-        for waiver in waivers:
-            waiver.reason = hide(waiver.reason)
-        write_waivers(task, waivers)
+    waivers = read_waivers(task)
+    for waiver in waivers:
+        waiver.reason = hide(waiver.reason)
+    write_waivers(task, waivers)  # also if there are none: one that was withdrawn has a reason too
 
 
 def erase_items(project: Project, ids: Sequence[str]) -> Erasure:

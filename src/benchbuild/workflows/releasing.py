@@ -1,6 +1,6 @@
 """`export` and `publish`."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -160,6 +160,8 @@ def publish(
     (project.root / FOLDER).mkdir(exist_ok=True)
     remote = hub.look_at(repo_id, public=public)
     release = _prepare(project, audited, options, remote.earlier)
+    if public and release.unasked:
+        raise UserError(f"{release.unasked} Nothing was released.")
     history, notes = hub.check_history(
         release, remote, public=public, squash=squash_history, confirm=confirm
     )
@@ -185,6 +187,7 @@ def _remembering(
 
 @no_collection()
 def _audit(project: Project, tasks: Sequence[str], strict: bool) -> _Audited:
+    project.check_journals()
     benchmarks = [Benchmark(Ledger(task)) for task in project.tasks()]
     named = {project.task(name).name for name in tasks} or {each.task.name for each in benchmarks}
     ready = [each for each in benchmarks if each.task.name in named and any(each.splits.values())]
@@ -224,7 +227,7 @@ def _prepare(
             f"{', '.join(unchecked)}: not checked as it is now, so the card may lack warnings, "
             "such as of shortcuts. Run first: benchbuild check"
         )
-    return replace(release, notes=notes)
+    return replace(release, notes=notes, unasked=_unasked(chosen.values()))
 
 
 def _clear(
@@ -245,11 +248,8 @@ def _clear(
     findings = [*audited.findings, *_check(others, audited.benchmarks, strict=False)]
     errors = [finding for finding in audited.findings if finding.blocks]
     notes = [*_left_out(chosen), *(f"{e.task}: {e.message} This stops publish." for e in errors)]
-    if unasked := never_asked(ready.values()):
-        notes.append(
-            f"No consent to the licence is on record for {', '.join(unasked)}, whose work this "
-            "holds. Ask, and record it: benchbuild person NAME --consent (or --no-consent)"
-        )
+    if unasked := _unasked(ready.values()):
+        notes.append(f"{unasked} This stops publish --public.")
     of_flores = flores_tasks(audited.benchmarks)
     if flores := [name for name, each in ready.items() if each.task.name in of_flores]:
         notes.append(f"{', '.join(flores)}: FLORES text. Do not put it where crawlers reach it.")
@@ -270,6 +270,15 @@ def _clear(
     if kinds := _withheld_kinds(selection):
         notes.append(f"The test {kinds} are withheld; --give-test-labels gives them.")
     return _Cleared(selection, findings, before, [*notes, *reasons])
+
+
+def _unasked(benchmarks: Iterable[Benchmark]) -> str:
+    if names := never_asked(benchmarks):
+        return (
+            f"No consent to the licence is on record for {', '.join(names)}, whose work this "
+            "holds. Ask, and record it: benchbuild person NAME --consent (or --no-consent)."
+        )
+    return ""
 
 
 def _with_items(benchmarks: Mapping[str, Benchmark]) -> dict[str, Benchmark]:

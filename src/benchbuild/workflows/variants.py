@@ -91,7 +91,13 @@ def _opened(folder: Path, original: Task) -> Iterator[Ledger]:
         yield Ledger(Task.open(folder))
         return
     with new_folder(folder) as made:
-        for pattern in ("guidelines.md", "waivers.toml", "prompts/*.jinja", "task.toml"):
+        for pattern in (
+            "guidelines.md",
+            "waivers.toml",
+            "waivers/*.json",
+            "prompts/*.jinja",
+            "task.toml",
+        ):
             for path in original.folder.glob(pattern):
                 replace_file(made / path.relative_to(original.folder), path.read_bytes())
         yield Ledger(replace(original, folder=made))

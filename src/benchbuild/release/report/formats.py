@@ -122,8 +122,9 @@ def _rows(report: Report) -> Iterator[dict[str, Any]]:
                 "rank": contest.ranks.get(system),
                 "tied": is_tied(contest, system),
             }
-            if contest.benchmark.task.type.is_labelled:
-                row["accuracy_sd"] = entry.deviation
+            if (task_type := contest.benchmark.task.type).is_labelled:
+                for metric in dict.fromkeys(["accuracy", *task_type.metrics]):
+                    row[f"{metric}_sd"] = entry.deviation_of(metric)
             for metric, value in entry.scores.metrics.items():
                 low, high = entry.scores.intervals[metric]
                 row |= {metric: value, f"{metric}_low": low, f"{metric}_high": high}

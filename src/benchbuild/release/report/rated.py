@@ -15,6 +15,7 @@ from benchbuild.curate.rating.ratings import Ratings
 from benchbuild.curate.records import Record
 from benchbuild.project.runs import load_runs, run_name
 from benchbuild.project.verdicts import Judge, load_judges
+from benchbuild.release.report.local_names import model_name
 from benchbuild.release.report.opinions import Estimate, Opinions, both_ways
 from benchbuild.release.report.systems import System, names_of
 
@@ -125,7 +126,7 @@ class Rated:
             row = {"system": self.names[system], "measure": "flagged", "value": count}
             yield {"task": self.name, "rated_by": "people"} | row
         for panel in self.panels:
-            by = f"model-labelled: {panel.judge.model}" if panel.judge else "people"
+            by = f"model-labelled: {model_name(panel.judge.model)}" if panel.judge else "people"
             start = {"task": self.name, "rated_by": by}
             for aspect in (question.aspect for question in SCALES):
                 for system, mean in sorted(panel.opinions.means(aspect).items()):

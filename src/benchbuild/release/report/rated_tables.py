@@ -8,6 +8,7 @@ from benchbuild.baselines.recording import MOST_TAG_VALUES
 from benchbuild.curate.rating.cases import PREFERENCE, SCALES
 from benchbuild.curate.rating.concord import Concord
 from benchbuild.release.report.contests import LEVEL
+from benchbuild.release.report.local_names import model_name
 from benchbuild.release.report.opinions import Estimate
 from benchbuild.release.report.rated import Panel, Rated
 from benchbuild.release.report.standings import Standings
@@ -32,7 +33,7 @@ def rated_tables(standings: Standings) -> Iterator[Table]:
 
 
 def _title(rated: Rated, panel: Panel, what: str) -> str:
-    who = f"model-labelled by {panel.judge.model}" if panel.judge else "by people"
+    who = f"model-labelled by {model_name(panel.judge.model)}" if panel.judge else "by people"
     return f"{rated.name}: {what}, {who}"
 
 

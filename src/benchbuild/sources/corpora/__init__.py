@@ -24,6 +24,7 @@ Document = tuple[str, Iterator[Passage]]  # a file's name, and its text until th
 
 MOST_NOTED = 5  # files that were passed over
 _HIDDEN = re.compile(r"(?:^|/)(?:\.[^./]|__MACOSX|~\$)")
+_ONE_WORD = re.compile(r"[^\s_-]+(?:-[^\s_-]+)?")
 
 
 def read_documents(paths: Iterable[Path], reading: Reading) -> Iterator[Document]:
@@ -43,6 +44,8 @@ def _folder(folder: Path, reading: Reading) -> Iterator[Document]:
         inside = path.relative_to(folder)
         if path.is_file() and _is_wanted(inside.as_posix(), reading, *ARCHIVES):
             domain = inside.parts[0] if len(inside.parts) > 1 else folder.resolve().name
+            # A domain is published, and a name such as "Interview with Ana" is that of a source.
+            domain = domain if _ONE_WORD.fullmatch(domain) else ""
             for name, passages in _documents(path, reading, is_named=False):
                 yield (
                     (inside.parent / name).as_posix(),

@@ -1,6 +1,7 @@
 """Sentences that a model wrote: in a stored run, or in a table that names the model."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from glob import escape
 from pathlib import Path
 from typing import Any
 
@@ -31,10 +32,10 @@ class _Prediction(msgspec.Struct):
 
 def from_run(request: BuildRequest, path: Path, sieve: Sieve) -> Iterator[Candidate]:
     """Its record, where that lies beside it, tells the model and whether it translated."""
-    beside = path.with_name(path.name.partition(".")[0] + ".json")
+    beside = min(path.parent.glob(f"{escape(path.name.partition('.')[0])}*.json"), default=None)
     try:
         lines = msgspec.json.Decoder(_Prediction).decode_lines(read_text(path))
-        record = msgspec.json.decode(read_text(beside) if beside.exists() else "{}", type=_Record)
+        record = msgspec.json.decode(read_text(beside) if beside else "{}", type=_Record)
     except msgspec.DecodeError as error:
         raise UserError(f"{path.name}: is not a stored run ({error}).") from error
     way = str(record.settings.get(TAG, ""))
