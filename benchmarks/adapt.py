@@ -18,20 +18,20 @@ import torch
 import transformers
 from transformers import AutoModelForCausalLM, AutoModelForMaskedLM, Trainer, TrainingArguments
 
-from benchbuild.baselines.adapt.adapters import dtype_for
-from benchbuild.baselines.adapt.gathering import Gatherer
-from benchbuild.baselines.adapt.loop import Data, Loop
-from benchbuild.baselines.adapt.processes import Processes
-from benchbuild.baselines.adapt.settings import Adapting, Recipe, Tuning
-from benchbuild.baselines.adapt.sources import Corpus, Sources
-from benchbuild.baselines.adapt.subject import Subject
-from benchbuild.baselines.adapt.tuning import Tuner
-from benchbuild.baselines.finetune.checkpoints import Checkpoint
-from benchbuild.baselines.llm.loading import placement
-from benchbuild.core.funnel import no_progress
+from benchbuild.baselines.tune import Tuner
+from benchbuild.core.progress import no_progress
 from benchbuild.curate.decontamination import LeakFilter
+from benchbuild.models.loading import placement
 from benchbuild.project.folders import Project
 from benchbuild.text.language import find_language
+from benchbuild.training.adapters import dtype_for
+from benchbuild.training.checkpoints import Checkpoint
+from benchbuild.training.config import Adapting, Recipe, Tuning
+from benchbuild.training.data.preprocessing import Gatherer
+from benchbuild.training.data.sources import Corpus, Sources
+from benchbuild.training.distributed import Processes
+from benchbuild.training.loop import Data, Loop
+from benchbuild.training.trainable_model import Subject
 from benchbuild.workflows import importing, scaffold
 from benchbuild.workflows.llm import set_exams
 

@@ -25,16 +25,16 @@ from test_llm_engine import expected, make_questions, score
 from tiny_llms import VOCABULARY, tiny_tokenizer
 from transformers.models.auto import modeling_auto
 
-from benchbuild.baselines.adapt.adapters import load_learner, merged
-from benchbuild.baselines.adapt.causal import language_objective
-from benchbuild.baselines.adapt.objective import Example
-from benchbuild.baselines.adapt.settings import Tuning
-from benchbuild.baselines.finetune.recipe import Recipe
-from benchbuild.baselines.llm.engine import Engine
-from benchbuild.baselines.llm.loading import load_model
-from benchbuild.baselines.llm.writer import Writer
 from benchbuild.core.errors import UserError
+from benchbuild.models.generate import Writer
+from benchbuild.models.loading import load_model
+from benchbuild.models.loglikelihood import Engine
 from benchbuild.project.folders import Project
+from benchbuild.training.adapters import load_learner, merged
+from benchbuild.training.config import Tuning
+from benchbuild.training.finetune_config import Recipe
+from benchbuild.training.objectives.base import Example
+from benchbuild.training.objectives.clm import language_objective
 from benchbuild.workflows import importing, scaffold
 from benchbuild.workflows.finetune import finetune
 

@@ -14,7 +14,7 @@ from time import perf_counter, process_time
 from audit_projects import project_with
 
 from benchbuild import audit
-from benchbuild.audit.overlap import search_corpora
+from benchbuild.audit.contamination import search_corpora
 from benchbuild.curate.ledger import Ledger
 from benchbuild.project.task import Task
 

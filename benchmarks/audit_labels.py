@@ -16,9 +16,9 @@ from audit_projects import project_with
 from cleanlab.filter import find_label_issues
 from cleanlab.rank import get_label_quality_scores
 
-from benchbuild.audit.labels import LIKELY, pool
-from benchbuild.audit.opinions import linear_opinion
-from benchbuild.audit.subject import Subject
+from benchbuild.audit.context import Subject
+from benchbuild.audit.label_errors import LIKELY, pool
+from benchbuild.audit.out_of_fold import linear_opinion
 
 FLIPPED, SEEDS, TOPS = 0.05, range(10), (10, 25, 50)
 

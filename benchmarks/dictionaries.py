@@ -13,7 +13,7 @@ from time import process_time
 import conllu
 from lxml import etree
 
-from benchbuild.core.funnel import Funnel
+from benchbuild.core.progress import Funnel
 from benchbuild.sources.dictionaries import read_dictionary
 from benchbuild.sources.dictionaries.languages import LanguageChoice
 from benchbuild.sources.dictionaries.toolbox import Markers

@@ -118,10 +118,10 @@ def trainer_job(case, model, splits, device):
 
 
 def benchbuild_job(case, model, splits, device):
-    import benchbuild.baselines.finetune.series  # noqa: F401 (imports are timed on neither side)
-    from benchbuild.baselines.finetune.recipe import Recipe
+    import benchbuild.baselines.finetune.experiment  # noqa: F401 (imports are timed on neither side)
     from benchbuild.cli import app
     from benchbuild.project.folders import Project
+    from benchbuild.training.finetune_config import Recipe
     from benchbuild.workflows.finetune import finetune
 
     app(["new-task", case.task, "--lang", "bel"], standalone_mode=False)

@@ -13,16 +13,16 @@ from tempfile import TemporaryDirectory
 import torch
 from finetune import CASES, read_splits
 
-from benchbuild.baselines import matmul
-from benchbuild.baselines.finetune.checkpoints import Checkpoint
-from benchbuild.baselines.finetune.classifiers import uses_bf16
-from benchbuild.baselines.finetune.encoder import Encoder
-from benchbuild.baselines.finetune.inputs import Segment
-from benchbuild.baselines.finetune.recipe import Recipe
-from benchbuild.baselines.finetune.tokens import encode
-from benchbuild.baselines.finetune.training import Examples
-from benchbuild.baselines.finetune.tuner import Tuner
-from benchbuild.baselines.models import pick_device
+from benchbuild.models.encoder import Encoder
+from benchbuild.models.encoder_inputs import Segment
+from benchbuild.models.encoder_tokens import encode
+from benchbuild.models.fast import linear
+from benchbuild.models.lookup import pick_device
+from benchbuild.training.checkpoints import Checkpoint
+from benchbuild.training.classifier_loop import Examples
+from benchbuild.training.classifiers import uses_bf16
+from benchbuild.training.finetune_config import Recipe
+from benchbuild.training.finetuner import Tuner
 
 STEPS = 6  # on one batch; the first two warm up, and the last is profiled
 
@@ -38,7 +38,7 @@ def now(device):
 def peak(device, side=2048):
     dtype = torch.bfloat16 if uses_bf16(device) else torch.float32
     layer = torch.nn.Linear(side, side, device=device, dtype=dtype)
-    matmul.use_fast_linear(layer)
+    linear.use_fast_linear(layer)
     rows, seconds = torch.randn(side, side, device=device, dtype=dtype), []
     for _ in range(12):
         started = now(device)
@@ -82,8 +82,8 @@ def main():
     encoder, rows = Encoder(case.model), read_splits(options.data, case)["train"][::44]
     sequences = encode(encoder.load_tokenizer(), [(Segment(row["text"]),) for row in rows], 512)
     measure("As shipped", encoder, sequences, options.device)
-    if options.device.type == "cpu" and matmul.has_fast_linear():
-        matmul.has_fast_linear = lambda: False
+    if options.device.type == "cpu" and linear.has_fast_linear():
+        linear.has_fast_linear = lambda: False
         measure("Without oneDNN", encoder, sequences, options.device)
 
 

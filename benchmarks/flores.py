@@ -12,7 +12,7 @@ from pathlib import Path
 from statistics import fmean, median
 from time import perf_counter, process_time
 
-from benchbuild.core.funnel import Funnel
+from benchbuild.core.progress import Funnel
 from benchbuild.sources.flores.alignment import align
 from benchbuild.sources.flores.corpus import Options, read_corpus
 from benchbuild.sources.flores.layout import PARTS

@@ -13,11 +13,11 @@ from llm import harness_scores
 from lm_eval.models.huggingface import HFLM
 
 from benchbuild.baselines.generation.translation import record
-from benchbuild.baselines.llm.engine import Engine
-from benchbuild.baselines.llm.loading import for_inference
-from benchbuild.baselines.llm.padded import plain_scores
-from benchbuild.baselines.llm.questions import Question, grow_tree
-from benchbuild.baselines.llm.writer import Writer
+from benchbuild.models.generate import Writer
+from benchbuild.models.loading import for_inference
+from benchbuild.models.loglikelihood import Engine
+from benchbuild.models.padded_scoring import plain_scores
+from benchbuild.models.requests import Question, grow_tree
 from benchbuild.project.runs import load_predictions
 from benchbuild.workflows.llm import Local, Setting, llm, prompts, set_exams
 

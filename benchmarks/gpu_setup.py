@@ -15,8 +15,8 @@ from finetune_step import peak
 from tokenizers import ByteLevelBPETokenizer, Tokenizer, processors
 from transformers import AutoConfig, AutoModel, AutoModelForCausalLM, PreTrainedTokenizerFast
 
-from benchbuild.baselines.llm.loading import pick_dtype
-from benchbuild.baselines.models import pick_device
+from benchbuild.models.loading import pick_dtype
+from benchbuild.models.lookup import pick_device
 from benchbuild.project.folders import Project
 from benchbuild.workflows import importing, scaffold
 

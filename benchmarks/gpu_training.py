@@ -11,10 +11,10 @@ from finetune_step import operations
 from finetune_trainer import train
 from gpu_setup import ENCODERS
 
-from benchbuild.baselines.adapt import settings
-from benchbuild.baselines.adapt.subject import Subject
-from benchbuild.baselines.finetune.encoder import Encoder
-from benchbuild.baselines.finetune.recipe import Recipe
+from benchbuild.models.encoder import Encoder
+from benchbuild.training import config
+from benchbuild.training.finetune_config import Recipe
+from benchbuild.training.trainable_model import Subject
 from benchbuild.workflows.finetune import finetune
 
 NO_DROPOUT = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
@@ -72,8 +72,8 @@ def adapting(bench):
     for title, (name, method, rate, *sizes) in cases.items():
         if bench.models(name):
             batch, steps, part = (2, 2, 2) if bench.tiny else sizes
-            chosen = settings.Adapting(bench.saved(name), method, max_length=32 * bench.tiny)
-            case = adapt.Case(chosen, settings.Recipe(rate, batch, 1), steps, part)
+            chosen = config.Adapting(bench.saved(name), method, max_length=32 * bench.tiny)
+            case = adapt.Case(chosen, config.Recipe(rate, batch, 1), steps, part)
             data = bench.task("sib")[0] if title == "lora" else corpus
             compare_steps(bench, f"{name} {title}", case, data)
 

@@ -49,7 +49,7 @@ def measure(name, task, aids, model, harness, options):
     from dataclasses import replace
 
     from benchbuild.project.runs import load_predictions
-    from benchbuild.workflows.context import Trial, make_method
+    from benchbuild.workflows.icl import Trial, make_method
     from benchbuild.workflows.llm import Setting, prompts
 
     shutil.rmtree(task.folder / "runs", ignore_errors=True)
@@ -80,7 +80,7 @@ def main():
     from lm_eval.models.huggingface import HFLM
 
     from benchbuild.project.folders import Project
-    from benchbuild.workflows.context import Aids
+    from benchbuild.workflows.icl import Aids
     from benchbuild.workflows.llm import Local
 
     parser = parser_for(__doc__, 16, [1])

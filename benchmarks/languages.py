@@ -16,7 +16,7 @@ from raw_text import texts
 from benchbuild.tasks.builders.sentences import TextSettings, read_sentences
 from benchbuild.tasks.request import BuildRequest
 from benchbuild.tasks.sentiment import TYPE
-from benchbuild.text.identify import find_lingua
+from benchbuild.text.langid import find_lingua
 from benchbuild.text.language import find_language
 from benchbuild.text.sentences import split_sentences
 from benchbuild.text.words import words

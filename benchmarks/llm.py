@@ -65,7 +65,7 @@ def matmul_peak(model):
     """The best rate of several tries at a large product, by both of torch's libraries."""
     import torch
 
-    from benchbuild.baselines.matmul import use_fast_linear
+    from benchbuild.models.fast.linear import use_fast_linear
 
     rows = torch.randn(1024, 1024, device=model.device, dtype=model.dtype)
     layers = [torch.nn.Linear(1024, 1024, False, model.device, model.dtype) for _ in range(2)]
@@ -76,7 +76,7 @@ def matmul_peak(model):
 
 
 def measure_ours(options):
-    from benchbuild.baselines.llm.questions import grow_tree
+    from benchbuild.models.requests import grow_tree
     from benchbuild.project.folders import Project
     from benchbuild.project.runs import load_predictions
     from benchbuild.workflows.llm import Local, Setting, prompts, set_exams

@@ -14,7 +14,7 @@ from collections import Counter
 from pathlib import Path
 from statistics import fmean
 
-from benchbuild.baselines.picking import pick_likely
+from benchbuild.baselines.active_learning import pick_likely
 from benchbuild.project.folders import Project
 from benchbuild.text.normalise import squeeze
 from benchbuild.workflows.importing import import_files

@@ -15,8 +15,8 @@ from time import process_time
 import numpy as np
 from scipy.stats import bootstrap
 
-from benchbuild.baselines.metrics import RESAMPLES, score
 from benchbuild.cli import app
+from benchbuild.scoring.classification_metrics import RESAMPLES, score
 
 SYSTEMS = 5
 

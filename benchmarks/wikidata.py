@@ -22,9 +22,9 @@ from pathlib import Path
 import psutil
 from isal import igzip
 
-from benchbuild.core.funnel import Funnel
-from benchbuild.sources.compressed import open_bytes
-from benchbuild.sources.wikidata.harvest import Wanted
+from benchbuild.core.progress import Funnel
+from benchbuild.sources.io.compression import open_bytes
+from benchbuild.sources.wikidata.extract import Wanted
 from benchbuild.sources.wikidata.scan import scan
 
 BENCHBUILD = [sys.executable, "-m", "benchbuild"]

@@ -8,14 +8,14 @@ import openpyxl
 import pyarrow
 import pyarrow.parquet
 
-from benchbuild.core.funnel import Funnel
+from benchbuild.core.progress import Funnel
 from benchbuild.sources.corpora import Reading, read_documents
 from benchbuild.sources.dictionaries import read_dictionary
 from benchbuild.sources.dictionaries.languages import LanguageChoice
 from benchbuild.sources.dictionaries.toolbox import Markers
 from benchbuild.sources.flores.sheets import read_sheets
 from benchbuild.sources.parallel import Sides, read_parallel
-from benchbuild.sources.tables import knowing, read_tables
+from benchbuild.sources.tables.reading import knowing, read_tables
 from benchbuild.sources.treebanks import read_treebank
 from benchbuild.sources.winograd import read_collection
 from benchbuild.text.language import find_language

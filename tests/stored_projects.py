@@ -8,7 +8,7 @@ import msgspec
 import pyarrow.parquet
 
 from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.people import People
+from benchbuild.curate.privacy.people import People
 from benchbuild.curate.rating.ratings import Ratings
 from benchbuild.project.folders import Project
 from benchbuild.project.journal import read_journal

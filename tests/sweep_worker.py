@@ -8,13 +8,13 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from benchbuild.cli import single
+from benchbuild.cli import sweep_worker
 from benchbuild.workflows.sweep.worker import serve
 
 
 def watch_workers(monkeypatch):
-    commands = replace(single.single_commands(), worker=[sys.executable, __file__])
-    monkeypatch.setattr(single, "single_commands", lambda: commands)
+    commands = replace(sweep_worker.single_commands(), worker=[sys.executable, __file__])
+    monkeypatch.setattr(sweep_worker, "single_commands", lambda: commands)
     give_orders()
 
 
@@ -67,7 +67,7 @@ def _run(words):
         words = ["majority", words[1]]
     if words[0] not in ("majority", "linear"):
         _count_loads()
-    single._run(words)
+    sweep_worker._run(words)
 
 
 if __name__ == "__main__":

@@ -13,13 +13,13 @@ from samples import task
 from tiny_llms import CHAT, save_tiny
 from transformers import AutoModel, AutoModelForCausalLM, AutoModelForMaskedLM, AutoTokenizer
 
-from benchbuild.baselines.adapt import adapters, loop
-from benchbuild.baselines.adapt.causal import Causal
-from benchbuild.baselines.adapt.settings import Tuning
-from benchbuild.baselines.adapt.shelf import Shelf
 from benchbuild.core.events import Add, Judgement
 from benchbuild.core.items import Item, digest
 from benchbuild.curate.ledger import Ledger
+from benchbuild.training import adapters, loop
+from benchbuild.training.config import Tuning
+from benchbuild.training.data.token_store import Shelf
+from benchbuild.training.objectives.clm import Causal
 
 SMALL = ("--max-length", 32, "--batch", 8, "--rate", 3e-3)
 
@@ -309,7 +309,7 @@ def test_a_killed_run_resumes_to_the_same_weights(cli, checkpoints):  # noqa: F8
 
 _BOTH = """
 from benchbuild.cli import app
-from benchbuild.baselines.adapt.sharding import ShardedCheckpoint
+from benchbuild.training.sharding import ShardedCheckpoint
 import contextlib, json, sys
 
 def save_and_die(*given, save=ShardedCheckpoint.save):

@@ -10,22 +10,22 @@ from llm_tasks import add_rows
 from samples import sitting, task
 from tiny_llms import CHAT, tiny_tokenizer
 
-from benchbuild.baselines.adapt.chats import TEMPLATE, Chats, is_copy
-from benchbuild.baselines.adapt.gathering import vocabulary
-from benchbuild.baselines.adapt.mixing import draw, unimax
-from benchbuild.baselines.llm.reader import Reader
 from benchbuild.core.errors import UserError
 from benchbuild.core.events import Add, Place
 from benchbuild.core.items import Item
 from benchbuild.curate import decontamination
+from benchbuild.curate.annotation.drafts import Filled
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.decontamination import LeakFilter
 from benchbuild.curate.fingerprints import Fingerprint, passage_key
 from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.writing import Filled
+from benchbuild.models.tokenization import Reader
 from benchbuild.project.folders import Project
-from benchbuild.sources.dialogues import read_dialogues
+from benchbuild.sources.instruction_data import read_dialogues
 from benchbuild.text.anonymise import USER
+from benchbuild.training.data.preprocessing import vocabulary
+from benchbuild.training.data.unimax import draw, unimax
+from benchbuild.training.objectives.sft import TEMPLATE, Chats, is_copy
 
 TESTED = "Стары млын даўно не працуе."
 PASSAGE = "Увечары над возерам стаяў густы туман. Рыбакі вярнуліся дадому толькі пад раніцу."

@@ -6,13 +6,13 @@ from adapted import save_encoder, torch
 from tiny_llms import ARCHITECTURES, tiny_model
 from transformers import AutoModel, AutoTokenizer
 
-from benchbuild.baselines.adapt.causal import language_objective
-from benchbuild.baselines.adapt.deberta import GENERATOR_FILE
-from benchbuild.baselines.adapt.masked import MaskedLanguage, Masker
-from benchbuild.baselines.adapt.objective import Example
-from benchbuild.baselines.adapt.replaced import Detection, _Asking
-from benchbuild.baselines.finetune.dropout import Dropout
 from benchbuild.core.errors import UserError
+from benchbuild.models.fast.dropout import Dropout
+from benchbuild.training.objectives.base import Example
+from benchbuild.training.objectives.clm import language_objective
+from benchbuild.training.objectives.deberta_generator import GENERATOR_FILE
+from benchbuild.training.objectives.mlm import MaskedLanguage, Masker
+from benchbuild.training.objectives.rtd import Detection, _Asking
 
 CPU = torch.device("cpu")
 

@@ -7,13 +7,13 @@ import msgspec
 import pytest
 from audited import CYRILLIC, add, found, ledger, make, numbers, rows, sentences
 
-from benchbuild.audit import matching
-from benchbuild.audit.matching import Wanted
-from benchbuild.audit.overlap import search_corpora
+from benchbuild.audit import fuzzy_index
+from benchbuild.audit.contamination import search_corpora
+from benchbuild.audit.fuzzy_index import Wanted
 from benchbuild.core.events import Add, Judgement, Place
 from benchbuild.core.items import Item, digest
 from benchbuild.project.variants import Variant, write_variant
-from benchbuild.text.repeats import letters_of
+from benchbuild.text.near_duplicates import letters_of
 from benchbuild.workflows.sitting import Sitting
 
 TRAIN, VALIDATION, TEST = 0, 3, 4  # the first row of each, all with one label
@@ -177,7 +177,7 @@ def test_a_corpus_that_was_not_read_does_not_pass_for_clean(cli):
 
 
 def test_texts_are_found_across_the_blocks_of_a_stream(monkeypatch):
-    monkeypatch.setattr(matching, "BLOCK", 100)
+    monkeypatch.setattr(fuzzy_index, "BLOCK", 100)
     texts = [letters_of(text) for text in sentences(60)]
     running = "".join(texts[:40])
     pieces = (running[at : at + 7] for at in range(0, len(running), 7))

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from audited import add, found, ledger, make, numbers, rows, sentences
 
-from benchbuild.audit import opinions
+from benchbuild.audit import out_of_fold
 from benchbuild.audit.folds import folds
 from benchbuild.baselines.finetune.results import TrainPrediction, save_train_predictions
 from benchbuild.curate.benchmark import Benchmark
@@ -96,7 +96,7 @@ def learnable(flipped=()):
 
 @pytest.mark.parametrize("most", [3000, 120], ids=["in folds", "past the sample"])
 def test_flipped_labels_are_found(cli, monkeypatch, most):
-    monkeypatch.setattr(opinions, "MOST", most)
+    monkeypatch.setattr(out_of_fold, "MOST", most)
     make(cli, learnable({5, 50, 100, 200}))
     assert sorted(numbers(found("wrong-label")["wrong-label"])) == [5, 50, 100, 200]
 

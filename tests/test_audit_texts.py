@@ -1,7 +1,7 @@
 import pytest
 from audited import CYRILLIC, add, found, ledger, make, numbers, rows
 
-from benchbuild.audit.blemishes import finders
+from benchbuild.audit.text_defects import finders
 from benchbuild.curate.agreement import first_labels
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.workflows.sitting import Sitting

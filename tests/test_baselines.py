@@ -6,8 +6,8 @@ from scipy.stats import binomtest
 from sklearn import metrics
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from benchbuild.baselines.features import NGRAMS, Features
-from benchbuild.baselines.metrics import score
+from benchbuild.baselines.linear_features import NGRAMS, Features
+from benchbuild.scoring.classification_metrics import score
 from benchbuild.tasks import find_type
 
 

@@ -11,8 +11,8 @@ from real_models import real_model
 from samples import sitting, task, write_rows
 
 from benchbuild.core.errors import UserError
+from benchbuild.curate.annotation.drafts import Filled
 from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.writing import Filled
 
 FIRST, SECOND = "How do I bake rye bread?", "And without yeast?"
 TOPICS = {

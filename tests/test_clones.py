@@ -22,8 +22,8 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, rule
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import digest
+from benchbuild.curate.annotation.drafts import Filled
 from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.writing import Filled
 from benchbuild.workflows import (
     baselines,
     curating,

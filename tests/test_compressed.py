@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from benchbuild.core.errors import UserError
-from benchbuild.sources.compressed import open_bytes
+from benchbuild.sources.io.compression import open_bytes
 
 TEXT = random.Random(1).randbytes(150_000).hex("\n", 30).encode()
 PACKERS = [gzip.compress, lambda data: bz2.compress(data, 1), lzma.compress]

@@ -11,9 +11,9 @@ from test_merge import returned
 
 from benchbuild.cli import labelling
 from benchbuild.core.errors import UserError
+from benchbuild.curate.annotation.drafts import Filled
 from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.people import People
-from benchbuild.curate.writing import Filled
+from benchbuild.curate.privacy.people import People
 from benchbuild.workflows.packing import pack
 
 KEPT = Path(__file__).parent / "format1"

@@ -10,15 +10,15 @@ import pytest
 from llm_tasks import add_rows, prompts
 from samples import sitting, task
 
-from benchbuild.baselines.context import material
+from benchbuild.baselines.icl import example_pool
 from benchbuild.core.events import Add
 from benchbuild.core.items import Item
+from benchbuild.curate.annotation.drafts import Filled
 from benchbuild.curate.decontamination import LeakFilter
 from benchbuild.curate.fingerprints import Fingerprint
 from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.writing import Filled
 from benchbuild.sources.flores.layout import PASSAGE_OF
-from benchbuild.workflows.context import PRESETS, Aids, Trial, make_method
+from benchbuild.workflows.icl import PRESETS, Aids, Trial, make_method
 from benchbuild.workflows.llm import Setting
 
 CODES = {"bel": "bel_Cyrl", "rus": "rus_Cyrl", "eng": "eng_Latn", "deu": "deu_Latn"}
@@ -95,7 +95,7 @@ def test_the_passages_are_those_of_the_metadata(flores):
 @pytest.fixture
 def shown(monkeypatch):
     """All that a method shows beside the items, or induces a word list from."""
-    seen, induce = set(), material.induce
+    seen, induce = set(), example_pool.induce
 
     def watched(pairs):
         seen.update(text for pair in pairs for text in pair[:2])
@@ -108,7 +108,7 @@ def shown(monkeypatch):
             seen.update([*prompt.alignment.pairs, *(each.text for each in prompt.examples)])
         return set(seen)
 
-    monkeypatch.setattr(material, "induce", watched)
+    monkeypatch.setattr(example_pool, "induce", watched)
     return show
 
 

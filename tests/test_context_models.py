@@ -18,12 +18,12 @@ from tiny_llms import (
     transformers,
 )
 
-from benchbuild.baselines.context.diagnosis import Measures, advise, measure
-from benchbuild.baselines.context.helpers import EMBEDDER, Helper
-from benchbuild.baselines.context.lexicon import Lexicon, induce
-from benchbuild.baselines.context.retrieval import by_bm25
-from benchbuild.baselines.llm.local import Local
-from benchbuild.baselines.llm.writer import Writer
+from benchbuild.baselines.icl.auxiliary_models import EMBEDDER, Helper
+from benchbuild.baselines.icl.diagnosis import Measures, advise, measure
+from benchbuild.baselines.icl.lexicon import Lexicon, induce
+from benchbuild.baselines.icl.retrieval import by_bm25
+from benchbuild.baselines.llm.hf_model import Local
+from benchbuild.models.generate import Writer
 from benchbuild.sources.parallel import Pair
 from benchbuild.text.language import find_language
 

@@ -11,19 +11,20 @@ from test_llm_engine import SLOWER, expected, make_questions, score
 from tiny_encoders import FAST
 from tiny_llms import ARCHITECTURES, tiny_model, tiny_tokenizer, torch
 
-from benchbuild.baselines.adapt.causal import language_objective
-from benchbuild.baselines.adapt.loop import Data, Loop
-from benchbuild.baselines.adapt.objective import Example
-from benchbuild.baselines.adapt.processes import Processes
-from benchbuild.baselines.adapt.settings import Recipe
-from benchbuild.baselines.adapt.sharding import gathered_weights
-from benchbuild.baselines.finetune import architectures, classifiers
-from benchbuild.baselines.finetune.checkpoints import Checkpoint
 from benchbuild.baselines.llm.decoding import Start
-from benchbuild.baselines.llm.engine import Engine
-from benchbuild.baselines.llm.loading import for_inference
-from benchbuild.baselines.llm.writer import Writer
-from benchbuild.baselines.models import pick_device
+from benchbuild.models.fast import encoder_forward
+from benchbuild.models.generate import Writer
+from benchbuild.models.loading import for_inference
+from benchbuild.models.loglikelihood import Engine
+from benchbuild.models.lookup import pick_device
+from benchbuild.training import classifiers
+from benchbuild.training.checkpoints import Checkpoint
+from benchbuild.training.config import Recipe
+from benchbuild.training.distributed import Processes
+from benchbuild.training.loop import Data, Loop
+from benchbuild.training.objectives.base import Example
+from benchbuild.training.objectives.clm import language_objective
+from benchbuild.training.sharding import gathered_weights
 
 GPU = pick_device()
 pytestmark = pytest.mark.skipif(GPU.type == "cpu", reason="needs a GPU")
@@ -138,7 +139,9 @@ def test_dropout_follows_the_seed_and_is_as_strong_as_transformers_own(kind):
     model, rows = make(kind, dropout=0.1), sequences(1) * 40
     first, again = (trained(model, None, tuner(device=GPU)).training.state for _ in range(2))
     assert first.losses == pytest.approx(again.losses, abs=2e-3)
-    fast = classifiers.PackedClassifier(model.to(GPU), rows, architectures.find_architecture(model))
+    fast = classifiers.PackedClassifier(
+        model.to(GPU), rows, encoder_forward.find_architecture(model)
+    )
     with torch.no_grad():
         ours, theirs = (
             torch.cat([each(range(40), noise) for noise in range(0, 1000, 100)]).std(0).mean()

@@ -5,13 +5,13 @@ from test_generation_engine import PREFIX, STARTS, write, writer_of
 from test_llm_engine import expected, make_questions, score
 from tiny_llms import tiny_model, tiny_tokenizer, torch
 
-from benchbuild.baselines.fast_paths import agrees
-from benchbuild.baselines.llm import branches, packed
 from benchbuild.baselines.llm.decoding import Start
-from benchbuild.baselines.llm.engine import Engine
-from benchbuild.baselines.llm.loading import four_bits_would_help
-from benchbuild.baselines.llm.writer import Writer
 from benchbuild.core.errors import UserError
+from benchbuild.models.fast import prefix_tree, shared_prefix
+from benchbuild.models.fast.probe import agrees
+from benchbuild.models.generate import Writer
+from benchbuild.models.loading import four_bits_would_help
+from benchbuild.models.loglikelihood import Engine
 
 DTYPES = [torch.float32, torch.bfloat16]
 
@@ -22,7 +22,7 @@ def writer_around(kind, dtype, **changes):
 
 
 def without_windows(monkeypatch):
-    for module in (packed, branches):
+    for module in (prefix_tree, shared_prefix):
         monkeypatch.setattr(module, "layer_masks", lambda _, __, make: make(None))
 
 
@@ -55,9 +55,9 @@ def test_a_fault_that_only_the_written_tokens_would_reach_is_found(dtype, monkey
 
 @pytest.mark.parametrize("dtype", DTYPES)
 def test_attention_sinks_that_were_ignored_would_be_found(dtype, monkeypatch):
-    attend = branches.attend_after_prefix
+    attend = shared_prefix.attend_after_prefix
     monkeypatch.setattr(
-        branches, "attend_after_prefix", lambda *a, s_aux, **named: attend(*a, **named)
+        shared_prefix, "attend_after_prefix", lambda *a, s_aux, **named: attend(*a, **named)
     )
     write(writer := writer_around("gpt_oss", dtype))
     assert writer.method == "padded"
@@ -74,8 +74,8 @@ def test_running_out_of_memory_is_no_verdict():
 
 def test_attention_in_blocks_gives_the_plain_scores(monkeypatch):
     """It is meant for CUDA, and runs anywhere."""
-    monkeypatch.setattr(packed, "takes_blocks", lambda _: True)
-    monkeypatch.setattr("benchbuild.baselines.llm.gpu.LEAST_BLOCK", 4)
+    monkeypatch.setattr(prefix_tree, "takes_blocks", lambda _: True)
+    monkeypatch.setattr("benchbuild.models.fast.gpu_inference.LEAST_BLOCK", 4)
     questions = make_questions(1) + make_questions(2, prefix=3)
     for kind in ("llama", "gemma3_text", "phimoe", "gpt2"):
         for batch in (7, 50, 500):

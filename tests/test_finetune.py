@@ -12,15 +12,15 @@ from safetensors.torch import load_file, save_file
 from tiny_encoders import VOCABULARY, save_tiny
 from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
-from benchbuild.baselines import models
-from benchbuild.baselines.finetune import checkpoints, training
-from benchbuild.baselines.finetune.recipe import Recipe
 from benchbuild.baselines.finetune.results import load_train_predictions
 from benchbuild.core.events import Add
 from benchbuild.core.items import Item
 from benchbuild.curate.ledger import Ledger
+from benchbuild.models import lookup
 from benchbuild.project.folders import Project
 from benchbuild.project.runs import load_runs
+from benchbuild.training import checkpoints, classifier_loop
+from benchbuild.training.finetune_config import Recipe
 from benchbuild.workflows.finetune import finetune
 
 QUICK = ("--epochs", 2, "--rate", 0.003, "--device", "cpu")
@@ -220,7 +220,7 @@ def test_too_little_memory_for_one_item_is_a_message(task, tune, monkeypatch):
     def refuse(*_):
         raise RuntimeError("DefaultCPUAllocator: can't allocate memory")
 
-    monkeypatch.setattr(training.Loop, "_scores", refuse)
+    monkeypatch.setattr(classifier_loop.Loop, "_scores", refuse)
     assert "too little memory" in tune(fails=True)
 
 
@@ -400,15 +400,15 @@ def test_a_model_that_cannot_be_used_says_why(task, tune, tmp_path):
 
 
 def test_a_folders_revision_follows_its_contents(bert, tmp_path):
-    assert models.model_revision(str(save_tiny(tmp_path / "copy"))) == models.model_revision(
+    assert lookup.model_revision(str(save_tiny(tmp_path / "copy"))) == lookup.model_revision(
         str(bert)
     )
     other = save_tiny(tmp_path / "other", dtype=torch.float16)
-    assert models.model_revision(str(other)) != models.model_revision(str(bert))
+    assert lookup.model_revision(str(other)) != lookup.model_revision(str(bert))
 
 
 def test_a_missing_extra_is_named(task, tune, monkeypatch):
-    monkeypatch.setattr(models, "find_spec", lambda name: None)
+    monkeypatch.setattr(lookup, "find_spec", lambda name: None)
     assert 'pip install ".[baselines]"' in tune(fails=True)
 
 

@@ -3,11 +3,11 @@
 import pytest
 from tiny_encoders import tiny_tokenizer
 
-from benchbuild.baselines.finetune.inputs import Segment, inputs_of, options_of
-from benchbuild.baselines.finetune.recipe import read_depths
-from benchbuild.baselines.finetune.tokens import encode
 from benchbuild.core.errors import UserError
+from benchbuild.models.encoder_inputs import Segment, inputs_of, options_of
+from benchbuild.models.encoder_tokens import encode
 from benchbuild.tasks import find_type
+from benchbuild.training.finetune_config import read_depths
 
 TOKENIZER = tiny_tokenizer()
 

@@ -10,15 +10,15 @@ import torch
 from tiny_encoders import FAST, KINDS, LAYERS, tiny_config
 from transformers import AutoModelForSequenceClassification, get_linear_schedule_with_warmup
 
-from benchbuild.baselines import matmul
-from benchbuild.baselines.finetune import architectures, classifiers
-from benchbuild.baselines.finetune.checkpoints import Checkpoint
-from benchbuild.baselines.finetune.dropout import Dropout
-from benchbuild.baselines.finetune.recipe import Recipe
-from benchbuild.baselines.finetune.tokens import Tokens
-from benchbuild.baselines.finetune.training import Examples
-from benchbuild.baselines.finetune.tuner import Tuner
 from benchbuild.core.errors import UserError
+from benchbuild.models.encoder_tokens import Tokens
+from benchbuild.models.fast import encoder_forward, linear
+from benchbuild.models.fast.dropout import Dropout
+from benchbuild.training import classifiers
+from benchbuild.training.checkpoints import Checkpoint
+from benchbuild.training.classifier_loop import Examples
+from benchbuild.training.finetune_config import Recipe
+from benchbuild.training.finetuner import Tuner
 
 CPU = torch.device("cpu")
 RECIPE = Recipe(epochs=2, rate=5e-5, batch=6, weight_decay=0.5)
@@ -185,7 +185,7 @@ def test_dropout_is_fair_and_fresh_at_each_use():
 @pytest.mark.parametrize("kind", FAST)
 def test_dropout_disturbs_the_logits_as_much_as_transformers_own(kind):
     model, rows = make(kind, dropout=0.1), sequences(1) * 40
-    fast = classifiers.PackedClassifier(model, rows, architectures.find_architecture(model))
+    fast = classifiers.PackedClassifier(model, rows, encoder_forward.find_architecture(model))
     with torch.no_grad():
         ours, theirs = (
             torch.cat([each(range(40), noise) for noise in range(0, 1000, 100)]).std(0).mean()
@@ -205,7 +205,7 @@ def test_bf16_autocast_keeps_fp32_weights_and_nearly_the_same_loss(kind, monkeyp
     """The CPU's autocast stands in for CUDA's."""
     model = make(kind, dropout=0.1)
     exact = trained(model, 1).training.state.losses
-    monkeypatch.setattr(matmul, "has_fast_linear", lambda: False)
+    monkeypatch.setattr(linear, "has_fast_linear", lambda: False)
     monkeypatch.setattr(classifiers, "_precision", lambda _: torch.autocast("cpu", torch.bfloat16))
     rounded = trained(model, 1)
     assert exact != rounded.training.state.losses == pytest.approx(exact, rel=0.05)

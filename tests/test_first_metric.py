@@ -11,14 +11,14 @@ from llm_tasks import add_rows
 from samples import sentiment, task
 from sklearn.metrics import matthews_corrcoef
 
-from benchbuild.baselines.metrics import score, tally
-from benchbuild.baselines.recording import finish_run, start_run
-from benchbuild.baselines.significance import holm, paired_p, paired_permutation
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.ledger import Ledger
 from benchbuild.project.runs import Prediction
+from benchbuild.scoring.classification_metrics import score, tally
+from benchbuild.scoring.runs import finish_run, start_run
+from benchbuild.scoring.significance import holm, paired_p, paired_permutation
 from benchbuild.workflows import human
-from benchbuild.workflows.context import Trial, make_method
+from benchbuild.workflows.icl import Trial, make_method
 from benchbuild.workflows.llm import Setting, spread
 
 
@@ -104,7 +104,7 @@ def test_the_epoch_is_chosen_by_mcc_and_an_older_choice_is_not_reused(cli, cola,
     torch = pytest.importorskip("torch")
     from tiny_encoders import save_tiny
 
-    from benchbuild.baselines.finetune.training import Loop
+    from benchbuild.training.classifier_loop import Loop
 
     def predict(loop, items):
         """Constant but in the second epoch, where it also doubts a fifth of the acceptable."""

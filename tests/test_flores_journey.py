@@ -16,7 +16,7 @@ from flores_files import (
 )
 
 from benchbuild.cli.options import open_task
-from benchbuild.curate.writing import Filled
+from benchbuild.curate.annotation.drafts import Filled
 from benchbuild.tui.app import LabelApp
 from benchbuild.workflows.sitting import Sitting
 

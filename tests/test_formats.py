@@ -20,7 +20,7 @@ from readers import (
 )
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.funnel import Funnel
+from benchbuild.core.progress import Funnel
 from benchbuild.text.normalise import nfc
 
 NAN = float("nan")

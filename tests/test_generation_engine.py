@@ -1,11 +1,11 @@
 import pytest
 from tiny_llms import ARCHITECTURES, tiny_model, tiny_tokenizer, torch, transformers
 
-from benchbuild.baselines.llm import writer as writing
-from benchbuild.baselines.llm.cpu import speed_up
 from benchbuild.baselines.llm.decoding import Decoding, Start
-from benchbuild.baselines.llm.engine import Engine
-from benchbuild.baselines.llm.writer import Writer
+from benchbuild.models import generate as writing
+from benchbuild.models.fast.cpu_inference import speed_up
+from benchbuild.models.generate import Writer
+from benchbuild.models.loglikelihood import Engine
 
 SHARING = {"llama", "qwen2", "qwen3", "gemma2", "gemma3_text", "mistral", "phi3", "gpt2"}
 SHARING |= {"phimoe", "gpt_oss"}

@@ -11,13 +11,13 @@ from real_models import real_model
 from stand_in_api import refused, said, serving
 from tiny_llms import CHAT, save_tiny, tiny_tokenizer, transformers
 
-from benchbuild.baselines.generation.likelihood import windows
+from benchbuild.baselines.generation.perplexity import windows
 from benchbuild.baselines.generation.translation import read_translation
-from benchbuild.baselines.generation.translator import encode, tell
+from benchbuild.baselines.generation.translation_models import encode, tell
 from benchbuild.baselines.llm.decoding import Written
+from benchbuild.baselines.llm.hf_model import Local
 from benchbuild.baselines.llm.layouts import Prompt
-from benchbuild.baselines.llm.local import Local
-from benchbuild.baselines.llm.reader import Reader
+from benchbuild.models.tokenization import Reader
 from benchbuild.tasks.direction import Direction
 from benchbuild.text.language import find_language
 

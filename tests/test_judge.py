@@ -7,8 +7,8 @@ import pytest
 from chats import chat, figures, rate_all, reply, standing
 from stand_in_api import said, serving
 
-from benchbuild.baselines.judge import read_verdict
 from benchbuild.baselines.llm.decoding import Written
+from benchbuild.baselines.llm_judge import read_verdict
 from benchbuild.curate.rating.cases import PREFERENCE, SCALES
 
 BY = "model-labelled: referee"

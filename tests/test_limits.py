@@ -6,7 +6,8 @@ import pytest
 from readers import SAMPLES, corpus, dictionary, flores, pairs, parquet, table, treebank, workbook
 
 from benchbuild.core.errors import UserError
-from benchbuild.sources import limits, parallel
+from benchbuild.sources import parallel
+from benchbuild.sources.io import limits
 
 WORD = "\tа\tа\tX\t_\t_\t0\troot\t_\t_\n"
 PAST = {

@@ -4,13 +4,13 @@ from copy import deepcopy
 import pytest
 from tiny_llms import ARCHITECTURES, harness_scores, plain_score, tiny_model, tiny_tokenizer, torch
 
-from benchbuild.baselines.llm.cpu import speed_up
-from benchbuild.baselines.llm.engine import Engine
-from benchbuild.baselines.llm.loading import pick_dtype, placement
-from benchbuild.baselines.llm.packed import score_packed
-from benchbuild.baselines.llm.questions import Question, grow_tree
-from benchbuild.baselines.llm.reader import Reader
 from benchbuild.core.errors import UserError
+from benchbuild.models.fast.cpu_inference import speed_up
+from benchbuild.models.fast.prefix_tree import score_packed
+from benchbuild.models.loading import pick_dtype, placement
+from benchbuild.models.loglikelihood import Engine
+from benchbuild.models.requests import Question, grow_tree
+from benchbuild.models.tokenization import Reader
 
 SLOWER = dict.fromkeys(["bloom", "gpt_neo", "qwen3_5_text", "lfm2"], "prefix")
 SLOWER |= {"mamba": "whole", "rwkv": "whole", "t5": "encoder-decoder"}

@@ -2,9 +2,9 @@ import pytest
 from tiny_llms import CHAT, tiny_tokenizer
 
 from benchbuild.baselines.llm.layouts import Example, Prompt
-from benchbuild.baselines.llm.reader import Reader
 from benchbuild.baselines.llm.templates import Wording
 from benchbuild.core.errors import UserError
+from benchbuild.models.tokenization import Reader
 
 BOS, EOS = 1, 2
 EXAMPLES = tuple(f"Sentence: example {number}\nAnswer: A" for number in range(5))

@@ -10,7 +10,7 @@ import pytest
 from llm_tasks import GOOD, predictions, prompts, sentiment_task
 from stand_in_api import refused, said, serving
 
-from benchbuild.baselines.llm.answers import read_answer
+from benchbuild.baselines.llm.answer_parsing import read_answer
 
 KEY = "sk-very-secret"
 

@@ -4,7 +4,7 @@ import pytest
 
 torch = pytest.importorskip("torch")
 
-from benchbuild.baselines.matmul import use_fast_linear  # noqa: E402
+from benchbuild.models.fast.linear import use_fast_linear  # noqa: E402
 
 
 @pytest.mark.parametrize("shape", [(1, 24), (37, 24), (3, 5, 24), (24,)])

@@ -19,8 +19,8 @@ from hypothesis import strategies as st
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.events import Judgement
-from benchbuild.core.funnel import Funnel
 from benchbuild.core.items import Candidate, Item, digest
+from benchbuild.core.progress import Funnel
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.records import not_undone

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from samples import sitting, write_rows
 
-from benchbuild.curate.writing import Filled
+from benchbuild.curate.annotation.drafts import Filled
 
 
 def test_drafts_spread_over_topics_and_places_and_grow(cli):

@@ -15,7 +15,7 @@ from samples import sentiment, sitting
 
 from benchbuild.core.errors import UserError
 from benchbuild.curate.agreement import alpha
-from benchbuild.release.report.opinions import estimate
+from benchbuild.reports.rating_statistics import estimate
 from benchbuild.tui.rating import RatingApp
 
 RUNS = Path("datasets/eng/chat/runs")

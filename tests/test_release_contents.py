@@ -179,7 +179,7 @@ def test_no_file_or_path_is_named(cli, model):
 
 
 def test_nor_the_files_of_a_baseline(cli):
-    from benchbuild.release.report.local_names import signature
+    from benchbuild.reports.local_names import signature
 
     stored = "model:a/b|word_list:zofia.tsv|parallel:zofia|translator:file zofia.txt"
     shown = signature(f"{stored}|train_on:eng/rte+zofia.csv@12345678", secret=False)

@@ -11,14 +11,14 @@ import pytest
 from samples import rows_for, sentiment, sitting, task, write_rows
 from scipy.stats import binomtest
 
-from benchbuild.baselines.metrics import score
-from benchbuild.baselines.recording import finish_run, start_run
-from benchbuild.baselines.significance import holm, paired_p
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.ledger import Ledger
 from benchbuild.project.runs import Prediction, save_run
-from benchbuild.release.report.plots import Dot, pareto_front
-from benchbuild.release.report.standings import Mean
+from benchbuild.reports.leaderboard import Mean
+from benchbuild.reports.plots import Dot, pareto_front
+from benchbuild.scoring.classification_metrics import score
+from benchbuild.scoring.runs import finish_run, start_run
+from benchbuild.scoring.significance import holm, paired_p
 from benchbuild.workflows import human
 
 HOSTILE = "=1+1 %_&#$ {\\x} [sic] [/b] </script><b> \x1b[31m Мова ħ 😀"

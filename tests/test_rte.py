@@ -23,7 +23,7 @@ from wikidata_samples import (
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.resources import TEMPLATES
-from benchbuild.tasks.builders.rte.phrasebook import Phrasebook
+from benchbuild.tasks.builders.rte.templates import Phrasebook
 
 TRUE, FALSE = "hypothesis.entailment", "hypothesis.not_entailment"
 SIZES = {"km²": 10**6, "ha": 10**4, "m²": 1, "inhabitants": 1, "": 1}

@@ -6,7 +6,7 @@ import pytest
 from wikidata_samples import dump, entity, world, year
 
 from benchbuild.cli.options import open_task
-from benchbuild.curate.writing import Filled
+from benchbuild.curate.annotation.drafts import Filled
 from benchbuild.tui.app import LabelApp
 from benchbuild.workflows.sitting import Sitting
 

@@ -117,7 +117,7 @@ async def test_search_and_guidelines(cli):
 
 
 async def test_a_large_task_shows_its_first_item_before_the_rest_is_read(cli, monkeypatch):
-    monkeypatch.setattr("benchbuild.curate.queues.LARGE", 10)
+    monkeypatch.setattr("benchbuild.curate.annotation.queues.LARGE", 10)
     sentiment(cli, 1500)
     sitting("ana").label("positive")
     unhurried, hurried = sitting("ana"), sitting("ana", hurried=True)

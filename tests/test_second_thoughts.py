@@ -10,11 +10,11 @@ from test_screens import open_screen, screen_text
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.events import Add
-from benchbuild.core.funnel import Funnel
 from benchbuild.core.items import Candidate, Item, Source
-from benchbuild.core.wording import so_many
+from benchbuild.core.plurals import so_many
+from benchbuild.core.progress import Funnel
+from benchbuild.curate.annotation.drafts import Filled
 from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.writing import Filled
 from benchbuild.workflows.adding import add_candidates
 
 

@@ -8,7 +8,7 @@ import pytest
 from llm_tasks import add_rows, reviews
 from tiny_llms import save_tiny, tiny_model, tiny_tokenizer, torch
 
-from benchbuild.baselines.context.similarity import linear_cka
+from benchbuild.baselines.icl.cka import linear_cka
 
 SUBJECTS = {"bel": "фільм", "eng": "film", "rus": "кино"}
 

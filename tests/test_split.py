@@ -98,7 +98,7 @@ def test_out_of_domain_items_are_kept_apart(cli):
 
 
 def test_items_that_a_model_picked_stay_in_train(cli):
-    from benchbuild.baselines.picking import pick_likely
+    from benchbuild.baselines.active_learning import pick_likely
 
     sentiment(cli, 200)
     for person, options in (("ana", {"picker": pick_likely}), ("bob", {})):

@@ -9,7 +9,7 @@ import pytest
 import sacrebleu
 from samples import load, task, write_rows
 
-from benchbuild.baselines.sums import merits, paired_bootstrap, score_sums, text_statistics
+from benchbuild.scoring.corpus_metrics import merits, paired_bootstrap, score_sums, text_statistics
 
 WORDS = [f"w{letter}{other}" for letter in "abcdefg" for other in "aeiou"]
 

@@ -94,8 +94,8 @@ def test_a_copy_from_memory_is_the_model_from_disk(kind, head):
     import torch
     from transformers import AutoModelForSequenceClassification
 
-    from benchbuild.baselines.finetune.encoder import Encoder
-    from benchbuild.baselines.sweeping import Memory, Watch
+    from benchbuild.models.encoder import Encoder
+    from benchbuild.models.sweeping import Memory, Watch
 
     tiny_encoders.save_tiny("model", kind)
     if head:
@@ -141,8 +141,8 @@ def test_it_goes_on_past_workers_that_die_and_redoes_only_their_runs(cli, monkey
 def test_a_run_that_diverges_has_failed(cli):
     import tiny_encoders
 
-    from benchbuild.baselines.sweeping import Memory
-    from benchbuild.cli.single import single_commands
+    from benchbuild.cli.sweep_worker import single_commands
+    from benchbuild.models.sweeping import Memory
     from benchbuild.workflows.sweep.cells import Cell
     from benchbuild.workflows.sweep.worker import attempt
 

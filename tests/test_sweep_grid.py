@@ -10,8 +10,8 @@ import pytest
 from llm_tasks import add_rows, reviews
 from sweeps import states, sweep, two_tasks
 
-from benchbuild.baselines.downloading import needed_files
-from benchbuild.cli.single import single_commands
+from benchbuild.cli.sweep_worker import single_commands
+from benchbuild.models.download import needed_files
 from benchbuild.project.folders import Project
 from benchbuild.workflows.sweep.grid import Grid
 from benchbuild.workflows.sweep.planning import share_out

@@ -54,7 +54,7 @@ def cancel_while_waiting(monkeypatch, jobs):
         subprocess.run(["scancel", "--quiet", jobs])
         time.sleep(seconds)
 
-    monkeypatch.setattr("benchbuild.workflows.sweep.following.sleep", sleep)
+    monkeypatch.setattr("benchbuild.workflows.sweep.monitor.sleep", sleep)
 
 
 def leave_a_job_running(cli):

@@ -8,7 +8,7 @@ import pytest
 from samples import sentiment, sitting, task, write_rows
 from sklearn.metrics import cohen_kappa_score
 
-from benchbuild.curate.trial import latin_order
+from benchbuild.curate.annotation.human_baseline import latin_order
 from benchbuild.workflows import human
 
 

@@ -7,7 +7,7 @@ import pytest
 from samples import configure, sentiment, sitting, task, write_rows
 
 from benchbuild.core.errors import UserError
-from benchbuild.curate.writing import Filled
+from benchbuild.curate.annotation.drafts import Filled
 
 CONFLICT = "<<<<<<< HEAD\n{}\n=======\n{}\n>>>>>>> theirs\n"
 

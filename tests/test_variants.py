@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 from samples import load, sitting, write_rows
 
-from benchbuild.release.orthography import by_table
+from benchbuild.release.transliteration import by_table
 
 RULES = dict(zip("абзклмнорстуыі", "abzklmnorstuyi", strict=True)) | {"ш": "sz", "ь": "", "я": "ja"}
 PAIRS = [

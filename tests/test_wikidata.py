@@ -25,9 +25,9 @@ from wikidata_samples import (
 )
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.funnel import Funnel
+from benchbuild.core.progress import Funnel
 from benchbuild.sources.wikidata import labels, scan, workers
-from benchbuild.sources.wikidata.harvest import Wanted
+from benchbuild.sources.wikidata.extract import Wanted
 from benchbuild.text.language import find_language
 
 WORLD = list(world(12))

@@ -15,8 +15,8 @@ from wikidata_samples import ENTITY, dump, entity, link, run, world
 
 from benchbuild.core.errors import UserError
 from benchbuild.sources.wikidata import service
+from benchbuild.sources.wikidata.extract import Wanted
 from benchbuild.sources.wikidata.fetch import patterns
-from benchbuild.sources.wikidata.harvest import Wanted
 
 MAXLAG = (200, {"Retry-After": "17"}, b'{"error": {"code": "maxlag", "lag": 9}}')
 

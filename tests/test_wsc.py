@@ -4,7 +4,7 @@ import pytest
 from samples import load, sitting
 
 from benchbuild.core.errors import UserError
-from benchbuild.curate.writing import Filled, proposals
+from benchbuild.curate.annotation.drafts import Filled, proposals
 from benchbuild.project.folders import Project
 from benchbuild.sources.treebanks import read_treebank
 from benchbuild.tasks import find_type

@@ -17,15 +17,15 @@ import openpyxl
 import pyarrow.parquet
 import tiny_encoders
 import tiny_llms
+from benchbuild.core.funnel import Funnel
+from benchbuild.curate.judging import retag
+from benchbuild.curate.packs.workbook import ANSWER
+from benchbuild.curate.writing import Filled
 from conftest import Cli
 from samples import configure, sitting, task, write_rows
 
-from benchbuild.core.funnel import Funnel
 from benchbuild.core.items import Candidate, Item, Source
-from benchbuild.curate.judging import retag
 from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.packs.workbook import ANSWER
-from benchbuild.curate.writing import Filled
 from benchbuild.project.folders import Project
 from benchbuild.workflows import checking, human
 from benchbuild.workflows.adding import add_candidates

@@ -31,13 +31,13 @@ import openpyxl
 import stored_projects
 import tiny_encoders
 import tiny_llms
+from benchbuild.curate.packs.workbook import ANSWER
+from benchbuild.curate.writing import Filled
 from chats import rate_all
 from format1.write import CREDIT, cli, id_of, run, state
 from samples import configure, sitting, task, write_rows
 from stand_in_api import said, serving
 
-from benchbuild.curate.packs.workbook import ANSWER
-from benchbuild.curate.writing import Filled
 from benchbuild.project.folders import Project
 from benchbuild.workflows import checking, human
 from benchbuild.workflows.packing import pack, pack_replies

@@ -3,33 +3,33 @@
 from collections.abc import Collection, Iterable, Iterator
 from importlib import import_module
 
+from benchbuild.audit.context import Corpus, Subject
 from benchbuild.audit.findings import SEVERITIES, Finding
-from benchbuild.audit.subject import Corpus, Subject
 from benchbuild.audit.waivers import read_waivers, reason_for
-from benchbuild.core.funnel import Progress, no_progress
+from benchbuild.core.progress import Progress, no_progress
 from benchbuild.curate.ledger import Ledger
 
 __all__ = ["CODES", "Finding", "check", "check_for_release"]
 
 # Each check and its codes. One is imported only if it is run, since some load scikit-learn.
 CHECKS = {
-    "design:check_journal": ("damage",),
-    "garbling:check_garbling": ("garbled",),
+    "dataset_statistics:check_journal": ("damage",),
+    "mojibake:check_garbling": ("garbled",),
     "duplicates:check_duplicates": ("duplicate",),
     "leaks:check_leaks": ("leak",),
-    "overlap:check_other_tasks": ("shared-text",),
-    "overlap:check_corpora": ("contamination", "unread"),
+    "contamination:check_other_tasks": ("shared-text",),
+    "contamination:check_corpora": ("contamination", "unread"),
     "shortcuts:check_shortcuts": ("shortcut",),
-    "labels:check_labels": ("wrong-label",),
-    "texts:check_blemishes": ("markup", "mixed-script", "apostrophes", "spaces"),
-    "texts:check_marks": ("mark",),
-    "texts:check_personal_data": ("personal-data",),
+    "label_errors:check_labels": ("wrong-label",),
+    "text_checks:check_blemishes": ("markup", "mixed-script", "apostrophes", "spaces"),
+    "text_checks:check_marks": ("mark",),
+    "text_checks:check_personal_data": ("personal-data",),
     "languages:check_language": ("wrong-script", "wrong-language"),
     "tokenizers:check_tokenizers": ("unknown-tokens", "same-tokens"),
-    "design:check_balance": ("balance",),
-    "design:check_size": ("size",),
-    "design:check_agreement": ("agreement",),
-    "design:check_review": ("unreviewed",),
+    "dataset_statistics:check_balance": ("balance",),
+    "dataset_statistics:check_size": ("size",),
+    "dataset_statistics:check_agreement": ("agreement",),
+    "dataset_statistics:check_review": ("unreviewed",),
     "licences:check_licences": ("licence",),
 }
 CODES = tuple(code for codes in CHECKS.values() for code in codes)

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
+from benchbuild.audit.context import Subject
 from benchbuild.audit.findings import Finding, counted, few, once, quoted
-from benchbuild.audit.subject import Subject
 from benchbuild.core.items import SPLITS
 from benchbuild.curate.records import Record
 from benchbuild.text.normalise import squeeze

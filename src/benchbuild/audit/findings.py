@@ -6,7 +6,7 @@ from typing import Literal
 
 import msgspec
 
-from benchbuild.core.wording import counted as counted
+from benchbuild.core.plurals import counted as counted
 from benchbuild.text.normalise import squeeze
 
 # error    the benchmark is broken, and `publish` stops

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from benchbuild.audit.subject import Subject
+from benchbuild.audit.context import Subject
 from benchbuild.curate.groups import connected_groups
 from benchbuild.curate.records import Record
 

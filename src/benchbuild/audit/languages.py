@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from statistics import median
 
+from benchbuild.audit.context import Subject
 from benchbuild.audit.findings import Finding, counted, few, once, quoted
-from benchbuild.audit.subject import Subject
 from benchbuild.project.variants import read_variant
 from benchbuild.tasks.builders.language_filter import LanguageFilter
 from benchbuild.tasks.request import BuildRequest
 from benchbuild.text.anonymise import PLACEHOLDER
 from benchbuild.text.fragments import count_words
-from benchbuild.text.identify import are_english
+from benchbuild.text.langid import are_english
 from benchbuild.text.words import ngrams, words
 
 FEWEST_WORDS = 3

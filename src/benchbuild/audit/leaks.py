@@ -3,14 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from benchbuild.audit.contamination import long_texts
+from benchbuild.audit.context import Subject
 from benchbuild.audit.findings import Finding, Severity, few, once, quoted
-from benchbuild.audit.matching import Wanted
-from benchbuild.audit.overlap import long_texts
-from benchbuild.audit.subject import Subject
+from benchbuild.audit.fuzzy_index import Wanted
 from benchbuild.core.items import HELD_OUT, SPLITS
 from benchbuild.curate.records import Record
+from benchbuild.text.near_duplicates import letters_of
 from benchbuild.text.normalise import skeleton
-from benchbuild.text.repeats import letters_of
 
 # Published splits keep scores comparable, which is worth more than a few copies cost.
 TOLERATED_IF_PUBLISHED = 0.02

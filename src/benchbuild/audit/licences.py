@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
+from benchbuild.audit.context import Subject
 from benchbuild.audit.findings import Finding, counted, few
-from benchbuild.audit.subject import Subject
 from benchbuild.curate.records import Record
 from benchbuild.project.folders import Project
 

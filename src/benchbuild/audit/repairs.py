@@ -6,14 +6,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from secrets import token_hex
 
-from benchbuild.audit.blemishes import Finder, finders
-from benchbuild.audit.garbling import legible_texts
-from benchbuild.audit.subject import Subject
+from benchbuild.audit.context import Subject
+from benchbuild.audit.mojibake import legible_texts
+from benchbuild.audit.text_defects import Finder, finders
 from benchbuild.core.errors import UserError
 from benchbuild.core.events import Add, Edit, now
 from benchbuild.core.items import Fields, digest
 from benchbuild.core.tasktype import TaskType
-from benchbuild.curate.editing import keep_version
+from benchbuild.curate.annotation.editing import keep_version
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.records import Record, fields_of
 from benchbuild.tasks.fields import tidy

@@ -10,10 +10,10 @@ from scipy.stats import binom, hypergeom
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 
+from benchbuild.audit.context import Subject
 from benchbuild.audit.findings import Finding, counted, quoted
 from benchbuild.audit.folds import Mask, folds
-from benchbuild.audit.glimpses import Glimpse, glimpses
-from benchbuild.audit.subject import Subject
+from benchbuild.audit.partial_input import Glimpse, glimpses
 from benchbuild.core.items import HELD_OUT
 from benchbuild.curate.records import Record
 

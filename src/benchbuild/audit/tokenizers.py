@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from benchbuild.audit.context import Subject
 from benchbuild.audit.findings import Finding
-from benchbuild.audit.subject import Subject
-from benchbuild.baselines.finetune.coverage import check_coverage
-from benchbuild.baselines.models import loading, model_name, require_extra
+from benchbuild.baselines.finetune.tokenizer_coverage import check_coverage
 from benchbuild.core.errors import UserError
+from benchbuild.models.lookup import loading, model_name, require_extra
 from benchbuild.project.runs import load_runs
 
 REMEDY = "Take a model that has the language's letters, or say so beside this one's score."

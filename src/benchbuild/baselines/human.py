@@ -1,11 +1,11 @@
 """People's answers to a sample of test, scored as any other run."""
 
-from benchbuild.baselines.recording import finish_run, start_run
 from benchbuild.core.errors import UserError
-from benchbuild.core.wording import so_many
+from benchbuild.core.plurals import so_many
+from benchbuild.curate.annotation.human_baseline import answer_of
 from benchbuild.curate.benchmark import Benchmark
-from benchbuild.curate.trial import answer_of
 from benchbuild.project.runs import Prediction, Run
+from benchbuild.scoring.runs import finish_run, start_run
 
 
 def run_human(benchmark: Benchmark) -> Run:

@@ -6,16 +6,16 @@ from time import perf_counter
 import numpy as np
 from sklearn.svm import LinearSVC
 
-from benchbuild.baselines.features import NGRAMS, Features
-from benchbuild.baselines.metrics import Array
-from benchbuild.baselines.recording import finish_run, predict_best, start_run
-from benchbuild.baselines.sweeping import skipped_by_sweep
+from benchbuild.baselines.linear_features import NGRAMS, Features
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Fields, Split
 from benchbuild.core.tasktype import TaskType
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.decontamination import LeakFilter, removal_notes
+from benchbuild.models.sweeping import skipped_by_sweep
 from benchbuild.project.runs import Run
+from benchbuild.scoring.classification_metrics import Array
+from benchbuild.scoring.runs import finish_run, predict_best, start_run
 
 
 class LinearModel:

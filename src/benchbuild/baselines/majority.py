@@ -3,11 +3,11 @@
 from collections import Counter
 from time import perf_counter
 
-from benchbuild.baselines.recording import finish_run, predict_best, start_run
-from benchbuild.baselines.sweeping import skipped_by_sweep
 from benchbuild.core.items import SPLITS, Split
 from benchbuild.curate.benchmark import Benchmark
+from benchbuild.models.sweeping import skipped_by_sweep
 from benchbuild.project.runs import Run
+from benchbuild.scoring.runs import finish_run, predict_best, start_run
 
 
 def run_majority(benchmark: Benchmark, split: Split = "test") -> Run:

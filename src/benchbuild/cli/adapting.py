@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from benchbuild.baselines.adapt.settings import Adapting, Aim, Method
-from benchbuild.cli import training
+from benchbuild.cli import training_options
 from benchbuild.cli.options import AsJson, Trusted, parse_pairs
 from benchbuild.core.errors import UserError
+from benchbuild.training.config import Adapting, Aim, Method
 
 if TYPE_CHECKING:
-    from benchbuild.baselines.adapt.sources import Adaptation, Part
     from benchbuild.project.folders import Project
     from benchbuild.sources.corpora import Reading
     from benchbuild.text.language import Language
+    from benchbuild.training.data.sources import Adaptation, Part
 
 _SIZES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
 CORPUS = "Files, folders or archives of text. For another language than --lang: rus=PATH."
@@ -27,7 +27,7 @@ EPOCHS = "Times through the text: 1, or 2 for --chat. Under --budget, the most f
 
 def adapt(
     command: typer.Context,
-    model: training.Model,
+    model: training_options.Model,
     output: Annotated[
         Path, Option("--output", "-o", "--save", metavar="DIR", help="For the model.")
     ],
@@ -44,21 +44,21 @@ def adapt(
     objective: Annotated[Aim | None, Option(help="By default, the model's own.")] = None,
     method: Annotated[Method, Option(help="For an LLM: all weights, or an adapter.")] = "full",
     epochs: Annotated[int | None, Option(min=1, help=EPOCHS)] = None,
-    rate: training.Rate = None,
-    batch: training.Batch = None,
+    rate: training_options.Rate = None,
+    batch: training_options.Batch = None,
     max_length: Annotated[int | None, Option(min=8, help="Tokens a sequence.")] = None,
-    rank: training.Rank = Adapting.rank,
-    bits: training.Bits = "none",
-    seed: training.Seed = Adapting.seed,
+    rank: training_options.Rank = Adapting.rank,
+    bits: training_options.Bits = "none",
+    seed: training_options.Seed = Adapting.seed,
     reading: Annotated[
         list[str] | None,
         Option("--set", metavar="KEY=VALUE", help="How a corpus is read: column, lines, private."),
     ] = None,
-    device: training.Device = Adapting.device,
+    device: training_options.Device = Adapting.device,
     shard: Annotated[
         bool, Option("--shard", help="Spread an LLM's weights over the processes, with FSDP.")
     ] = False,
-    checkpoint_every: training.CheckpointEvery = None,
+    checkpoint_every: training_options.CheckpointEvery = None,
     trust_remote_code: Trusted = False,
     as_json: AsJson = False,
 ) -> None:
@@ -68,7 +68,7 @@ def adapt(
     from benchbuild.workflows.adapting import Corpus, Parallel, Sources, adapt
 
     settings = Adapting(
-        **training.shared(command.params),
+        **training_options.shared(command.params),
         objective=objective,
         budget=_parse_size(budget) if budget else None,
         parallel_share=parallel_share,

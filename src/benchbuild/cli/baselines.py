@@ -11,7 +11,7 @@ from benchbuild.cli.options import AsJson, ScoredSplit, TaskName, open_task, par
 
 def majority(task: TaskName, split: ScoredSplit = "test", as_json: AsJson = False) -> None:
     """Always answer with the commonest label."""
-    from benchbuild.cli.runs import say_run
+    from benchbuild.cli.render.runs import say_run
     from benchbuild.workflows import baselines
 
     say_run(baselines.majority(open_task(task), parse_split(split)), as_json)
@@ -24,7 +24,7 @@ def linear(
     as_json: AsJson = False,
 ) -> None:
     """Train a linear SVM on character n-grams."""
-    from benchbuild.cli.runs import say_run
+    from benchbuild.cli.render.runs import say_run
     from benchbuild.workflows import baselines
 
     say_run(baselines.linear(open_task(task), parse_split(split), seed), as_json)

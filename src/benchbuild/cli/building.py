@@ -6,11 +6,19 @@ from typing import Annotated, Any
 
 import typer
 
-from benchbuild.cli.adding import Credit, Domain, DryRun, Licence, Tags, parse_tags, say_added
 from benchbuild.cli.options import (
     TaskName,
     open_task,
     parse_pairs,
+)
+from benchbuild.cli.source_options import (
+    Credit,
+    Domain,
+    DryRun,
+    Licence,
+    Tags,
+    parse_tags,
+    say_added,
 )
 
 

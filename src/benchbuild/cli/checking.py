@@ -44,8 +44,8 @@ def check(
     ] = False,
 ) -> None:
     """Find leaks, shortcuts, wrong labels and faults in text and design. Errors stop publish."""
-    from benchbuild.cli import findings as show
     from benchbuild.cli.output import progress_bar
+    from benchbuild.cli.render import findings as show
     from benchbuild.project.folders import Project
     from benchbuild.workflows import checking
 

@@ -1,7 +1,7 @@
 """`accept`, `split` and `items`."""
 
 from benchbuild.cli.options import Person, TaskName, open_task
-from benchbuild.core.wording import counted
+from benchbuild.core.plurals import counted
 
 
 def accept(task: TaskName, person: Person) -> None:
@@ -20,7 +20,7 @@ def accept(task: TaskName, person: Person) -> None:
 def split(task: TaskName) -> None:
     """Put gold items in train, validation and test. Run again, it tops them up."""
     from benchbuild.cli.output import say, say_counts, say_next, say_notes
-    from benchbuild.cli.steps import say_splits
+    from benchbuild.cli.render.status import say_splits
     from benchbuild.workflows import curating
     from benchbuild.workflows.status import next_command, split_counts
 

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
-from benchbuild.baselines.finetune.recipe import DEFAULT_MODEL, Recipe
 from benchbuild.cli.options import AsJson, TaskName, open_task, task_names
+from benchbuild.training.finetune_config import DEFAULT_MODEL, Recipe
 
 if TYPE_CHECKING:
     from benchbuild.baselines.finetune.results import Series, Spread
@@ -77,7 +77,7 @@ def _say_json(series: "Series") -> None:
 
 def _say_series(series: "Series", save: Path | None) -> None:
     from benchbuild.cli.output import say, say_next, say_notes, text
-    from benchbuild.cli.runs import say_run
+    from benchbuild.cli.render.runs import say_run
 
     first = series.runs[0]
     if series.reused:
@@ -99,8 +99,8 @@ def _say_series(series: "Series", save: Path | None) -> None:
 
 
 def _say_tables(series: "Series", metric: str) -> None:
-    from benchbuild.baselines.metrics import METRICS
     from benchbuild.cli.output import say, say_table
+    from benchbuild.scoring.classification_metrics import METRICS
 
     rows: list[list[object]] = []
     for run in series.runs:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from benchbuild.cli.options import AsJson, TaskName, open_task
-from benchbuild.core.wording import counted
+from benchbuild.core.plurals import counted
 
 if TYPE_CHECKING:
     from benchbuild.workflows.history import Entry
@@ -46,7 +46,7 @@ def undo(
 ) -> None:
     """Take back an import, a build or any other step. An undo can be undone too."""
     from benchbuild.cli.output import say, say_next, say_notes
-    from benchbuild.core.wording import so_many
+    from benchbuild.core.plurals import so_many
     from benchbuild.workflows import history as workflow
 
     opened = open_task(task)

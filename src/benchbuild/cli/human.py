@@ -23,7 +23,7 @@ def human(
     """Measure people on a sample of test. With no option, score the answers so far."""
     from benchbuild.cli.labelling import sit
     from benchbuild.cli.output import say, say_json, say_next
-    from benchbuild.cli.runs import say_run
+    from benchbuild.cli.render.runs import say_run
     from benchbuild.workflows import human as workflow
 
     tasks = list({task.name: task for task in map(open_task, names)}.values())

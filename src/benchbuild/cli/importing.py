@@ -4,7 +4,6 @@ from typing import Annotated
 
 import typer
 
-from benchbuild.cli.adding import Credit, Domain, DryRun, Licence, Tags, parse_tags, say_added
 from benchbuild.cli.options import (
     TaskName,
     open_task,
@@ -12,6 +11,15 @@ from benchbuild.cli.options import (
     parse_pairs,
     parse_split,
     split_names,
+)
+from benchbuild.cli.source_options import (
+    Credit,
+    Domain,
+    DryRun,
+    Licence,
+    Tags,
+    parse_tags,
+    say_added,
 )
 
 

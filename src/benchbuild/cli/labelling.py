@@ -8,12 +8,12 @@ import typer
 
 from benchbuild.cli.options import Person, TaskName, open_task
 from benchbuild.core.errors import UserError
-from benchbuild.core.wording import counted, so_many
+from benchbuild.core.plurals import counted, so_many
 
 if TYPE_CHECKING:
     from textual.app import App
 
-    from benchbuild.workflows.desk import Desk
+    from benchbuild.workflows.base_sitting import Desk
     from benchbuild.workflows.sitting import Sitting
 
 
@@ -36,7 +36,7 @@ def label(
 
     opened, picker = open_task(task), None
     if order == "model":
-        from benchbuild.baselines.picking import pick_likely
+        from benchbuild.baselines.active_learning import pick_likely
 
         opened.require_labels("--order model")
         picker = pick_likely
@@ -77,7 +77,7 @@ def sit(sitting: "Sitting") -> None:
 def ask_consent(sitting: "Desk[Any]") -> None:
     """After a person's first work. It is asked in the words of the packs, which teams translate."""
     from benchbuild.cli.output import say, say_notes, text
-    from benchbuild.curate.packs.words import read_words
+    from benchbuild.curate.packs.ui_strings import read_words
     from benchbuild.project.folders import Project
     from benchbuild.text.normalise import fold, visible
     from benchbuild.workflows.team import describe

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from benchbuild.cli import context
+from benchbuild.cli import icl_options
 from benchbuild.cli.options import AsJson, ScoredSplit, TaskNames, open_task, parse_split
 from benchbuild.core.errors import UserError
 
 if TYPE_CHECKING:
-    from benchbuild.baselines.llm.prompts import Exam
+    from benchbuild.baselines.llm.eval_set import Exam
     from benchbuild.project.runs import Run
     from benchbuild.workflows.llm import Local, Served
 
@@ -36,7 +36,7 @@ def llm_or_prompts(
         typer.Option(metavar="NAME,...", help="Files in the task's prompts/; eng by default."),
     ] = None,
     examples: Annotated[
-        str, typer.Option(help=f"{', '.join(context.WAYS)}, or ID,ID,...; first by default.")
+        str, typer.Option(help=f"{', '.join(icl_options.WAYS)}, or ID,ID,...; first by default.")
     ] = "",
     seed: Annotated[int, typer.Option(help="For balanced and random draws.")] = 13,
     split: ScoredSplit = "test",
@@ -46,21 +46,21 @@ def llm_or_prompts(
     ] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Reuse no earlier result.")] = False,
     as_json: AsJson = False,
-    method: context.Presets = None,
-    choose: context.Choose = False,
-    other: context.Other = None,
-    examples_from: context.ExamplesFrom = None,
-    with_translations: context.WithTranslations = None,
-    retriever: context.Retriever = None,
-    pairs: context.Pairs = None,
-    pairs_by: context.PairsBy = None,
-    parallel: context.Parallel = None,
-    glosses: context.Glosses = None,
-    word_list: context.WordList = "",
-    text: context.Form = None,
-    translator: context.Translator = "",
-    layout: context.Layout = None,
-    instruction: context.Instruction = None,
+    method: icl_options.Presets = None,
+    choose: icl_options.Choose = False,
+    other: icl_options.Other = None,
+    examples_from: icl_options.ExamplesFrom = None,
+    with_translations: icl_options.WithTranslations = None,
+    retriever: icl_options.Retriever = None,
+    pairs: icl_options.Pairs = None,
+    pairs_by: icl_options.PairsBy = None,
+    parallel: icl_options.Parallel = None,
+    glosses: icl_options.Glosses = None,
+    word_list: icl_options.WordList = "",
+    text: icl_options.Form = None,
+    translator: icl_options.Translator = "",
+    layout: icl_options.Layout = None,
+    instruction: icl_options.Instruction = None,
     chat: Annotated[bool | None, _local("Use the chat template; on where there is one.")] = None,
     device: Annotated[str, _local("cuda (all GPUs), cuda:0, mps or cpu.")] = "auto",
     dtype: Annotated[
@@ -84,10 +84,10 @@ def llm_or_prompts(
     dry_run: Annotated[bool, _served("Only count the requests and tokens.", "--dry-run")] = False,
 ) -> None:
     from benchbuild.cli.output import progress_bar
-    from benchbuild.workflows.context import Aids, Trial, check_aids
+    from benchbuild.workflows.icl import Aids, Trial, check_aids
     from benchbuild.workflows.llm import Local, Served, Setting
 
-    names = context.each_of(prompt) or ["eng"]
+    names = icl_options.each_of(prompt) or ["eng"]
     settings = [Setting(name, seed=seed, split=parse_split(split), limit=limit) for name in names]
     if not model and (command.info_name == "llm" or chat or server):
         raise UserError("Say which model, as in: --model HuggingFaceTB/SmolLM2-135M-Instruct")
@@ -105,7 +105,7 @@ def llm_or_prompts(
     _refuse_idle(command.params, {task.type.output for task in opened})
     if choose and (command.info_name == "prompts" or dry_run or settings[0].split != "test"):
         raise UserError("--choose scores validation, then test. To look at one, use --split alone.")
-    methods = context.parse_methods(command.params, lambda: _takes_turns(chosen, chat))
+    methods = icl_options.parse_methods(command.params, lambda: _takes_turns(chosen, chat))
     with progress_bar() as progress:
         aids = Aids(parallel or (), word_list, translator, device, progress)
         check_aids(aids, methods)
@@ -172,9 +172,9 @@ def say_requests(count: dict[str, int], error: bool = False) -> None:
 def _say_runs(runs: "list[Run]", as_json: bool) -> None:
     import msgspec
 
-    from benchbuild.cli.comparing import say_comparison
     from benchbuild.cli.output import say, say_json, say_table
-    from benchbuild.cli.runs import TITLES, say_run
+    from benchbuild.cli.render.comparison import say_comparison
+    from benchbuild.cli.render.runs import TITLES, say_run
     from benchbuild.workflows.llm import spread
 
     if as_json:

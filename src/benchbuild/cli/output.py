@@ -11,8 +11,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from benchbuild.core.funnel import Funnel, Progress
-from benchbuild.core.wording import agreeing
+from benchbuild.core.plurals import agreeing
+from benchbuild.core.progress import Funnel, Progress
 from benchbuild.text.normalise import visible
 
 _C1_CONTROLS = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}

@@ -8,7 +8,7 @@ import typer
 from benchbuild.cli.labelling import Only
 from benchbuild.cli.options import Models, Pairs, TaskName, open_task
 from benchbuild.core.errors import UserError
-from benchbuild.core.wording import counted
+from benchbuild.core.plurals import counted
 
 
 def pack(

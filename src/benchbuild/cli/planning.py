@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from benchbuild.cli.options import AnyTask, AsJson, open_task
-from benchbuild.core.wording import counted
+from benchbuild.core.plurals import counted
 
 if TYPE_CHECKING:
     from benchbuild.workflows.planning import Forecast

@@ -109,7 +109,7 @@ def publish(
     """Upload the benchmark to the Hub in one commit. It is private unless you say otherwise."""
     from benchbuild.cli.output import say, say_next, say_notes
     from benchbuild.project.folders import Project
-    from benchbuild.release.hub import check_repo_id
+    from benchbuild.release.upload import check_repo_id
     from benchbuild.workflows import releasing
 
     check_repo_id(repo_id)

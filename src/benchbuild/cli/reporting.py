@@ -45,9 +45,9 @@ def report(
 ) -> None:
     """Compare all runs, in a table for a paper or on a leaderboard page."""
     from benchbuild.cli.output import say, say_json, say_next, say_notes
-    from benchbuild.cli.tables import say_report_table
+    from benchbuild.cli.render.tables import say_report_table
     from benchbuild.project.folders import Project
-    from benchbuild.release.report.formats import FORMATS, as_data
+    from benchbuild.reports.formats import FORMATS, as_data
     from benchbuild.workflows import reporting
 
     made = reporting.report(
@@ -88,7 +88,7 @@ def score(
     as_json: AsJson = False,
 ) -> None:
     """Score predictions that were made elsewhere. They join the report."""
-    from benchbuild.cli.runs import say_run
+    from benchbuild.cli.render.runs import say_run
     from benchbuild.workflows import reporting
 
     run = reporting.score(

@@ -6,7 +6,7 @@ from benchbuild.cli.options import AnyTask, AsJson
 def status(task: AnyTask = None, as_json: AsJson = False) -> None:
     """Show each task's way to done, and the next command."""
     from benchbuild.cli.output import say_json, say_notes
-    from benchbuild.cli.steps import say_status
+    from benchbuild.cli.render.status import say_status
     from benchbuild.curate.ledger import Ledger
     from benchbuild.project.folders import Project
     from benchbuild.workflows import status as workflow

@@ -32,7 +32,7 @@ def sweep(
 ) -> None:
     """Run a grid of baselines, here or on Slurm. Repeat it to do only what is left."""
     from benchbuild.cli.output import progress_bar, say
-    from benchbuild.cli.single import single_commands
+    from benchbuild.cli.sweep_worker import single_commands
     from benchbuild.project.folders import Project
     from benchbuild.workflows.sweep.running import Sweep
 
@@ -146,8 +146,8 @@ def _report(made: "Sweep", as_json: bool) -> object:
     """Of the grid's tasks: on test, unless the grid scores only another split."""
     from benchbuild.cli.options import parse_split
     from benchbuild.cli.output import say_notes
-    from benchbuild.cli.tables import say_report_table
-    from benchbuild.release.report.formats import as_data
+    from benchbuild.cli.render.tables import say_report_table
+    from benchbuild.reports.formats import as_data
     from benchbuild.workflows.reporting import report
 
     splits = {entry.split or "test" for entry in made.entries}

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from benchbuild.cli.options import TaskName, open_task, parse_list
-from benchbuild.core.wording import counted
+from benchbuild.core.plurals import counted
 
 
 def share(

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 from typer import Option
 
-from benchbuild.baselines.adapt.settings import Tuning
-from benchbuild.cli import training
+from benchbuild.cli import training_options
 from benchbuild.cli.options import AsJson, TaskName, Trusted, open_task
+from benchbuild.training.config import Tuning
 
 if TYPE_CHECKING:
     from benchbuild.project.runs import Run
@@ -19,18 +19,18 @@ PRESETS = "lora and dora: 4 bits, rate 2e-4, batch 64. ia3: rate 8e-3, batch 4, 
 def tune(
     command: typer.Context,
     task: TaskName,
-    model: training.Model,
+    model: training_options.Model,
     method: Annotated[Literal["lora", "dora", "ia3"], Option(help=PRESETS)] = "lora",
     prompt: Annotated[str, Option(help="A file in the task's prompts/.")] = Tuning.prompt,
     epochs: Annotated[int | None, Option(min=1, help="At most; 10 by default.")] = None,
-    rate: training.Rate = None,
-    batch: training.Batch = None,
+    rate: training_options.Rate = None,
+    batch: training_options.Batch = None,
     patience: Annotated[
         int | None, Option(min=1, help="Stop after so many epochs without a better one.")
     ] = None,
-    rank: training.Rank = Tuning.rank,
-    bits: training.Bits = Tuning.bits,
-    seed: training.Seed = Tuning.seed,
+    rank: training_options.Rank = Tuning.rank,
+    bits: training_options.Bits = Tuning.bits,
+    seed: training_options.Seed = Tuning.seed,
     chat: Annotated[
         bool | None, Option(help="Use the chat template; on where there is one.")
     ] = None,
@@ -38,17 +38,17 @@ def tune(
     save: Annotated[
         Path | None, Option(metavar="DIR", help="Write the model, with its adapter merged.")
     ] = None,
-    device: training.Device = Tuning.device,
-    checkpoint_every: training.CheckpointEvery = None,
+    device: training_options.Device = Tuning.device,
+    checkpoint_every: training_options.CheckpointEvery = None,
     trust_remote_code: Trusted = False,
     as_json: AsJson = False,
 ) -> None:
     """Tune an LLM on a task with LoRA, DoRA or IA3."""
     from benchbuild.cli.output import progress_bar
-    from benchbuild.cli.runs import say_run
+    from benchbuild.cli.render.runs import say_run
     from benchbuild.workflows.tuning import tune
 
-    shared = training.shared(command.params)
+    shared = training_options.shared(command.params)
     settings = Tuning(**shared, patience=patience, prompt=prompt, chat=chat, limit=limit, save=save)
     with progress_bar() as progress:
         run = tune(open_task(task), settings, progress)

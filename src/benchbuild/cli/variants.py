@@ -10,7 +10,7 @@ from benchbuild.cli.options import (
     open_task,
 )
 from benchbuild.core.errors import UserError
-from benchbuild.core.wording import counted, so_many
+from benchbuild.core.plurals import counted, so_many
 
 
 def variant(

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from benchbuild.core.items import Fields
 from benchbuild.core.tasktype import TaskType
+from benchbuild.curate.annotation.drafts import original_of
 from benchbuild.curate.groups import groups_of
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.records import Record
-from benchbuild.curate.writing import original_of
 from benchbuild.project.task import Task
 from benchbuild.sources.flores.layout import INDEX, PASSAGE_OF
 from benchbuild.text.anonymise import PLACEHOLDER

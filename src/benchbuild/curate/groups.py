@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from benchbuild.core.tasktype import Mark, TaskType, Text
 from benchbuild.curate.records import Record
+from benchbuild.text.near_duplicates import letters_of
 from benchbuild.text.normalise import fold
-from benchbuild.text.repeats import letters_of
 
 
 def groups_of(record: Record, task_type: TaskType) -> set[str]:

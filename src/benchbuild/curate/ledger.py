@@ -6,9 +6,9 @@ from functools import cached_property
 
 from benchbuild.core.events import Add, AnyEvent, Edit, Packed, Reply
 from benchbuild.core.memory import no_collection
-from benchbuild.curate.people import People
+from benchbuild.curate.privacy.people import People
+from benchbuild.curate.privacy.redaction import alias_of, rejection, without_text
 from benchbuild.curate.records import Record, hold_back, resolve, twins_of
-from benchbuild.curate.redaction import alias_of, rejection, without_text
 from benchbuild.curate.validation import check_events, check_settings
 from benchbuild.project.journal import read_steps, write_step
 from benchbuild.project.steps import Step, distinct

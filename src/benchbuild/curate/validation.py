@@ -11,11 +11,11 @@ from benchbuild.core.events import ERASED, Add, AnyEvent, Edit, Judgement
 from benchbuild.core.items import Fields
 from benchbuild.core.resources import type_names
 from benchbuild.core.tasktype import TaskType
+from benchbuild.curate.privacy.redaction import Erasures, alias_of
 from benchbuild.curate.records import Record
-from benchbuild.curate.redaction import Erasures, alias_of
 from benchbuild.project.steps import Journal
 from benchbuild.project.task import Task
-from benchbuild.sources.files import read_text
+from benchbuild.sources.io.files import read_text
 from benchbuild.tasks import find_type
 from benchbuild.tasks.fields import check_fields
 

@@ -12,7 +12,7 @@ from benchbuild.core.resources import TEMPLATES
 from benchbuild.core.tasktype import Mark, TaskType, Text
 from benchbuild.project.settings import convert, read_toml
 from benchbuild.project.task_settings import FieldSettings, TaskSettings
-from benchbuild.sources.files import read_text
+from benchbuild.sources.io.files import read_text
 from benchbuild.tasks import find_type
 from benchbuild.tasks.direction import TAG, Direction, find_direction
 from benchbuild.text.language import Language

@@ -8,10 +8,10 @@ from typing import Any
 import yaml
 
 from benchbuild.core.errors import UserError
-from benchbuild.release.configs import CATEGORIES, Config
 from benchbuild.release.gating import CONDITIONS
 from benchbuild.release.licence_names import on_card
-from benchbuild.release.rendering import as_markdown, from_markdown
+from benchbuild.release.parquet import CATEGORIES, Config
+from benchbuild.reports.rendering import as_markdown, from_markdown
 
 _FRONT = re.compile(r"\ufeff?\s*---\r?\n(.*?)\r?\n---[ \t]*(?:\r?\n|\Z)", re.DOTALL)
 OPENING, CLOSING = ".", ".."  # sections that no task can be named after

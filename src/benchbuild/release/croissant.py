@@ -6,11 +6,11 @@ from hashlib import sha256
 from typing import Any
 from urllib.parse import quote
 
-from benchbuild.release.about import About
 from benchbuild.release.card import Card
-from benchbuild.release.configs import Config
 from benchbuild.release.licence_names import in_croissant, on_card
-from benchbuild.release.sections import Account
+from benchbuild.release.metadata import About
+from benchbuild.release.parquet import Config
+from benchbuild.release.task_card import Account
 
 Node = dict[str, Any]
 

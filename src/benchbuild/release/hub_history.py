@@ -10,8 +10,8 @@ from hashlib import sha256
 
 from huggingface_hub import HfApi, RepoFile
 
-from benchbuild.release.earlier import CARD, DATA_PATH
-from benchbuild.release.history import Secrets
+from benchbuild.release.earlier_export import CARD, DATA_PATH
+from benchbuild.release.old_revisions import Secrets
 
 MAIN = "main"
 _VERSION_TAG = re.compile(r"v\d+\.\d+\.\d+")

@@ -12,20 +12,20 @@ from benchbuild.core.disk import clear_leftovers, replacing
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import digest
 from benchbuild.curate.benchmark import Benchmark
-from benchbuild.curate.people import People
+from benchbuild.curate.privacy.people import People
 from benchbuild.project.folders import Project
 from benchbuild.release import croissant
-from benchbuild.release.about import HEADINGS, About, new_canary
+from benchbuild.release.attribution import Team
 from benchbuild.release.card import CLOSING, OPENING, Card, new_card
-from benchbuild.release.configs import Config, configs_of, parts_of
-from benchbuild.release.earlier import CARD, CROISSANT
+from benchbuild.release.earlier_export import CARD, CROISSANT
 from benchbuild.release.gating import CONDITIONS, flores_tasks
-from benchbuild.release.history import Secrets
-from benchbuild.release.naming import Team
-from benchbuild.release.rendering import render
-from benchbuild.release.sections import Account
+from benchbuild.release.metadata import HEADINGS, About, new_canary
+from benchbuild.release.old_revisions import Secrets
+from benchbuild.release.parquet import Config, configs_of, parts_of
 from benchbuild.release.selection import Selection
+from benchbuild.release.task_card import Account
 from benchbuild.release.versions import UNKNOWN, Edition, Snapshot, next_edition
+from benchbuild.reports.rendering import render
 
 
 @dataclass(frozen=True)

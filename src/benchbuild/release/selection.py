@@ -12,7 +12,7 @@ from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.public_ids import items_by_exported_id
 from benchbuild.curate.records import Record
 from benchbuild.project.variants import read_variant
-from benchbuild.release.earlier import Earlier, rows_in
+from benchbuild.release.earlier_export import Earlier, rows_in
 from benchbuild.release.options import Options
 
 

@@ -11,8 +11,8 @@ from benchbuild.core.items import digest
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.public_ids import items_by_exported_id
 from benchbuild.project.settings import FORMAT, read_record
-from benchbuild.release.configs import NO_LABEL, parts_of
-from benchbuild.release.earlier import DataFile, Earlier
+from benchbuild.release.earlier_export import DataFile, Earlier
+from benchbuild.release.parquet import NO_LABEL, parts_of
 
 FOLDER = "releases"
 MAJOR, MINOR, PATCH = range(3)

@@ -4,8 +4,8 @@ import re
 from pathlib import Path
 
 from benchbuild.core.errors import UserError
-from benchbuild.sources.compressed import suffix_of
-from benchbuild.sources.tables import TABLES, Table, from_records
+from benchbuild.sources.io.compression import suffix_of
+from benchbuild.sources.tables.reading import TABLES, Table, from_records
 
 
 def is_hub_name(name: str) -> bool:

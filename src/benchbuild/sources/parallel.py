@@ -8,13 +8,13 @@ from typing import NamedTuple
 import langcodes
 
 from benchbuild.core.errors import UserError
-from benchbuild.sources.compressed import suffix_of
-from benchbuild.sources.flores.finding import choose_code, find_files
+from benchbuild.sources.flores.discovery import choose_code, find_files
 from benchbuild.sources.flores.layout import Lines, code_in, part_named
-from benchbuild.sources.flores.placing import Placing, place
+from benchbuild.sources.flores.line_mapping import Placing, place
 from benchbuild.sources.flores.sheets import Sheet, read_sheets
-from benchbuild.sources.legible import read_legible
-from benchbuild.sources.tables import (
+from benchbuild.sources.io.compression import suffix_of
+from benchbuild.sources.io.encoding import read_legible
+from benchbuild.sources.tables.reading import (
     TABLES,
     Table,
     column_key,

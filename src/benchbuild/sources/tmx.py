@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchbuild.core.errors import UserError
-from benchbuild.sources.bounded import open_bounded
-from benchbuild.sources.xml import Element, stream, text_of
+from benchbuild.sources.io.bounded_reading import open_bounded
+from benchbuild.sources.io.xml import Element, stream, text_of
 from benchbuild.text.language import Language, base_of
 
 _LANG = "{http://www.w3.org/XML/1998/namespace}lang"  # TMX 1.1 has a plain `lang`

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.funnel import Progress, no_progress
-from benchbuild.sources.lines import read_lines
+from benchbuild.core.progress import Progress, no_progress
+from benchbuild.sources.io.lines import read_lines
 from benchbuild.text.normalise import nfc, squeeze
 
 COLUMNS = ["ID", "FORM", "LEMMA", "UPOS", "XPOS", "FEATS", "HEAD", "DEPREL", "DEPS", "MISC"]

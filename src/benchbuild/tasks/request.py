@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 import msgspec
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.funnel import Funnel, Progress, no_progress
 from benchbuild.core.items import Candidate, Item, Source
+from benchbuild.core.progress import Funnel, Progress, no_progress
 from benchbuild.core.tasktype import TaskType
 from benchbuild.text.language import Language
 

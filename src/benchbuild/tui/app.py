@@ -11,11 +11,21 @@ from textual.widget import Widget
 from textual.widgets import OptionList, Static
 
 from benchbuild.curate.records import Record
-from benchbuild.tui import showing
+from benchbuild.tui import render
+from benchbuild.tui.base_screen import (
+    COMMENT,
+    HELP,
+    LEAVE,
+    MOVES,
+    SKIP,
+    THE_END,
+    UNDO,
+    Frame,
+    FrameApp,
+)
 from benchbuild.tui.dialogs import Ask, numbered
-from benchbuild.tui.frame import COMMENT, HELP, LEAVE, MOVES, SKIP, THE_END, UNDO, Frame, FrameApp
 from benchbuild.tui.keys import LABELLING_KEYS, bind, bind_digits
-from benchbuild.tui.showing import MUTED, lines, plain
+from benchbuild.tui.render import MUTED, lines, plain
 from benchbuild.workflows.sitting import Sitting
 
 REASONS = ("no answer fits", "unclear or ambiguous", "wrong language", "broken text", "private")
@@ -70,7 +80,7 @@ class LabelScreen(Frame[Sitting]):
     def show(self, _: object = None) -> None:
         sitting, record = self.sitting, self.sitting.current
         blind = sitting.mode != "review"
-        remarks = record and showing.remarks(self.task_type, record, sitting.person, blind=blind)
+        remarks = record and render.remarks(self.task_type, record, sitting.person, blind=blind)
         self._set("#text", self._body(record))
         self._set("#remarks", remarks or Content())
         self._show_bars(self._tally(record))
@@ -80,10 +90,10 @@ class LabelScreen(Frame[Sitting]):
     def _body(self, record: Record | None) -> Content:
         if record is None:
             return THE_END
-        item = showing.item_text(self.task_type, record.fields)
+        item = render.item_text(self.task_type, record.fields)
         if record.state == "draft":
             call = plain("This is a draft. Press Enter to write it.", "bold $text-primary")
-            return lines([call, showing.context_text(record.item.context), item], gap=2)
+            return lines([call, render.context_text(record.item.context), item], gap=2)
         if record.state == "conflict":
             call = plain("Two copies changed this item. In review, Enter settles it.", "bold")
             return lines([call, item], gap=2)
@@ -94,7 +104,7 @@ class LabelScreen(Frame[Sitting]):
         options.display = self.query_one("#question").display = record is not None
         if record is None:
             return
-        if (choices := showing.choice_texts(self.task_type, record.fields)) != self._choices:
+        if (choices := render.choice_texts(self.task_type, record.fields)) != self._choices:
             self._choices = choices
             options.set_options(numbered(list(map(plain, choices))))
         earlier = record.verdict.label or (record.proposed if record.state == "pending" else None)

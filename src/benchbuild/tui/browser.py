@@ -12,10 +12,10 @@ from textual.widgets.option_list import Option
 
 from benchbuild.core.events import Comment, Skip
 from benchbuild.core.items import SPLITS
-from benchbuild.core.wording import counted
+from benchbuild.core.plurals import counted
 from benchbuild.curate.records import Record
 from benchbuild.text.normalise import fold, squeeze
-from benchbuild.tui.showing import MUTED, plain
+from benchbuild.tui.render import MUTED, plain
 from benchbuild.workflows.sitting import Sitting
 
 MOST_LISTED = 200

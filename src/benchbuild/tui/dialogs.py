@@ -12,7 +12,7 @@ from textual.widgets import Input, OptionList, Static
 
 from benchbuild.core.errors import UserError
 from benchbuild.tui.keys import DIGITS, bind_digits
-from benchbuild.tui.showing import MUTED, plain
+from benchbuild.tui.render import MUTED, plain
 
 
 def attempt(action: Callable[[], object]) -> str:

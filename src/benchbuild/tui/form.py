@@ -15,12 +15,12 @@ from textual.widgets import Button, Select, Static
 
 from benchbuild.core.items import Fields
 from benchbuild.core.tasktype import Mark, TaskType
-from benchbuild.curate.writing import Filled, original_of
+from benchbuild.curate.annotation.drafts import Filled, original_of
 from benchbuild.tasks.fields import marked_text
 from benchbuild.text.spans import changed_spans
 from benchbuild.tui.dialogs import Dialog
 from benchbuild.tui.editor import Editor
-from benchbuild.tui.showing import MARK_STYLES, MUTED, context_text, lines, plain
+from benchbuild.tui.render import MARK_STYLES, MUTED, context_text, lines, plain
 
 MARK_KEYS = ("f6", "f7", "f8", "f9")
 PINNED_ROWS = 7  # at 80 columns

@@ -4,13 +4,13 @@ from collections.abc import Callable
 from functools import partial
 
 from benchbuild.core.events import Place
-from benchbuild.curate.editing import can_keep_all
-from benchbuild.curate.mates import known_fields
+from benchbuild.curate.annotation.drafts import asks_label, form_of, proposals, swaps_of
+from benchbuild.curate.annotation.editing import can_keep_all
+from benchbuild.curate.annotation.shared_texts import known_fields
 from benchbuild.curate.records import Record, fields_of
-from benchbuild.curate.writing import asks_label, form_of, proposals, swaps_of
 from benchbuild.tui.dialogs import Choose, Dialog
 from benchbuild.tui.form import Form, Sheet
-from benchbuild.tui.showing import item_text, plain
+from benchbuild.tui.render import item_text, plain
 from benchbuild.workflows.sitting import Sitting
 
 

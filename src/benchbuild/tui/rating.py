@@ -10,10 +10,20 @@ from textual.widget import Widget
 from textual.widgets import OptionList, Static
 
 from benchbuild.curate.rating.cases import CANNOT_JUDGE, Case, MaskedReply
+from benchbuild.tui.base_screen import (
+    COMMENT,
+    HELP,
+    LEAVE,
+    MOVES,
+    SKIP,
+    THE_END,
+    UNDO,
+    Frame,
+    FrameApp,
+)
 from benchbuild.tui.dialogs import numbered
-from benchbuild.tui.frame import COMMENT, HELP, LEAVE, MOVES, SKIP, THE_END, UNDO, Frame, FrameApp
 from benchbuild.tui.keys import RATING_KEYS, bind, bind_digits
-from benchbuild.tui.showing import MUTED, REVERSED, lines, plain
+from benchbuild.tui.render import MUTED, REVERSED, lines, plain
 from benchbuild.workflows.rating import RatingSitting, Step
 
 

@@ -4,14 +4,14 @@ from pathlib import Path
 
 import msgspec
 
-from benchbuild.baselines.adapt.settings import MOST_REPEATS, Adapting
-from benchbuild.baselines.adapt.sources import Adaptation, Corpus, Parallel, Sources
-from benchbuild.baselines.models import require_extra
 from benchbuild.core.errors import UserError
-from benchbuild.core.funnel import Progress, no_progress
 from benchbuild.core.items import digest
+from benchbuild.core.progress import Progress, no_progress
+from benchbuild.models.lookup import require_extra
 from benchbuild.project.folders import Project
-from benchbuild.sources.compressed import STANDARD_INPUT
+from benchbuild.sources.io.compression import STANDARD_INPUT
+from benchbuild.training.config import MOST_REPEATS, Adapting
+from benchbuild.training.data.sources import Adaptation, Corpus, Parallel, Sources
 
 __all__ = ["Adapting", "Corpus", "Parallel", "Sources", "adapt"]
 
@@ -30,14 +30,14 @@ def adapt(
     _check(sources, settings)
     require_extra("torch", "transformers", "accelerate", "peft")
 
-    from benchbuild.baselines.adapt.adapting import Trainer
-    from benchbuild.baselines.adapt.gathering import Gatherer
-    from benchbuild.baselines.adapt.material import Material
-    from benchbuild.baselines.adapt.processes import Processes
-    from benchbuild.baselines.adapt.saving import check_output, saved_record
-    from benchbuild.baselines.adapt.subject import Subject
-    from benchbuild.baselines.finetune.checkpoints import Checkpoint
+    from benchbuild.baselines.adapt import Trainer
     from benchbuild.curate.decontamination import LeakFilter
+    from benchbuild.training.checkpoints import Checkpoint
+    from benchbuild.training.data.data_mix import Material
+    from benchbuild.training.data.preprocessing import Gatherer
+    from benchbuild.training.distributed import Processes
+    from benchbuild.training.saving import check_output, saved_record
+    from benchbuild.training.trainable_model import Subject
 
     processes, subject = Processes.on(settings.device), Subject.open(settings)
     if not sources.corpora:

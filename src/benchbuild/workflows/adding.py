@@ -9,15 +9,15 @@ import tomlkit
 
 from benchbuild.core.disk import replace_file
 from benchbuild.core.events import Add
-from benchbuild.core.funnel import Funnel
 from benchbuild.core.items import Candidate, Item
-from benchbuild.curate.intake import built_events
+from benchbuild.core.progress import Funnel
+from benchbuild.curate.ingest.candidates import built_events
+from benchbuild.curate.ingest.licensing import complete_sources
 from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.licensing import complete_sources
-from benchbuild.curate.splits import plan_splits
+from benchbuild.curate.splits.plan import plan_splits
 from benchbuild.project.steps import Step
 from benchbuild.project.task import SCRIPT_CONFIRMED, Task
-from benchbuild.sources.files import read_text
+from benchbuild.sources.io.files import read_text
 from benchbuild.text.language import direction_of
 from benchbuild.text.scripts import letters_by_script, share_in
 

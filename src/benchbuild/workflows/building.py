@@ -10,9 +10,9 @@ from typing import Any
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.events import Add
-from benchbuild.core.funnel import Funnel, Progress, no_progress
+from benchbuild.core.progress import Funnel, Progress, no_progress
+from benchbuild.curate.ingest.licensing import complete_sources, completed
 from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.licensing import complete_sources, completed
 from benchbuild.project.task import Task
 from benchbuild.tasks.request import Builder, BuildRequest
 from benchbuild.workflows.adding import Added, add_candidates
@@ -63,7 +63,7 @@ def _embed(task: Task, progress: Progress, model: str, texts: Sequence[str]) -> 
     """A model that has been downloaded before is used without asking the Hub."""
     from huggingface_hub import errors, try_to_load_from_cache
 
-    from benchbuild.baselines.context.helpers import Helper
+    from benchbuild.baselines.icl.auxiliary_models import Helper
 
     with suppress(errors.HFValidationError):  # as a folder's path is
         if not Path(model).is_dir():

@@ -6,17 +6,17 @@ from pathlib import Path
 
 from benchbuild import audit
 from benchbuild.audit import Finding
-from benchbuild.audit.overlap import search_corpora
+from benchbuild.audit.contamination import search_corpora
 from benchbuild.audit.repairs import Repair, plan_repair, plan_undo
-from benchbuild.audit.texts import BLEMISHES
+from benchbuild.audit.text_checks import BLEMISHES
 from benchbuild.audit.waivers import Waiver, read_waivers, set_waivers
 from benchbuild.core.errors import UserError
-from benchbuild.core.funnel import Progress, no_progress
+from benchbuild.core.progress import Progress, no_progress
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.ledger import Ledger
 from benchbuild.project.folders import Project
 from benchbuild.project.task import Task
-from benchbuild.release.warnings import remember_warnings
+from benchbuild.release.card_warnings import remember_warnings
 from benchbuild.text.normalise import squeeze
 
 

@@ -11,8 +11,8 @@ from benchbuild.core.events import Judgement, now
 from benchbuild.core.memory import no_collection
 from benchbuild.curate.gold import decide
 from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.people import person_named
-from benchbuild.curate.splits import Plan, plan_splits
+from benchbuild.curate.privacy.people import person_named
+from benchbuild.curate.splits.plan import Plan, plan_splits
 from benchbuild.project.task import Task
 
 

@@ -5,23 +5,23 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from benchbuild.baselines.context import diagnosis, similarity
-from benchbuild.baselines.context.aids import Aids
-from benchbuild.baselines.context.wording import running_text
-from benchbuild.baselines.llm.local import Local
-from benchbuild.baselines.llm.prompts import Setting, set_exam
+from benchbuild.baselines.icl import cka, diagnosis
+from benchbuild.baselines.icl.prompt_phrases import running_text
+from benchbuild.baselines.icl.resources import Aids
+from benchbuild.baselines.llm.eval_set import Setting, set_exam
+from benchbuild.baselines.llm.hf_model import Local
 from benchbuild.core.disk import replace_file
 from benchbuild.core.errors import UserError
-from benchbuild.core.funnel import Progress, no_progress
 from benchbuild.core.items import HELD_OUT, Split, digest
+from benchbuild.core.progress import Progress, no_progress
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.ledger import Ledger
 from benchbuild.project.folders import Project
 from benchbuild.project.task import Task
-from benchbuild.release.similarity import plot_similarity
+from benchbuild.reports.similarity_plot import plot_similarity
 from benchbuild.sources.parallel import Pair
 from benchbuild.text.language import Language
-from benchbuild.workflows.context import Trial
+from benchbuild.workflows.icl import Trial
 
 
 def tasks_to_diagnose(project: Project) -> list[Task]:
@@ -73,9 +73,9 @@ def diagnose(
         "pairs": len(pairs),
         **asdict(measures),
         "similarity": {
-            code: similarity.compare(model, own)
+            code: cka.compare(model, own)
             for code, own in by_language.items()
-            if len(own) >= similarity.FEWEST_PAIRS
+            if len(own) >= cka.FEWEST_PAIRS
         },
         "zero_shot": {"split": split, "items": run.items}
         | {"metric": metric, "chance": diagnosis.chance_score(metric, labels)}

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from benchbuild.baselines.finetune.recipe import DEFAULT_MODEL, Recipe, read_depths
 from benchbuild.baselines.finetune.results import Series
 from benchbuild.baselines.finetune.transfer import mix
-from benchbuild.baselines.models import pick_device, require_extra
-from benchbuild.baselines.sweeping import Rehearsed, reuse
 from benchbuild.core.errors import UserError
-from benchbuild.core.funnel import Progress, no_progress
+from benchbuild.core.progress import Progress, no_progress
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.ledger import Ledger
+from benchbuild.models.lookup import pick_device, require_extra
+from benchbuild.models.sweeping import Rehearsed, reuse
 from benchbuild.project.folders import Project
 from benchbuild.project.task import Task
+from benchbuild.training.finetune_config import DEFAULT_MODEL, Recipe, read_depths
 
 
 def finetune(
@@ -37,9 +37,9 @@ def finetune(
     saved_for = Project.find(task.folder).tasks() if save else []
     transfer = mix(benchmark, _other_data(benchmark, train_on), saved_for)
 
-    from benchbuild.baselines.finetune.encoder import Encoder
-    from benchbuild.baselines.finetune.saving import check_classifier_folder
-    from benchbuild.baselines.finetune.series import Experiment
+    from benchbuild.baselines.finetune.experiment import Experiment
+    from benchbuild.models.encoder import Encoder
+    from benchbuild.training.classifier_saving import check_classifier_folder
 
     chosen, named = pick_device(device), (model, trust_remote_code)
     encoder = reuse(Encoder, named, lambda: Encoder(*named))

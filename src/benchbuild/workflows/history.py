@@ -10,8 +10,8 @@ from benchbuild.core.errors import UserError
 from benchbuild.core.events import Add, AnyEvent, Judgement, Place, Revert
 from benchbuild.core.memory import no_collection
 from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.people import People
-from benchbuild.curate.redaction import is_rejection, people_in
+from benchbuild.curate.privacy.people import People
+from benchbuild.curate.privacy.redaction import is_rejection, people_in
 from benchbuild.project.journal import read_steps
 from benchbuild.project.steps import Journal, Step
 from benchbuild.project.task import Task

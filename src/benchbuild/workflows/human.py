@@ -8,15 +8,20 @@ from pathlib import Path
 from benchbuild.core.conflicts import ignore_in_git
 from benchbuild.core.errors import UserError
 from benchbuild.core.events import AnyEvent
+from benchbuild.curate.annotation.human_baseline import (
+    answer_of,
+    deal_trial,
+    latin_order,
+    section_for,
+)
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.packs.brackets import with_brackets
 from benchbuild.curate.packs.contents import Pack, Section
-from benchbuild.curate.people import person_named
-from benchbuild.curate.trial import answer_of, deal_trial, latin_order, section_for
+from benchbuild.curate.privacy.people import person_named
 from benchbuild.project.runs import Run
 from benchbuild.project.task import Task
-from benchbuild.release.rendering import as_markdown
+from benchbuild.reports.rendering import as_markdown
 from benchbuild.workflows.packing import write_pack
 from benchbuild.workflows.sitting import Sitting
 

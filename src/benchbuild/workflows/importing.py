@@ -5,16 +5,16 @@ from os.path import normcase
 from pathlib import Path
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.funnel import Funnel
 from benchbuild.core.items import Source, digest
 from benchbuild.core.memory import no_collection
-from benchbuild.curate.earlier_imports import ImportedFile
-from benchbuild.curate.imports import Import
+from benchbuild.core.progress import Funnel
+from benchbuild.curate.ingest.earlier_imports import ImportedFile
+from benchbuild.curate.ingest.imports import Import
 from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.people import person_named
+from benchbuild.curate.privacy.people import person_named
 from benchbuild.project.task import Task
 from benchbuild.sources.hub import is_hub_name, read_hub
-from benchbuild.sources.tables import Table, read_tables
+from benchbuild.sources.tables.reading import Table, read_tables
 from benchbuild.tasks.importing.columns import check_mapping
 from benchbuild.tasks.importing.rows import RowOptions, TableReader
 from benchbuild.workflows.adding import Added, store_items, tagged

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
-from benchbuild.baselines.judge import Hearing
-from benchbuild.baselines.llm.local import Local
-from benchbuild.baselines.llm.served import Served
-from benchbuild.core.funnel import Progress, no_progress
+from benchbuild.baselines.llm.api_model import Served
+from benchbuild.baselines.llm.hf_model import Local
+from benchbuild.baselines.llm_judge import Hearing
+from benchbuild.core.progress import Progress, no_progress
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.rating.ratings import Ratings
 from benchbuild.project.task import Task

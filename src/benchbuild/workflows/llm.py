@@ -5,17 +5,17 @@ from collections.abc import Iterator, Sequence
 from statistics import fmean, stdev
 from typing import Any, Protocol
 
-from benchbuild.baselines.generation import likelihood, replies, translation
+from benchbuild.baselines.generation import perplexity, replies, translation
+from benchbuild.baselines.llm.api_model import Served
+from benchbuild.baselines.llm.eval_set import Exam, Setting, set_exam, split_at_answer
+from benchbuild.baselines.llm.hf_model import Local
 from benchbuild.baselines.llm.layouts import IN_TURNS, Prompt
-from benchbuild.baselines.llm.local import Local
-from benchbuild.baselines.llm.prompts import Exam, Setting, set_exam, split_at_answer
-from benchbuild.baselines.llm.served import Served
-from benchbuild.baselines.sweeping import skipped_by_sweep
-from benchbuild.core.funnel import Progress, no_progress
 from benchbuild.core.items import digest
+from benchbuild.core.progress import Progress, no_progress
 from benchbuild.core.tasktype import Output
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.ledger import Ledger
+from benchbuild.models.sweeping import skipped_by_sweep
 from benchbuild.project.runs import Run
 from benchbuild.project.task import Task
 
@@ -30,7 +30,7 @@ class _Way(Protocol):
     def prompts(self, model: Local | Served | None, exam: Exam) -> Iterator[dict[str, Any]]: ...
 
 
-_WAYS: dict[Output, _Way] = {"text": translation, "likelihood": likelihood, "reply": replies}
+_WAYS: dict[Output, _Way] = {"text": translation, "likelihood": perplexity, "reply": replies}
 
 
 def set_exams(tasks: Sequence[Task], settings: Sequence[Setting] = (Setting(),)) -> list[Exam]:

@@ -9,7 +9,7 @@ from benchbuild.core.errors import UserError
 from benchbuild.core.events import AnyEvent
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.packs.merging import NOT_TAKEN, Merge
-from benchbuild.curate.packs.returns import (
+from benchbuild.curate.packs.responses import (
     LARGEST_RETURN,
     MOST_REPEATS,
     About,
@@ -18,12 +18,12 @@ from benchbuild.curate.packs.returns import (
     parse_returns,
 )
 from benchbuild.curate.packs.sent import Sent, sent_packs
-from benchbuild.curate.people import People
+from benchbuild.curate.privacy.people import People
 from benchbuild.project.folders import Project
 from benchbuild.project.project_journal import write_project_events
 from benchbuild.project.steps import Step
-from benchbuild.sources.files import read_text, require_file
-from benchbuild.sources.tables import SPREADSHEETS
+from benchbuild.sources.io.files import read_text, require_file
+from benchbuild.sources.tables.reading import SPREADSHEETS
 
 
 @dataclass
@@ -70,7 +70,7 @@ def _read(path: Path, packs: Mapping[str, Mapping[int, Sent]], faults: list[str]
         )
     if path.suffix.lower() not in SPREADSHEETS and looks_like_a_return(text := read_text(path)):
         return parse_returns(text, path.name, faults)
-    from benchbuild.curate.packs.filled_workbook import read_workbook
+    from benchbuild.curate.packs.xlsx_reader import read_workbook
 
     return read_workbook(path, packs, faults)
 

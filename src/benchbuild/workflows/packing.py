@@ -11,8 +11,8 @@ from benchbuild.core.events import Add, AnyEvent, Purpose
 from benchbuild.core.items import WRITTEN_HERE, Item
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.packs.contents import Pack, Section, choose
-from benchbuild.curate.packs.words import ENGLISH, WORDS_FILE, read_words
-from benchbuild.curate.people import person_named
+from benchbuild.curate.packs.ui_strings import ENGLISH, WORDS_FILE, read_words
+from benchbuild.curate.privacy.people import person_named
 from benchbuild.curate.rating.ratings import Ratings
 from benchbuild.curate.validation import check_name
 from benchbuild.project.folders import Project
@@ -77,7 +77,7 @@ def write_pack(
     words, licence = read_words(language), Project(task.root).settings.licence
     content: str | bytes
     if path.suffix.lower() == ".xlsx":
-        from benchbuild.curate.packs.workbook import render_workbook
+        from benchbuild.curate.packs.xlsx_writer import render_workbook
 
         content = render_workbook(made, words, licence)
     else:

@@ -5,12 +5,12 @@ from statistics import fmean
 
 import msgspec
 
+from benchbuild.curate.annotation.assignment import people_needed
+from benchbuild.curate.annotation.drafts import inherited_label
+from benchbuild.curate.annotation.queues import Need, is_waiting, need_of
 from benchbuild.curate.benchmark import margin
 from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.queues import Need, is_waiting, need_of
 from benchbuild.curate.records import Record
-from benchbuild.curate.sharing import people_needed
-from benchbuild.curate.writing import inherited_label
 from benchbuild.project.task import Task
 
 TEST_SIZES = (100, 204, 400, 1000, 2000)

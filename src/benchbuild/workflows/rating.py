@@ -7,11 +7,11 @@ from typing import NamedTuple
 from benchbuild.core.errors import UserError
 from benchbuild.core.events import Comment, Judgement
 from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.people import person_named
+from benchbuild.curate.privacy.people import person_named
 from benchbuild.curate.rating.cases import FLAG, Case, Question
 from benchbuild.curate.rating.ratings import Ratings, own_ratings
 from benchbuild.project.task import Task
-from benchbuild.workflows.desk import Desk
+from benchbuild.workflows.base_sitting import Desk
 
 
 class Step(NamedTuple):

@@ -9,15 +9,15 @@ from dataclasses import dataclass
 from functools import partial
 
 from benchbuild.audit.waivers import read_waivers, write_waivers
-from benchbuild.baselines.llm.results import forget_texts
 from benchbuild.core.disk import LEFTOVERS, clear_leftovers, replace_file
 from benchbuild.core.errors import UserError
 from benchbuild.core.events import Add, AnyEvent, Declared, Edit, Erased, Written
 from benchbuild.core.items import digest
-from benchbuild.curate import redaction
-from benchbuild.curate.people import People, person_named
+from benchbuild.curate.privacy import redaction
+from benchbuild.curate.privacy.people import People, person_named
+from benchbuild.curate.privacy.redaction import Erasures, alias_of
 from benchbuild.curate.records import fields_of, twins_of
-from benchbuild.curate.redaction import Erasures, alias_of
+from benchbuild.models.response_cache import forget_texts
 from benchbuild.project.folders import Project
 from benchbuild.project.journal import read_steps, rewrite_journal, write_step
 from benchbuild.project.project_journal import (

@@ -7,29 +7,29 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from benchbuild.audit import Finding, check_for_release
-from benchbuild.baselines.llm.prompts import Setting
+from benchbuild.baselines.llm.eval_set import Setting
 from benchbuild.core.disk import replace_files, replacing
 from benchbuild.core.errors import UserError
 from benchbuild.core.memory import no_collection
-from benchbuild.core.wording import so_many
+from benchbuild.core.plurals import so_many
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.ledger import Ledger
 from benchbuild.project.folders import Project
-from benchbuild.release import harness
+from benchbuild.release import lm_eval
+from benchbuild.release.attribution import never_asked
+from benchbuild.release.card_warnings import recall_warnings
 from benchbuild.release.config_names import name_tasks
 from benchbuild.release.disclosure import disclosing_items
-from benchbuild.release.earlier import CARD, Earlier
+from benchbuild.release.earlier_export import CARD, Earlier
 from benchbuild.release.gating import flores_tasks
-from benchbuild.release.naming import never_asked
 from benchbuild.release.options import Options
 from benchbuild.release.repository import Release, assemble, canary_of, secrets_of, write_folder
 from benchbuild.release.selection import Selection, original_ahead, select, without_items
 from benchbuild.release.versions import FOLDER, Edition, editions_before, last_editions, record_of
-from benchbuild.release.warnings import recall_warnings
 from benchbuild.release.withholding import record_withheld, withheld_tasks
 
 if TYPE_CHECKING:
-    from benchbuild.release.hub import Published
+    from benchbuild.release.upload import Published
 
 __all__ = ["Options", "Setting", "export", "export_harness", "prepare", "publish"]
 
@@ -85,10 +85,10 @@ def export(
         raise UserError(f"{folder}: has a {CARD} that is not a card of ours. Take another folder.")
     release = _prepare(project, audited, options, earlier)
     withheld = release.secrets.withheld
-    outdated = harness.outdated_configs(folder, audited.benchmarks, withheld)
+    outdated = lm_eval.outdated_configs(folder, audited.benchmarks, withheld)
     with _remembering(project, withheld, release.edition if record else None):
         write_folder(release, folder)
-        harness.remove_configs(outdated)
+        lm_eval.remove_configs(outdated)
     return replace(release, notes=[*release.notes, *_removed(outdated.values())])
 
 
@@ -98,11 +98,11 @@ def export_harness(
     tasks: Sequence[str] = (),
     options: Options | None = None,
     settings: Sequence[Setting] = (Setting(),),
-) -> tuple[list[harness.HarnessTask], list[str]]:
+) -> tuple[list[lm_eval.HarnessTask], list[str]]:
     """Write a config for each task under each setting. Returns them, and notes."""
-    audited, there = _audit(project, tasks, strict=False), harness.configs_in(folder)
+    audited, there = _audit(project, tasks, strict=False), lm_eval.configs_in(folder)
     beside = {task for task, _ in there.values()}
-    cleared = _clear(project, audited, options, Earlier(), beside, harness.withheld_in(folder))
+    cleared = _clear(project, audited, options, Earlier(), beside, lm_eval.withheld_in(folder))
     selection = cleared.selection
     secrets = secrets_of(project, selection)
     if found := secrets.among(Earlier.in_folder(folder).files) if secrets else None:
@@ -111,19 +111,19 @@ def export_harness(
             "Export that again first, or take another folder."
         )
     canary = canary_of(project, audited.benchmarks, cleared.before)
-    written, notes = harness.harness_tasks(selection, settings, canary), []
+    written, notes = lm_eval.harness_tasks(selection, settings, canary), []
     for name, benchmark in selection.chosen.items():
         if not benchmark.splits["test"]:
             notes.append(f"{name}: left out, as it has no gold items in test.")
         elif not benchmark.task.type.metrics:
             notes.append(f"{name}: left out, as only people can score replies.")
     stale = {path: task for path, (task, _) in there.items() if task in audited.named}
-    stale |= harness.outdated_configs(folder, audited.benchmarks, selection.withheld)
+    stale |= lm_eval.outdated_configs(folder, audited.benchmarks, selection.withheld)
     if not (written or stale):
         closing = "There is nothing for the harness to run. See why: benchbuild status"
         raise UserError.listing(notes, closing)
     with _remembering(project, selection.withheld):
-        harness.write_harness(written, folder, selection, stale)
+        lm_eval.write_harness(written, folder, selection, stale)
     notes += _removed(set(stale.values()) - {task.origin for task in written})
     if _withheld_kinds(selection):
         notes.append(
@@ -154,19 +154,19 @@ def publish(
     If a public history would hold erased text or withheld answers, `squash_history` decides, or
     else `confirm` is asked whether to squash it. Without either, nothing is sent.
     """
-    from benchbuild.release import hub
+    from benchbuild.release import upload
 
     audited = _audit(project, tasks, strict=True)
     (project.root / FOLDER).mkdir(exist_ok=True)
-    remote = hub.look_at(repo_id, public=public)
+    remote = upload.look_at(repo_id, public=public)
     release = _prepare(project, audited, options, remote.earlier)
     if public and release.unasked:
         raise UserError(f"{release.unasked} Nothing was released.")
-    history, notes = hub.check_history(
+    history, notes = upload.check_history(
         release, remote, public=public, squash=squash_history, confirm=confirm
     )
     with _remembering(project, release.secrets.withheld, release.edition):
-        published = hub.upload(release, remote, public=public, gate=gate, squash=history)
+        published = upload.upload(release, remote, public=public, gate=gate, squash=history)
     return release, replace(published, notes=[*notes, *published.notes])
 
 

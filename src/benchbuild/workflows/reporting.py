@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from benchbuild.baselines.elsewhere import score_file
+from benchbuild.baselines.external_predictions import score_file
 from benchbuild.core.disk import replace_files
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Split
@@ -15,14 +15,14 @@ from benchbuild.curate.ledger import Ledger
 from benchbuild.project.folders import Project
 from benchbuild.project.runs import Run
 from benchbuild.project.task import Task
-from benchbuild.release.about import title_of
 from benchbuild.release.gating import flores_tasks
-from benchbuild.release.report.formats import FORMATS, Report
-from benchbuild.release.report.local_names import model_name
-from benchbuild.release.report.standings import Standings
-from benchbuild.release.report.systems import kinds_of_models
+from benchbuild.release.metadata import title_of
 from benchbuild.release.versions import label_orders
 from benchbuild.release.withholding import withheld_tasks
+from benchbuild.reports.formats import FORMATS, Report
+from benchbuild.reports.leaderboard import Standings
+from benchbuild.reports.local_names import model_name
+from benchbuild.reports.systems import kinds_of_models
 from benchbuild.text.normalise import squeeze
 
 _SUFFIXES = {Path(file).suffix: name for name, (_, file) in FORMATS.items()}

@@ -8,16 +8,16 @@ from pathlib import Path
 import msgspec
 
 from benchbuild.baselines.llm.decoding import Decoding, Written
+from benchbuild.baselines.llm.hf_model import Local
 from benchbuild.baselines.llm.layouts import Prompt
-from benchbuild.baselines.llm.local import Local
-from benchbuild.baselines.models import model_name
 from benchbuild.core.disk import replace_file
 from benchbuild.core.errors import UserError
-from benchbuild.core.funnel import Funnel, Progress, no_progress
+from benchbuild.core.progress import Funnel, Progress, no_progress
+from benchbuild.models.lookup import model_name
 from benchbuild.project.task import Task
 from benchbuild.sources.corpora import Reading, read_documents
+from benchbuild.text.near_duplicates import letters_of
 from benchbuild.text.normalise import nfc, squeeze
-from benchbuild.text.repeats import letters_of
 from benchbuild.text.sentences import split_sentences
 
 LEAD = 3  # sentences that show the model the language

@@ -17,7 +17,7 @@ from benchbuild.project.folders import PROJECT_FILE, Project
 from benchbuild.project.settings import FORMAT, convert, read_toml
 from benchbuild.project.task import Task, read_language, read_task_file, with_labels
 from benchbuild.project.task_settings import TaskSettings
-from benchbuild.sources.files import read_text
+from benchbuild.sources.io.files import read_text
 from benchbuild.tasks import find_type
 from benchbuild.text.language import Language, find_language
 from benchbuild.text.normalise import squeeze

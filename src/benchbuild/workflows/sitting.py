@@ -10,13 +10,13 @@ from benchbuild.core.errors import UserError
 from benchbuild.core.events import Add, AnyEvent, Comment, Skip
 from benchbuild.core.items import HELD_OUT, Fields, Split
 from benchbuild.core.memory import no_collection
-from benchbuild.curate import editing, judging, writing
+from benchbuild.curate.annotation import drafts, editing, judging
+from benchbuild.curate.annotation.queues import Mode, likely_first, of_kind, queue
 from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.people import person_named
-from benchbuild.curate.queues import Mode, likely_first, of_kind, queue
+from benchbuild.curate.privacy.people import person_named
 from benchbuild.curate.records import Record
 from benchbuild.project.task import Task
-from benchbuild.workflows.desk import Desk
+from benchbuild.workflows.base_sitting import Desk
 
 # Given the ledger and some ids, picks those to show next.
 Picker = Callable[[Ledger, Sequence[str]], Sequence[str]]
@@ -131,19 +131,19 @@ class Sitting(Desk[str | None]):
         self.waiting.update(stale)
         self._order[self._position + 1 : self._position + 1] = edited[1:]
 
-    def fill_draft(self, filled: writing.Filled) -> None:
+    def fill_draft(self, filled: drafts.Filled) -> None:
         seconds = self._seconds_spent()
-        self._store(writing.write(self.task.type, self._record(), filled, seconds))
+        self._store(drafts.write(self.task.type, self._record(), filled, seconds))
         self._seconds.append(seconds)
         self._advance()
 
-    def write_new(self, filled: writing.Filled) -> None:
-        self._store(writing.write(self.task.type, None, filled))
+    def write_new(self, filled: drafts.Filled) -> None:
+        self._store(drafts.write(self.task.type, None, filled))
 
-    def write_twin(self, filled: writing.Filled) -> None:
+    def write_twin(self, filled: drafts.Filled) -> None:
         """Label the item wrong, and add its correction."""
         record, twin = self._record(), self.task.type.twin
-        events = writing.write_twin(self.task.type, record, filled)
+        events = drafts.write_twin(self.task.type, record, filled)
         if events[0].item in self.ledger.records:
             raise UserError("This twin has been written already.")
         events += judging.retag(record, filled.tags)

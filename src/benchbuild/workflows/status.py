@@ -4,15 +4,15 @@ from collections import Counter
 
 import msgspec
 
-from benchbuild.baselines.first_metric import first_metric_first
 from benchbuild.core.items import SPLITS, Split
+from benchbuild.curate.annotation.queues import Need, is_waiting, need_of
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.queues import Need, is_waiting, need_of
-from benchbuild.curate.splits import plan_splits
+from benchbuild.curate.splits.plan import plan_splits
 from benchbuild.project.runs import load_runs
-from benchbuild.workflows.agreeing import Agreement, Work, measure_agreement, measure_work
+from benchbuild.scoring.first_metric import first_metric_first
 from benchbuild.workflows.rating_progress import RatingProgress, measure_rating
+from benchbuild.workflows.team_statistics import Agreement, Work, measure_agreement, measure_work
 
 SAMPLE = 500  # items
 

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.wording import counted, so_many
-from benchbuild.curate import sharing
+from benchbuild.core.plurals import counted, so_many
+from benchbuild.curate.annotation import assignment
+from benchbuild.curate.annotation.queues import Need, need_of
 from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.people import People, Person, person_named
-from benchbuild.curate.queues import Need, need_of
+from benchbuild.curate.privacy.people import People, Person, person_named
 from benchbuild.curate.validation import check_name
 from benchbuild.project.folders import Project
 from benchbuild.project.project_journal import write_project_events
@@ -42,14 +42,14 @@ def share(
         task.require_labels("--checks")
     leaver = person_named(taking_from) if taking_from else None
     given = (
-        sharing.hand_over(ledger, leaver, people)
+        assignment.hand_over(ledger, leaver, people)
         if leaver
-        else sharing.share(ledger, people, overlap)
+        else assignment.share(ledger, people, overlap)
     )
     events = list(given)
-    ledger.store([*events, *sharing.hide_checks(ledger, people, checks)], "share")
+    ledger.store([*events, *assignment.hide_checks(ledger, people, checks)], "share")
 
-    owed = Counter(person for record in ledger for person in sharing.owed(record))
+    owed = Counter(person for record in ledger for person in assignment.owed(record))
     hidden = Counter(person for record in ledger for person in record.given_to("check"))
     notes = []
     if leaver and owed[leaver]:
@@ -59,7 +59,7 @@ def share(
     if any(hidden[person] < checks for person in people):
         notes.append("There are too few gold items that people have not seen for that many checks.")
     short = sum(
-        len(sharing.owed(r) | r.judges) < sharing.people_needed(r, task.settings.gold)
+        len(assignment.owed(r) | r.judges) < assignment.people_needed(r, task.settings.gold)
         for r in ledger
         if r.state == "pending" and need_of(r) < Need.SPARE
     )

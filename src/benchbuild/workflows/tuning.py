@@ -1,17 +1,17 @@
 """`baseline tune`."""
 
-from benchbuild.baselines.adapt.settings import Tuning
-from benchbuild.baselines.llm.prompts import Setting, set_exam
-from benchbuild.baselines.llm.reader import open_reader
-from benchbuild.baselines.models import require_extra
-from benchbuild.baselines.sweeping import finished_before
-from benchbuild.core.funnel import Progress, no_progress
+from benchbuild.baselines.llm.eval_set import Setting, set_exam
+from benchbuild.core.progress import Progress, no_progress
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.decontamination import LeakFilter
 from benchbuild.curate.ledger import Ledger
+from benchbuild.models.lookup import require_extra
+from benchbuild.models.sweeping import finished_before
+from benchbuild.models.tokenization import open_reader
 from benchbuild.project.folders import Project
 from benchbuild.project.runs import Run
 from benchbuild.project.task import Task
+from benchbuild.training.config import Tuning
 
 __all__ = ["Tuning", "tune"]
 
@@ -27,9 +27,9 @@ def tune(task: Task, settings: Tuning, progress: Progress = no_progress) -> Run 
     benchmark.require("train")
     exam = set_exam(benchmark, Setting(settings.prompt, limit=settings.limit))
 
-    from benchbuild.baselines.adapt.processes import Processes
-    from benchbuild.baselines.adapt.saving import check_output, saved_record
-    from benchbuild.baselines.adapt.tuning import Tuner
+    from benchbuild.baselines.tune import Tuner
+    from benchbuild.training.distributed import Processes
+    from benchbuild.training.saving import check_output, saved_record
 
     processes = Processes.on(settings.device)
     if settings.save:

@@ -21,8 +21,8 @@ from benchbuild.project.folders import Project
 from benchbuild.project.steps import Step
 from benchbuild.project.task import Task
 from benchbuild.project.variants import Variant, read_variant, write_variant
-from benchbuild.release.orthography import Converter, by_command, by_table, respell
-from benchbuild.sources.files import read_text
+from benchbuild.release.transliteration import Converter, by_command, by_table, respell
+from benchbuild.sources.io.files import read_text
 from benchbuild.tasks.direction import TAG as DIRECTION
 from benchbuild.text.language import direction_of
 from benchbuild.text.scripts import letters_by_script, share_in

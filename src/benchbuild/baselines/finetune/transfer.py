@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from benchbuild.baselines.finetune.inputs import options_of
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Fields, digest
 from benchbuild.core.tasktype import TaskType
@@ -13,6 +12,7 @@ from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.decontamination import LeakFilter
 from benchbuild.curate.fingerprints import training_fingerprint
 from benchbuild.curate.records import Record
+from benchbuild.models.encoder_inputs import options_of
 from benchbuild.project.task import Task
 
 

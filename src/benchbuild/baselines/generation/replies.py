@@ -4,16 +4,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
+from benchbuild.baselines.llm.api_model import Served
 from benchbuild.baselines.llm.decoding import Decoding, Written
+from benchbuild.baselines.llm.eval_set import Exam
+from benchbuild.baselines.llm.hf_model import Local
 from benchbuild.baselines.llm.layouts import Prompt
-from benchbuild.baselines.llm.local import Local
-from benchbuild.baselines.llm.noting import note_written
-from benchbuild.baselines.llm.prompts import Exam
-from benchbuild.baselines.llm.served import Served
-from benchbuild.baselines.recording import finish_run
+from benchbuild.baselines.llm.run_notes import note_written
 from benchbuild.core.errors import UserError
-from benchbuild.core.funnel import Progress
+from benchbuild.core.progress import Progress
 from benchbuild.project.runs import Prediction, Run, run_name, stored_run
+from benchbuild.scoring.runs import finish_run
 
 _SPEAKERS = {"system": "", "user": "User: ", "assistant": "Assistant: "}
 

@@ -5,18 +5,18 @@ from dataclasses import replace
 from math import ceil
 from typing import Any
 
-from benchbuild.baselines.generation.translator import Telling, encode, tell
+from benchbuild.baselines.generation.translation_models import Telling, encode, tell
+from benchbuild.baselines.llm.api_model import Served
 from benchbuild.baselines.llm.decoding import Decoding, Start, Written
+from benchbuild.baselines.llm.eval_set import Exam
+from benchbuild.baselines.llm.hf_model import Local
 from benchbuild.baselines.llm.layouts import Prompt
-from benchbuild.baselines.llm.local import Local
-from benchbuild.baselines.llm.noting import note_dropped, note_written, timed
-from benchbuild.baselines.llm.prompts import Exam
-from benchbuild.baselines.llm.served import Served
+from benchbuild.baselines.llm.run_notes import note_dropped, note_written, timed
 from benchbuild.baselines.llm.templates import ENGLISH, direction_of
-from benchbuild.baselines.recording import finish_run, predict_texts
 from benchbuild.core.errors import UserError
-from benchbuild.core.funnel import Progress
+from benchbuild.core.progress import Progress
 from benchbuild.project.runs import Run
+from benchbuild.scoring.runs import finish_run, predict_texts
 from benchbuild.text.normalise import nfc, squeeze
 
 LINE_END = "\n"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from benchbuild.baselines.llm.answers import without_thinking
+from benchbuild.baselines.llm.answer_parsing import without_thinking
 from benchbuild.core.items import digest
 
 

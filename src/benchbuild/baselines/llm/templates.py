@@ -16,7 +16,7 @@ from benchbuild.core.resources import TEMPLATES
 from benchbuild.core.tasktype import Mark, TaskType
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.project.task import Task
-from benchbuild.sources.files import read_text
+from benchbuild.sources.io.files import read_text
 from benchbuild.tasks.direction import Direction
 from benchbuild.text.language import find_language
 from benchbuild.text.normalise import nfc, squeeze

@@ -9,11 +9,11 @@ from secrets import token_hex
 from benchbuild.core.events import Packed, Purpose
 from benchbuild.core.items import Fields
 from benchbuild.core.tasktype import TaskType
+from benchbuild.curate.annotation.drafts import proposals
+from benchbuild.curate.annotation.queues import of_kind, queue
 from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.queues import of_kind, queue
 from benchbuild.curate.rating.cases import Case
 from benchbuild.curate.records import Record
-from benchbuild.curate.writing import proposals
 
 
 @dataclass(frozen=True)

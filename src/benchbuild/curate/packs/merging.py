@@ -9,9 +9,9 @@ import msgspec
 from benchbuild.core.errors import UserError
 from benchbuild.core.events import AnyEvent, Comment, Edit, Judgement, Part, Returned, Undo, now
 from benchbuild.core.items import Fields, digest
-from benchbuild.curate import editing, judging, writing
-from benchbuild.curate.mates import known_fields
-from benchbuild.curate.packs.returns import Answer
+from benchbuild.curate.annotation import drafts, editing, judging
+from benchbuild.curate.annotation.shared_texts import known_fields
+from benchbuild.curate.packs.responses import Answer
 from benchbuild.curate.packs.sent import Sent
 from benchbuild.curate.rating.cases import Case
 from benchbuild.curate.rating.ratings import own_ratings
@@ -205,8 +205,8 @@ class Merge:
         return outdated
 
     def _write_twin(self) -> None:
-        filled = writing.Filled(self._keys() | (self.answer.twin or {}), tags=self._tags())
-        twin = writing.write_twin(self.sent.ledger.task.type, self.sent.record, filled)
+        filled = drafts.Filled(self._keys() | (self.answer.twin or {}), tags=self._tags())
+        twin = drafts.write_twin(self.sent.ledger.task.type, self.sent.record, filled)
         if twin[0].item not in self.sent.ledger.records:
             self._add(*twin, *judging.retag(self.sent.record, filled.tags))
 
@@ -214,14 +214,14 @@ class Merge:
         ledger, kind = self.sent.ledger, self.sent.ledger.task.type
         values = self._keys() | (self.answer.fields or {})
         # The page cannot propose again when a mark moves, so an untouched proposal is made anew.
-        proposed = writing.proposals(kind, self.sent.fields)
+        proposed = drafts.proposals(kind, self.sent.fields)
         values |= {name: "" for name in proposed if values.get(name) in proposed.values()}
         known = known_fields(ledger, self.sent.record)
         values |= {
             t.name: known.get(t.name, "") for t in kind.texts if t.group and not values.get(t.name)
         }
-        filled = writing.Filled(values, self.answer.label, self._tags())
-        events = writing.write(kind, self.sent.record, filled, self._seconds())
+        filled = drafts.Filled(values, self.answer.label, self._tags())
+        events = drafts.write(kind, self.sent.record, filled, self._seconds())
         self._add(*events)
         if any(ledger.records[event.item].state == "conflict" for event in events):
             self._outcome = "for drafts that were written twice: review settles it"

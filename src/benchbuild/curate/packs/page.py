@@ -12,14 +12,14 @@ from markdown_it import MarkdownIt
 from benchbuild.core.items import digest
 from benchbuild.core.resources import TEMPLATES
 from benchbuild.core.tasktype import TaskType
-from benchbuild.curate.judging import hints_for
+from benchbuild.curate.annotation.drafts import asks_label, form_of, original_of, swaps_of
+from benchbuild.curate.annotation.judging import hints_for
+from benchbuild.curate.annotation.shared_texts import grouped_key, known_fields
 from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.mates import grouped_key, known_fields
 from benchbuild.curate.packs.contents import Pack, Section, prefilled
-from benchbuild.curate.packs.words import Words
+from benchbuild.curate.packs.ui_strings import Words
 from benchbuild.curate.rating.cases import Question
 from benchbuild.curate.records import Record
-from benchbuild.curate.writing import asks_label, form_of, original_of, swaps_of
 
 SCRIPTS = ("store.js", "show.js", "form.js", "rating.js", "pages.js", "main.js")
 

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from benchbuild.core.errors import UserError
-from benchbuild.curate.packs.words import Words
+from benchbuild.curate.packs.ui_strings import Words
 from benchbuild.curate.rating.cases import CANNOT_JUDGE, FLAG, SCALES, Case, Question
-from benchbuild.sources.tables import Row, column_key
+from benchbuild.sources.tables.reading import Row, column_key
 from benchbuild.text.normalise import fold, skeleton, squeeze, visible
 
 _TEXT_COLUMN = re.compile(r"(person|reply[ab]?)\d")

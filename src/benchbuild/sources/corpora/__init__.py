@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
-from benchbuild.sources.compressed import STANDARD_INPUT, suffix_of
 from benchbuild.sources.corpora.formats import (
     ARCHIVES,
     EXPECTED,
@@ -16,7 +15,8 @@ from benchbuild.sources.corpora.formats import (
 )
 from benchbuild.sources.corpora.passages import Passage, Reading, WrongKind
 from benchbuild.sources.corpora.unpack import tar_members, unpacked, zip_members
-from benchbuild.sources.lines import read_head
+from benchbuild.sources.io.compression import STANDARD_INPUT, suffix_of
+from benchbuild.sources.io.lines import read_head
 
 __all__ = ["EXPECTED", "Document", "Passage", "Reading", "read_documents"]
 

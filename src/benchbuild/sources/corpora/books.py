@@ -7,12 +7,12 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from benchbuild.core.errors import UserError
-from benchbuild.sources import xml
-from benchbuild.sources.compressed import open_bytes
 from benchbuild.sources.corpora.html import NOTE_MARK, blocks
 from benchbuild.sources.corpora.passages import Passage, Reading, check_length
-from benchbuild.sources.legible import legible
-from benchbuild.sources.zips import open_member, open_zip
+from benchbuild.sources.io import xml
+from benchbuild.sources.io.archives import open_member, open_zip
+from benchbuild.sources.io.compression import open_bytes
+from benchbuild.sources.io.encoding import legible
 
 _FB2_NOT_PROSE = frozenset({"description", "title", "poem"})
 _ENCRYPTED = "META-INF/encryption.xml"  # it also lists fonts, in books that are not locked

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchbuild.sources.corpora.passages import Passage, Reading, WrongKind
 from benchbuild.sources.corpora.plain import without_markup
-from benchbuild.sources.tables import (
+from benchbuild.sources.tables.reading import (
     Row,
     Table,
     column_key,

@@ -5,7 +5,6 @@ import zipfile
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from benchbuild.sources.compressed import suffix_of
 from benchbuild.sources.corpora.books import read_epub, read_fb2
 from benchbuild.sources.corpora.columns import read_column
 from benchbuild.sources.corpora.html import read_html, read_markdown
@@ -13,12 +12,13 @@ from benchbuild.sources.corpora.passages import Passage, Reading, WrongKind
 from benchbuild.sources.corpora.plain import read_plain
 from benchbuild.sources.corpora.posts import read_json
 from benchbuild.sources.corpora.telegram import is_telegram_page, read_telegram_page
-from benchbuild.sources.json_tables import LOOKS_LIKE_JSON
-from benchbuild.sources.legible import DOCUMENTS, has_nul
-from benchbuild.sources.lines import read_head, text_of_head
-from benchbuild.sources.tables import DELIMITED, JSON, SPREADSHEETS
+from benchbuild.sources.io.compression import suffix_of
+from benchbuild.sources.io.encoding import DOCUMENTS, has_nul
+from benchbuild.sources.io.lines import read_head, text_of_head
+from benchbuild.sources.io.xml import root_name
+from benchbuild.sources.tables.json_rows import LOOKS_LIKE_JSON
+from benchbuild.sources.tables.reading import DELIMITED, JSON, SPREADSHEETS
 from benchbuild.sources.treebanks import read_treebank
-from benchbuild.sources.xml import root_name
 
 Reader = Callable[[Path, Reading], Iterator[Passage]]
 

@@ -9,7 +9,7 @@ from lxml import etree
 from benchbuild.core.errors import UserError
 from benchbuild.sources.corpora.passages import Passage, Reading, check_length
 from benchbuild.sources.corpora.plain import paragraphs
-from benchbuild.sources.lines import read_lines
+from benchbuild.sources.io.lines import read_lines
 from benchbuild.text.anonymise import PHONE, USER
 
 DEEPEST = 2000  # elements inside each other; old pages never close their <font>

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.funnel import Funnel, Progress, no_progress
-from benchbuild.sources.limits import LONGEST_LINE
+from benchbuild.core.progress import Funnel, Progress, no_progress
+from benchbuild.sources.io.limits import LONGEST_LINE
 
 PRIVATE = "private messages (--set private=true takes them)"  # why they are dropped
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import regex
 
 from benchbuild.sources.corpora.passages import Passage, Reading, WrongKind, check_length
-from benchbuild.sources.legible import has_nul
-from benchbuild.sources.lines import read_lines
+from benchbuild.sources.io.encoding import has_nul
+from benchbuild.sources.io.lines import read_lines
 from benchbuild.text.batches import batches
 from benchbuild.text.sentences import WITHOUT_MARKS, ends_with_mark, has_marks
 from benchbuild.text.words import UNSPACED

@@ -8,7 +8,7 @@ from benchbuild.sources.corpora.columns import from_cells, no_column, text_colum
 from benchbuild.sources.corpora.html import blocks
 from benchbuild.sources.corpora.passages import PRIVATE, Passage, Reading, WrongKind, post
 from benchbuild.sources.corpora.records import Record, read_records
-from benchbuild.sources.tables import from_records
+from benchbuild.sources.tables.reading import from_records
 from benchbuild.text.anonymise import EMAIL, LINK, PHONE, USER
 
 _HIDDEN = {

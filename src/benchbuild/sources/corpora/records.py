@@ -9,10 +9,10 @@ from typing import Any
 import ijson  # type: ignore[import-untyped, unused-ignore]
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.funnel import Progress
+from benchbuild.core.progress import Progress
 from benchbuild.sources.corpora.passages import WrongKind
-from benchbuild.sources.limits import DEEPEST_JSON, LONGEST_LINE
-from benchbuild.sources.lines import open_text
+from benchbuild.sources.io.limits import DEEPEST_JSON, LONGEST_LINE
+from benchbuild.sources.io.lines import open_text
 
 MOST_VALUES = 1_000_000  # in one record; a text counts once more for every 32 characters
 

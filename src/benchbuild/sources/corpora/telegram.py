@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchbuild.sources.corpora.html import blocks
 from benchbuild.sources.corpora.passages import PRIVATE, Passage, Reading, WrongKind, post
-from benchbuild.sources.lines import read_head, read_lines, text_of_head
+from benchbuild.sources.io.lines import read_head, read_lines, text_of_head
 
 # A chat of a whole account's export links back to the list, which alone gives its kind.
 _LIST = "../../lists/chats.html"

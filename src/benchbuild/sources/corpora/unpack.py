@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory
 from typing import IO, Any
 
 from benchbuild.core.errors import UserError
-from benchbuild.sources.compressed import inner_name, open_bytes
-from benchbuild.sources.limits import LARGEST_FILE
-from benchbuild.sources.zips import open_member, open_zip
+from benchbuild.sources.io.archives import open_member, open_zip
+from benchbuild.sources.io.compression import inner_name, open_bytes
+from benchbuild.sources.io.limits import LARGEST_FILE
 
 LONGEST_HEADER = 1 << 16  # bytes
 _UNSAFE = re.compile(r'[<>:"|?*\0-\x1f\ud800-\udfff]')

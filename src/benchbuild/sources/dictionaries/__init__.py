@@ -4,9 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.funnel import Funnel, Progress, no_progress
-from benchbuild.sources.bounded import open_bounded
-from benchbuild.sources.compressed import STANDARD_INPUT, suffix_of
+from benchbuild.core.progress import Funnel, Progress, no_progress
 from benchbuild.sources.dictionaries.cleaning import clean_entry
 from benchbuild.sources.dictionaries.dsl import looks_like_dsl, read_dsl
 from benchbuild.sources.dictionaries.entries import EXPECTED, Entry
@@ -16,11 +14,13 @@ from benchbuild.sources.dictionaries.lmf import read_lmf
 from benchbuild.sources.dictionaries.table import read_table
 from benchbuild.sources.dictionaries.toolbox import Markers, looks_like_toolbox, read_toolbox
 from benchbuild.sources.dictionaries.wiktextract import looks_like_wiktextract, read_wiktextract
-from benchbuild.sources.legible import read_legible
-from benchbuild.sources.lines import read_head, read_lines, text_of_head
-from benchbuild.sources.tables import SPREADSHEETS
-from benchbuild.sources.xml import root_name
-from benchbuild.sources.zips import open_member, open_zip
+from benchbuild.sources.io.archives import open_member, open_zip
+from benchbuild.sources.io.bounded_reading import open_bounded
+from benchbuild.sources.io.compression import STANDARD_INPUT, suffix_of
+from benchbuild.sources.io.encoding import read_legible
+from benchbuild.sources.io.lines import read_head, read_lines, text_of_head
+from benchbuild.sources.io.xml import root_name
+from benchbuild.sources.tables.reading import SPREADSHEETS
 
 _XML_READERS = {"lift": read_lift, "LexicalResource": read_lmf}
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.funnel import Funnel
+from benchbuild.core.progress import Funnel
 from benchbuild.sources.dictionaries.entries import Entry
 from benchbuild.text.language import Language, base_of
 

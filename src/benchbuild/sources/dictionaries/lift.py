@@ -7,7 +7,7 @@ from typing import IO
 
 from benchbuild.sources.dictionaries.cleaning import split_forms, split_phrases
 from benchbuild.sources.dictionaries.entries import Entry, Example, Sense
-from benchbuild.sources.xml import Element, stream, text_of
+from benchbuild.sources.io.xml import Element, stream, text_of
 from benchbuild.text.normalise import squeeze
 
 _NOT_SPELLING = re.compile("fonipa|audio|x-e[tm]ic")

@@ -7,7 +7,7 @@ from typing import IO
 from rapidfuzz import fuzz
 
 from benchbuild.sources.dictionaries.entries import Entry, Example, Sense
-from benchbuild.sources.xml import Element, local_name, stream, text_of
+from benchbuild.sources.io.xml import Element, local_name, stream, text_of
 from benchbuild.text.inflection import find_word
 from benchbuild.text.normalise import squeeze
 

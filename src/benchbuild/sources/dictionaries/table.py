@@ -6,7 +6,7 @@ from pathlib import Path
 from benchbuild.core.errors import UserError
 from benchbuild.sources.dictionaries.cleaning import split_forms
 from benchbuild.sources.dictionaries.entries import EXPECTED, Entry, Example, Sense
-from benchbuild.sources.tables import (
+from benchbuild.sources.tables.reading import (
     OVERFLOW,
     Table,
     column_key,

@@ -6,13 +6,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.funnel import Funnel
-from benchbuild.sources.flores.finding import ENGLISH, choose_code, find_files
+from benchbuild.core.progress import Funnel
+from benchbuild.sources.flores.discovery import ENGLISH, choose_code, find_files
 from benchbuild.sources.flores.layout import METADATA, Lines, place_of
-from benchbuild.sources.flores.placing import Placed, Placing, doubts, place
+from benchbuild.sources.flores.line_mapping import Placed, Placing, doubts, place
 from benchbuild.sources.flores.references import Belebele, Sib
 from benchbuild.sources.flores.sheets import Sheet, read_sheets
-from benchbuild.sources.tables import Table
+from benchbuild.sources.tables.reading import Table
 from benchbuild.text.language import Language
 
 

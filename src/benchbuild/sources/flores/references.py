@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Split
-from benchbuild.sources.flores.finding import ENGLISH
+from benchbuild.sources.flores.discovery import ENGLISH
 from benchbuild.sources.flores.layout import (
     PARTS,
     WHOLE,
@@ -22,7 +22,7 @@ from benchbuild.sources.flores.layout import (
     passages,
 )
 from benchbuild.sources.flores.sheets import number_in
-from benchbuild.sources.tables import (
+from benchbuild.sources.tables.reading import (
     TABLES,
     Row,
     Table,
@@ -32,8 +32,8 @@ from benchbuild.sources.tables import (
     refuse_overflow,
 )
 from benchbuild.text.language import Language
+from benchbuild.text.near_duplicates import letters_of
 from benchbuild.text.normalise import squeeze
-from benchbuild.text.repeats import letters_of
 from benchbuild.text.sentences import split_sentences
 
 SIB_SPLITS: dict[str, Split] = {

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from benchbuild.core.errors import UserError
 from benchbuild.sources.flores.layout import METADATA, PARTS, WHOLE, link_key, part_named
-from benchbuild.sources.legible import read_legible
-from benchbuild.sources.tables import (
+from benchbuild.sources.io.encoding import read_legible
+from benchbuild.sources.tables.reading import (
     TABLES,
     Row,
     Table,

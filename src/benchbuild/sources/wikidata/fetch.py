@@ -10,9 +10,9 @@ import msgspec
 
 from benchbuild.core.disk import replace_file
 from benchbuild.core.errors import UserError
-from benchbuild.core.funnel import Funnel
 from benchbuild.core.items import digest
-from benchbuild.sources.wikidata.harvest import COUNTRY_CODE, FEMALE, GENDER, HUMAN, Wanted
+from benchbuild.core.progress import Funnel
+from benchbuild.sources.wikidata.extract import COUNTRY_CODE, FEMALE, GENDER, HUMAN, Wanted
 from benchbuild.sources.wikidata.service import BATCH, QueryTimeoutError, Service
 from benchbuild.sources.wikidata.statements import Entity, Quantity, read_statements
 from benchbuild.sources.wikidata.units import UNITS

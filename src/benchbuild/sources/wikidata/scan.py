@@ -9,13 +9,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.funnel import Funnel, Progress, no_progress
-from benchbuild.sources.compressed import Stream, display_name, open_bytes
-from benchbuild.sources.files import decode
+from benchbuild.core.progress import Funnel, Progress, no_progress
+from benchbuild.sources.io.compression import Stream, display_name, open_bytes
+from benchbuild.sources.io.files import decode
 from benchbuild.sources.wikidata import workers
-from benchbuild.sources.wikidata.harvest import Harvest, Harvester, Wanted
+from benchbuild.sources.wikidata.extract import Harvest, Harvester, Wanted
 from benchbuild.sources.wikidata.labels import Labels
-from benchbuild.sources.wikidata.pool import Pool
+from benchbuild.sources.wikidata.reservoir import Pool
 from benchbuild.sources.wikidata.statements import ValueType
 from benchbuild.text.scripts import letters_by_script
 

@@ -19,7 +19,7 @@ from urllib.request import Request, urlopen
 import msgspec
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.funnel import Progress, no_progress
+from benchbuild.core.progress import Progress, no_progress
 
 BATCH = 50  # the most ids that wbgetentities takes at once
 MAXLAG = 5  # seconds; also the least pause after a refusal

@@ -11,9 +11,9 @@ from itertools import cycle
 from typing import Any
 
 from benchbuild.core.errors import UserError
-from benchbuild.sources.compressed import Stream
-from benchbuild.sources.wikidata.harvest import Harvest, Harvester, Wanted
-from benchbuild.sources.wikidata.pool import Limits
+from benchbuild.sources.io.compression import Stream
+from benchbuild.sources.wikidata.extract import Harvest, Harvester, Wanted
+from benchbuild.sources.wikidata.reservoir import Limits
 from benchbuild.sources.wikidata.statements import ValueType
 
 BLOCK = 1 << 22  # bytes

@@ -13,13 +13,13 @@ from rich.cells import cell_len
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Candidate, Fields, Item, Source, digest
 from benchbuild.core.tasktype import USABLE
-from benchbuild.sources.conversations import Conversation, read_conversations
+from benchbuild.sources.chat_prompts import Conversation, read_conversations
 from benchbuild.tasks.chat import TYPE
 from benchbuild.tasks.request import BuildRequest
+from benchbuild.text.diversity_sampling import Embeddings, clusters, learn_embeddings
 from benchbuild.text.language import Language, find_language
+from benchbuild.text.near_duplicates import letters_of
 from benchbuild.text.normalise import fold
-from benchbuild.text.repeats import letters_of
-from benchbuild.text.variety import Embeddings, clusters, learn_embeddings
 from benchbuild.text.words import words
 
 MOST_CLUSTERED = 20_000

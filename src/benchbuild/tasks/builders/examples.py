@@ -11,7 +11,7 @@ from benchbuild.core.disk import replace_file
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import digest
 from benchbuild.sources.corpora import Reading, read_documents
-from benchbuild.sources.files import read_text
+from benchbuild.sources.io.files import read_text
 from benchbuild.tasks.request import BuildRequest
 from benchbuild.text.anonymise import PLACEHOLDER, anonymise
 from benchbuild.text.language import Language

@@ -8,7 +8,7 @@ import regex
 
 from benchbuild.tasks.builders.examples import FEWEST, FOLDER, bag_of, read_examples, remember
 from benchbuild.tasks.request import BuildRequest
-from benchbuild.text.identify import are_english, find_lingua
+from benchbuild.text.langid import are_english, find_lingua
 from benchbuild.text.scripts import PARTS, main_script, share_in
 
 USUAL_MISTAKE = 0.03  # of the known text; from here on, a verdict of Lingua's is not believed
@@ -111,7 +111,7 @@ class LanguageFilter:
         return [_english] if script == "Latn" != self.script else []
 
     def _learn(self, known: list[str], unlike: list[list[str]]) -> Check:
-        from benchbuild.text.learned import Learned  # scikit-learn is slow to import
+        from benchbuild.text.langid_ngram import Learned  # scikit-learn is slow to import
 
         self._request.progress("Learning the language", 0)
         model = Learned(known, unlike)

@@ -21,8 +21,8 @@ from benchbuild.tasks.builders.sentences import (
 from benchbuild.tasks.fields import LONGEST_TEXT
 from benchbuild.tasks.request import BuildRequest
 from benchbuild.text.fragments import count_words
+from benchbuild.text.near_duplicates import letters_of
 from benchbuild.text.normalise import nfc
-from benchbuild.text.repeats import letters_of
 from benchbuild.text.sentences import split_sentences
 
 SHORTEST = 60  # characters. A shorter paragraph may recur, or seem foreign, by chance.

@@ -10,7 +10,7 @@ from msgspec import Meta, Struct
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import WRITTEN_HERE, Candidate, Item, digest
-from benchbuild.sources.lines import read_lines
+from benchbuild.sources.io.lines import read_lines
 from benchbuild.tasks.request import BuildRequest
 from benchbuild.text.normalise import fold, squeeze
 

@@ -10,8 +10,8 @@ import msgspec
 import regex
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.funnel import Funnel
 from benchbuild.core.items import Source
+from benchbuild.core.progress import Funnel
 from benchbuild.sources.corpora import Document, Passage, Reading, read_documents
 from benchbuild.sources.corpora.passages import Lines
 from benchbuild.tasks.builders.language_filter import LanguageFilter
@@ -20,7 +20,7 @@ from benchbuild.tasks.request import BuildRequest
 from benchbuild.text.anonymise import PLACEHOLDER, anonymise
 from benchbuild.text.batches import batches
 from benchbuild.text.fragments import count_words, fragments, stand_alone, without_controls
-from benchbuild.text.repeats import NearRepeats, letters_of
+from benchbuild.text.near_duplicates import NearRepeats, letters_of
 from benchbuild.text.sentences import WITHOUT_MARKS, split_sentences
 
 BATCH = 200_000  # characters that are identified at once, on all cores

@@ -8,10 +8,10 @@ from typing import Annotated
 import msgspec
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.funnel import Funnel
 from benchbuild.core.items import Candidate, Fields, Item, Source, Split, digest
+from benchbuild.core.progress import Funnel
 from benchbuild.core.tasktype import USABLE
-from benchbuild.sources.flores.finding import choose_code, find_files
+from benchbuild.sources.flores.discovery import choose_code, find_files
 from benchbuild.sources.flores.layout import PASSAGE_OF, part_of, place_of
 from benchbuild.sources.parallel import Pair, Sides, read_parallel
 from benchbuild.tasks.builders.flores import LICENCE, require_flores_licence
@@ -21,8 +21,8 @@ from benchbuild.tasks.fields import LONGEST_TEXT
 from benchbuild.tasks.request import BuildRequest
 from benchbuild.text.fragments import count_words
 from benchbuild.text.language import Language
+from benchbuild.text.near_duplicates import letters_of
 from benchbuild.text.normalise import nfc
-from benchbuild.text.repeats import letters_of
 
 SPLITS: dict[str, Split] = {"dev": "validation", "devtest": "test"}
 SAMPLE = 200  # pairs from which the sides' languages are told

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Split
 from benchbuild.core.tasktype import TaskType
-from benchbuild.sources.tables import Table, column_key
+from benchbuild.sources.tables.reading import Table, column_key
 
 _LABEL = (
     "label", "gold_label", "labels", "acceptable", "correct_answer_num", "sentiment", "polarity",

@@ -7,10 +7,10 @@ from typing import Literal
 import msgspec
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.funnel import Funnel
 from benchbuild.core.items import Candidate, Item, Source, Split
+from benchbuild.core.progress import Funnel
 from benchbuild.core.tasktype import USABLE, TaskType
-from benchbuild.sources.tables import (
+from benchbuild.sources.tables.reading import (
     OVERFLOW,
     HeaderScore,
     Row,

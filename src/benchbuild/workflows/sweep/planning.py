@@ -6,10 +6,10 @@ from contextlib import redirect_stdout, suppress
 from io import StringIO
 from pathlib import Path
 
-from benchbuild.baselines.models import check_model, require_extra
-from benchbuild.baselines.sweeping import Memory, Rehearsed, Watch
 from benchbuild.core.errors import UserError
-from benchbuild.core.funnel import Progress
+from benchbuild.core.progress import Progress
+from benchbuild.models.lookup import check_model, require_extra
+from benchbuild.models.sweeping import Memory, Rehearsed, Watch
 from benchbuild.workflows.sweep.cells import Cell
 from benchbuild.workflows.sweep.grid import COMPARING, Grid
 from benchbuild.workflows.sweep.worker import watch_for

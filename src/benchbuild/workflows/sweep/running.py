@@ -10,17 +10,17 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from benchbuild.baselines.downloading import download
 from benchbuild.core.disk import replace_file
 from benchbuild.core.errors import UserError
-from benchbuild.core.funnel import Progress, no_progress
 from benchbuild.core.items import digest
+from benchbuild.core.progress import Progress, no_progress
+from benchbuild.models.download import download
 from benchbuild.project.folders import Project
 from benchbuild.workflows.sweep import slurm
 from benchbuild.workflows.sweep.cells import Cell, Commands, Entry, Tell
-from benchbuild.workflows.sweep.following import follow
 from benchbuild.workflows.sweep.grid import Grid
 from benchbuild.workflows.sweep.local import Machine, find_gpus
+from benchbuild.workflows.sweep.monitor import follow
 from benchbuild.workflows.sweep.planning import rehearse, share_out
 
 FOLDER = ".sweeps"  # logs, and what was sent to Slurm

@@ -14,9 +14,9 @@ from time import sleep
 
 import msgspec
 
-from benchbuild.baselines.models import out_of_memory
-from benchbuild.baselines.sweeping import Memory, Watch
 from benchbuild.core.errors import UserError
+from benchbuild.models.lookup import out_of_memory
+from benchbuild.models.sweeping import Memory, Watch
 from benchbuild.project.runs import stored_run
 from benchbuild.text.normalise import visible
 from benchbuild.workflows.sweep.cells import Cell, Entry

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Candidate, Item, Source, digest
-from benchbuild.sources.compressed import STANDARD_INPUT, suffix_of
 from benchbuild.sources.corpora import read_documents
 from benchbuild.sources.corpora.columns import column_of, text_column
-from benchbuild.sources.lines import read_lines
-from benchbuild.sources.tables import JSON, TABLES, Table, misnamed
+from benchbuild.sources.io.compression import STANDARD_INPUT, suffix_of
+from benchbuild.sources.io.lines import read_lines
+from benchbuild.sources.tables.reading import JSON, TABLES, Table, misnamed
 from benchbuild.tasks.builders.cola import tables
 from benchbuild.tasks.builders.cola.items import Origin, Settings, item_of, origin_tags, twins
 from benchbuild.tasks.builders.cola.outputs import PREDICTIONS, from_run, model_in, written_by
@@ -21,8 +21,8 @@ from benchbuild.tasks.builders.neighbours import with_neighbours
 from benchbuild.tasks.builders.sentences import Sieve
 from benchbuild.tasks.request import BuildRequest, as_list
 from benchbuild.text.fragments import count_words
+from benchbuild.text.near_duplicates import letters_of
 from benchbuild.text.normalise import fold
-from benchbuild.text.repeats import letters_of
 from benchbuild.text.sentences import split_sentences
 
 _JUDGED = ("translation", "textbook", "common-voice")  # origins that come as tables

@@ -10,8 +10,8 @@ import msgspec
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Candidate
 from benchbuild.sources.corpora import Document, Passage
-from benchbuild.sources.files import read_text
-from benchbuild.sources.tables import Table
+from benchbuild.sources.io.files import read_text
+from benchbuild.sources.tables.reading import Table
 from benchbuild.tasks.builders.cola.items import item_of, origin_tags
 from benchbuild.tasks.builders.sentences import Sieve
 from benchbuild.tasks.direction import TAG

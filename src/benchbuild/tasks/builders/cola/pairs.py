@@ -13,7 +13,7 @@ from benchbuild.tasks.builders.neighbours import Beside, with_neighbours
 from benchbuild.tasks.builders.sentences import Sieve
 from benchbuild.tasks.request import BuildRequest
 from benchbuild.text.fragments import count_words, is_whole, stand_alone
-from benchbuild.text.repeats import letters_of
+from benchbuild.text.near_duplicates import letters_of
 from benchbuild.text.scripts import main_script
 
 

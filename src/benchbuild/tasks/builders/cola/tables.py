@@ -9,7 +9,7 @@ import regex
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import digest
 from benchbuild.sources.corpora.columns import TEXT_COLUMNS, column_of, no_column
-from benchbuild.sources.tables import (
+from benchbuild.sources.tables.reading import (
     Row,
     Table,
     knowing,

@@ -7,17 +7,17 @@ from itertools import chain, islice, zip_longest
 from random import Random
 
 from benchbuild.core.items import Candidate, Item, digest
-from benchbuild.sources.wikidata.pool import Claim
+from benchbuild.sources.wikidata.reservoir import Claim
 from benchbuild.sources.wikidata.scan import Scan
 from benchbuild.sources.wikidata.statements import ValueType
 from benchbuild.tasks.builders.rte import notes, reading
 from benchbuild.tasks.builders.rte.display import Display, find_locale
 from benchbuild.tasks.builders.rte.drafts import make_draft
 from benchbuild.tasks.builders.rte.facts import Fact, comparable_pairs, key_of, read_facts
-from benchbuild.tasks.builders.rte.phrasebook import Phrasebook
 from benchbuild.tasks.builders.rte.proposals import Proposer
 from benchbuild.tasks.builders.rte.sampling import Sampler
 from benchbuild.tasks.builders.rte.settings import Settings
+from benchbuild.tasks.builders.rte.templates import Phrasebook
 from benchbuild.tasks.request import BuildRequest
 
 

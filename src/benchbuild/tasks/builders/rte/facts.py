@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from benchbuild.core.items import digest
 from benchbuild.sources.wikidata.labels import Label
-from benchbuild.sources.wikidata.pool import Claim, Subject
+from benchbuild.sources.wikidata.reservoir import Claim, Subject
 from benchbuild.sources.wikidata.statements import (
     CLASSES,
     MALFORMED,

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.funnel import Funnel
 from benchbuild.core.items import Item
+from benchbuild.core.progress import Funnel
 from benchbuild.tasks.builders.rte.display import Display
 from benchbuild.tasks.builders.rte.facts import Fact
 from benchbuild.tasks.builders.rte.sampling import Shares

@@ -13,7 +13,7 @@ from benchbuild.sources.wikidata.units import UNITS, convert, dimension
 from benchbuild.tasks.builders.rte.bounds import Bound, Scale, round_step, true_and_false
 from benchbuild.tasks.builders.rte.display import Display
 from benchbuild.tasks.builders.rte.facts import Fact, extent, ordered, year_of
-from benchbuild.tasks.builders.rte.phrasebook import Phrasebook, UnsayableError
+from benchbuild.tasks.builders.rte.templates import Phrasebook, UnsayableError
 
 # Qualifiers that say how a value is known, so that a sentence stays true without them: method,
 # imported from, subject of, source website, ordinal, reason for preferred rank.

@@ -9,7 +9,7 @@ from babel.core import get_global
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.resources import TEMPLATES
-from benchbuild.sources.wikidata.harvest import Wanted
+from benchbuild.sources.wikidata.extract import Wanted
 from benchbuild.sources.wikidata.labels import ANY_LANGUAGE, Label
 from benchbuild.sources.wikidata.scan import Scan, scan
 from benchbuild.sources.wikidata.statements import CLASSES

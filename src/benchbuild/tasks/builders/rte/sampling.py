@@ -5,7 +5,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
-from benchbuild.sources.wikidata.pool import Claim, Stratum
+from benchbuild.sources.wikidata.reservoir import Claim, Stratum
 from benchbuild.tasks.builders.rte.facts import Fact
 from benchbuild.tasks.builders.rte.settings import Settings
 

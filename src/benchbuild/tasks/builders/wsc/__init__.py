@@ -6,14 +6,14 @@ from pathlib import Path
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Candidate, Fields, Item, digest
-from benchbuild.sources.compressed import STANDARD_INPUT
-from benchbuild.sources.lines import read_head, text_of_head
+from benchbuild.sources.io.compression import STANDARD_INPUT
+from benchbuild.sources.io.lines import read_head, text_of_head
+from benchbuild.sources.io.xml import root_name
 from benchbuild.sources.winograd import ROOT
-from benchbuild.sources.xml import root_name
 from benchbuild.tasks.builders.sentences import Sieve
-from benchbuild.tasks.builders.wsc.listed import mine_by_list
+from benchbuild.tasks.builders.wsc.from_conllu import mine_treebank
+from benchbuild.tasks.builders.wsc.from_raw_text import mine_by_list
 from benchbuild.tasks.builders.wsc.schemas import Schema, Settings
-from benchbuild.tasks.builders.wsc.tagged import mine_treebank
 from benchbuild.tasks.builders.wsc.translated import to_translate
 from benchbuild.tasks.request import BuildRequest
 from benchbuild.tasks.wsc import substitute

@@ -1,0 +1,138 @@
+"""Text that stands elsewhere too: in another task, or in a model's training corpus."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
+from pathlib import Path
+
+from benchbuild.audit.context import Corpus, Subject
+from benchbuild.audit.findings import Finding, Severity, counted, few, once, quoted
+from benchbuild.audit.fuzzy_index import Wanted
+from benchbuild.core.errors import UserError
+from benchbuild.core.items import HELD_OUT
+from benchbuild.core.progress import Progress, no_progress
+from benchbuild.curate.ledger import Ledger
+from benchbuild.curate.records import Record
+from benchbuild.project.task import Task
+from benchbuild.project.variants import read_variant
+from benchbuild.sources.corpora import Reading, read_documents
+from benchbuild.text.fragments import count_words
+from benchbuild.text.near_duplicates import letters_of
+from benchbuild.text.normalise import nfc
+
+FEWEST_WORDS = 6  # a shorter text turns up anywhere by chance
+
+Texts = dict[str, list[Record]]  # by their letters
+
+
+def check_other_tasks(subject: Subject) -> Iterator[Finding]:
+    task = subject.ledger.task
+    others = [
+        Subject(ledger)
+        for ledger in subject.others
+        if ledger.task.language.code == task.language.code
+        and _original(ledger.task) != _original(task)
+    ]
+    own = long_texts(subject, subject.records) if others else {}
+    for other in others if own else ():
+        theirs = long_texts(other, other.records)
+        pairs = [*_within(own, theirs), *((a, b) for b, a in _within(theirs, own))]
+        crossing = [(a, b) for a, b in pairs if _crosses(a, b) or _crosses(b, a)]
+        if pairs:
+            yield _shared(subject, other.ledger.task.name, pairs, crossing)
+
+
+def _original(task: Task) -> str:
+    """An orthography variant is meant to share its original's text."""
+    variant = read_variant(task)
+    return variant.of if variant else task.name
+
+
+def long_texts(subject: Subject, records: Iterable[Record]) -> Texts:
+    texts: Texts = {}
+    for record in records:
+        for text in subject.texts(record, options=False):
+            if count_words(text) >= FEWEST_WORDS:
+                texts.setdefault(letters_of(text), []).append(record)
+    return texts
+
+
+def _within(parts: Texts, wholes: Texts) -> Iterator[tuple[list[Record], list[Record]]]:
+    """The items that have a text, and those that have one in which it stands."""
+    wanted, inner, outer = Wanted(list(parts)), list(parts.values()), list(wholes.values())
+    ends = list(accumulate(map(len, wholes)))
+    for part, start in wanted.inside(wholes):
+        middle = start + len(wanted.texts[part]) // 2
+        yield inner[part], outer[bisect_right(ends, middle)]
+
+
+def _crosses(learnt: Sequence[Record], scored: Sequence[Record]) -> bool:
+    return any(r.split == "train" for r in learnt) and any(r.split in HELD_OUT for r in scored)
+
+
+def _shared(
+    subject: Subject,
+    name: str,
+    pairs: Sequence[tuple[list[Record], list[Record]]],
+    crossing: Sequence[tuple[list[Record], list[Record]]],
+) -> Finding:
+    items = once(record.id for own, _ in (*crossing, *pairs) for record in own)
+    message = f"{name} shares text with {counted(len(items))}."
+    severity: Severity = "warning" if crossing else "note"
+    remedy = "Take care that no split of one task learns what the other is scored on."
+    if crossing:
+        count = len({record.id for own, _ in crossing for record in own})
+        message += f" For {count:,}, one task trains on text that the other is scored on."
+        remedy = "Do not train on one task and score on the other, or reject these items."
+    examples = few(quoted(subject.whole(subject.ledger.records[id])) for id in items)
+    return Finding("shared-text", severity, message, items, remedy, about=name, examples=examples)
+
+
+def check_corpora(subject: Subject) -> Iterator[Finding]:
+    scored = subject.held_out or subject.records
+    where = " in validation and test" if subject.held_out else ""
+    texts = long_texts(subject, scored) if subject.corpora else {}
+    for corpus in subject.corpora:
+        name = corpus.name
+        records = {r.id: r for text in texts if text in corpus.held for r in texts[text]}
+        if corpus.unread:
+            message = f"{counted(corpus.unread, 'file')} in {name} went unread."
+            remedy = "If they hold text, name them with --corpus, or end their names in .txt."
+            yield Finding("unread", "note", message, [], remedy, about=name)
+        if records:
+            yield Finding(
+                "contamination",
+                "warning",
+                f"{name} holds text of {len(records):,} of {counted(len(scored))}{where}.",
+                list(records),
+                "Take that text out of the corpus, or say that models trained on it have seen it.",
+                about=name,
+                examples=few(quoted(subject.whole(record)) for record in records.values()),
+            )
+
+
+def search_corpora(
+    paths: Sequence[Path], ledgers: Iterable[Ledger], progress: Progress = no_progress
+) -> list[Corpus]:
+    """What each corpus holds of these tasks' text. It is streamed once for all of them."""
+    subjects = map(Subject, ledgers)
+    wanted = Wanted(once(text for s in subjects for text in long_texts(s, s.held_out or s.records)))
+    corpora: dict[str, Corpus] = {}
+    for path in paths:
+        corpus = corpora.setdefault(path.resolve().name, Corpus(path.resolve().name))
+        # Matching runs on over line ends, so it does not matter how the lines are wrapped.
+        reading = Reading(lines="separate", anonymise=False, private=True, progress=progress)
+        corpus.held.update(wanted.texts[n] for n, _ in wanted.inside(_letters_in(path, reading)))
+        dropped = reading.funnel.dropped
+        corpus.unread += sum(dropped[what] for what in dropped if what.startswith("files"))
+    return list(corpora.values())
+
+
+def _letters_in(path: Path, reading: Reading) -> Iterator[str]:
+    is_empty = True
+    for _, passages in read_documents([path], reading):
+        for passage in passages:
+            is_empty = False
+            yield letters_of(nfc(passage.text))
+    if is_empty:
+        raise UserError(f"{path.name}: has no text to search.")

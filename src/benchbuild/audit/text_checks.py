@@ -1,0 +1,108 @@
+"""Faults in the items' texts: blemishes, marks that miss their word, and personal data."""
+
+from collections import Counter
+from collections.abc import Iterator
+
+from benchbuild.audit.context import Subject
+from benchbuild.audit.findings import Finding, Severity, counted, few, once, quoted
+from benchbuild.audit.mojibake import legible_texts
+from benchbuild.audit.text_defects import Blemish, finders
+from benchbuild.core.items import Fields
+from benchbuild.core.tasktype import Mark
+from benchbuild.text.anonymise import EMAIL, PHONE, USER, anonymise
+from benchbuild.text.inflection import find_word
+from benchbuild.text.words import UNSPACED, word_spans
+
+BLEMISHES: dict[str, tuple[Severity, str]] = {
+    "markup": ("warning", "Left-over markup, doubled quotes or stray characters"),
+    "mixed-script": ("warning", "Words that mix scripts"),
+    "apostrophes": ("note", "Apostrophes of another kind than the task's commonest"),
+    "spaces": ("note", "Runs of spaces"),
+}
+PERSONAL = {EMAIL: "e-mail addresses", PHONE: "phone numbers", USER: "user names"}
+_AROUND = 20  # characters shown on each side
+
+
+def check_blemishes(subject: Subject) -> Iterator[Finding]:
+    task, texts = subject.ledger.task, legible_texts(subject)
+    for code, find in finders(texts).items():
+        found = {text: each for text in texts if (each := list(find(text)))}
+        if not found:
+            continue
+        hard = [text for text in found if any(each.mended is None for each in found[text])]
+        by_hand = once(record.id for text in hard for record in subject.holders[text])
+        items = once([*by_hand, *(r.id for text in found for r in subject.holders[text])])
+        remedy = "Edit them."
+        if len(by_hand) < len(items):
+            remedy = f"Mend them, keeping their judgements: benchbuild check {task.name} --repair"
+            remedy += f" (the first {len(by_hand):,} need editing)" if by_hand else ""
+        severity, what = BLEMISHES[code]
+        message = f"{what}: {sum(map(len, found.values())):,} in {counted(len(items))}."
+        examples = few(_in_context(text, found[text][0]) for text in (*hard, *found))
+        yield Finding(code, severity, message, items, remedy, examples=examples)
+
+
+def _in_context(text: str, blemish: Blemish) -> str:
+    start, end = blemish[:2]
+    middle = "".join(c if c.isprintable() else f"U+{ord(c):04X}" for c in text[start:end])
+    middle = middle.replace("  ", "␣␣")
+    return quoted(f"{text[max(0, start - _AROUND) : start]}⟦{middle}⟧{text[end : end + _AROUND]}")
+
+
+def check_marks(subject: Subject) -> Iterator[Finding]:
+    missed = [
+        (record, mark)
+        for record in subject.records
+        for mark in subject.type.marks
+        if _misses(mark, record.fields)
+    ]
+    if items := once(record.id for record, _ in missed):
+        yield Finding(
+            "mark",
+            "warning",
+            f"A mark cuts through a word, or is on the wrong one, in {counted(len(items))}.",
+            items,
+            "Move the marks. If they came as offsets, see that those count characters from 0.",
+            examples=few(
+                _in_context(str(r.fields[m.of]), Blemish(*_span(m, r.fields))) for r, m in missed
+            ),
+        )
+
+
+def _span(mark: Mark, fields: Fields) -> tuple[int, int]:
+    return int(fields[mark.start]), int(fields[mark.end])
+
+
+def _misses(mark: Mark, fields: Fields) -> bool:
+    text, (start, end) = str(fields[mark.of]), _span(mark, fields)
+    marked, lemma = text[start:end], str(fields.get(mark.lemma or "", ""))
+    if marked != marked.strip() or not any(map(str.isalnum, marked)):
+        return True
+    if not UNSPACED.search(marked):
+        edges = ((start, text[start - 1 : start + 1]), (end, text[end - 1 : end + 1]))
+        cuts = any(at and word_spans(pair) == [(0, 2)] for at, pair in edges)
+        if cuts and marked.casefold() != lemma.casefold():  # a stem may be marked without affixes
+            return True
+    if not lemma or lemma.casefold() == marked.casefold() or find_word(marked, lemma):
+        return False
+    # "Went" is nothing like "go", so it is a miss only if a likelier word stands by.
+    return find_word(text, lemma) is not None
+
+
+def check_personal_data(subject: Subject) -> Iterator[Finding]:
+    kinds: Counter[str] = Counter()
+    holding = []
+    for text in subject.holders:
+        if (hidden := anonymise(text)) != text:
+            # Corpora write the placeholder for a user as @USER, too.
+            new = [each for each in PERSONAL if hidden.count(each) > text.lower().count(each)]
+            kinds.update(PERSONAL[each] for each in new)
+            holding += subject.holders[text] if new else []
+    if items := once(record.id for record in holding):
+        yield Finding(
+            "personal-data",
+            "warning",
+            f"There seem to be {' and '.join(sorted(kinds))} in {counted(len(items))}.",
+            items,
+            f"Put {', '.join(PERSONAL)} in their place, or reject the items.",
+        )

@@ -1,0 +1,145 @@
+"""One run of `adapt`, from its material to its folder."""
+
+from dataclasses import dataclass
+from functools import partial
+from importlib.metadata import version
+from pathlib import Path
+
+import msgspec
+
+from benchbuild.baselines.llm.hf_model import MOST_UNKNOWN
+from benchbuild.core.errors import UserError
+from benchbuild.core.items import digest
+from benchbuild.core.progress import Progress
+from benchbuild.models.lookup import model_name
+from benchbuild.training.adapters import dtype_for
+from benchbuild.training.checkpoints import Checkpoint
+from benchbuild.training.classifiers import uses_bf16
+from benchbuild.training.config import CAUSAL, ENCODER, INSTRUCTIONS, Recipe
+from benchbuild.training.data.data_mix import Material
+from benchbuild.training.data.sources import Adaptation
+from benchbuild.training.distributed import Processes
+from benchbuild.training.loop import DIVERGED, Data, Loop, State
+from benchbuild.training.saving import save_folder
+from benchbuild.training.seeds import Diverged
+from benchbuild.training.sharding import gathered_weights
+from benchbuild.training.trainable_model import Subject
+
+# The papers' batch is for billions of characters. A novel would be one step.
+FEWEST_STEPS, LEAST_BATCH = 200, 4
+_PACKAGES = ("benchbuild", "numpy", "torch", "transformers", "tokenizers", "peft", "accelerate")
+
+
+@dataclass
+class Trainer:
+    subject: Subject
+    material: Material
+    processes: Processes
+    progress: Progress
+
+    def __post_init__(self) -> None:
+        if self.subject.settings.shard and self.processes.count == 1:
+            raise UserError(
+                "--shard needs several processes. Start the command with: "
+                "accelerate launch --multi_gpu -m benchbuild"
+            )
+        self.train = self.material.mix(self.subject.settings)
+        self.recipe = self._recipe()
+        for part in self.material.parts:
+            part.trained *= self.recipe.epochs
+
+    def record(self) -> Adaptation:
+        """All that the signature needs. It loads no weights."""
+        subject, settings, material = self.subject, self.subject.settings, self.material
+        told = {
+            "objective": subject.aim,
+            **settings.adapter,
+            **self.recipe.settings,
+            "max_length": subject.length,
+            "budget": settings.budget,
+            "dtype": dtype_for(settings, self.processes.device),
+            "precision": "bf16" if uses_bf16(self.processes.device) else None,
+            "bits": settings.quantised,
+            "seed": settings.seed,
+        }
+        told = {name: value for name, value in told.items() if value is not None}
+        name, data = model_name(settings.model), digest(material.shelf.hash(), self.train)
+        parts = {"model": f"{name}@{subject.revision[:8]}", "data": data[:8], **told}
+        parts["benchbuild"] = version("benchbuild")
+        return Adaptation(
+            "|".join(f"{key}:{value}" for key, value in parts.items()),
+            name,
+            subject.revision,
+            told,
+            {package: version(package) for package in _PACKAGES},
+            material.parts,
+            guarded_items=material.guarded_items,
+            notes=material.notes + self._notes(),
+        )
+
+    def run(self, record: Adaptation, folder: Path) -> Adaptation:
+        settings, material = self.subject.settings, self.material
+        key = digest(record.signature, record.versions, self.processes.device.type)
+        key += "-sharded" if settings.shard else ""
+        checkpoint, learner = Checkpoint.named(key), self.subject.load(self.processes.device)
+        record.notes += learner.notes
+        loop = Loop(
+            learner.objective,
+            Data(material.shelf.example, self.train, material.held_out),
+            self.recipe,
+            settings.seed,
+            self.processes,
+            checkpoint,
+            settings.checkpoint_every,
+            progress=self.progress,
+            sharded=settings.shard,
+        )
+        record.path, save = learner.objective.path, learner.save
+        try:
+            _note_losses(record, state := loop.run())
+            if settings.shard:
+                save = partial(save, weights=gathered_weights(learner.objective.model))
+        except Diverged:
+            record.status = "failed"
+            record.notes.append(DIVERGED)
+        if self.processes.is_first:
+            if record.status == "finished":
+                writers = save, self.subject.reader.tokenizer.save_pretrained
+                # Without the time, so that the same run gives the same files.
+                save_folder(folder, record.signature, msgspec.to_builtins(record), *writers)
+                record.seconds, record.resumed_at = state.seconds, loop.resumed_at
+            checkpoint.remove()
+        return record
+
+    def _recipe(self) -> Recipe:
+        settings, on_text = self.subject.settings, self.material.parts[0].unit == "paragraphs"
+        preset = ENCODER if self.subject.aim != "causal" else CAUSAL if on_text else INSTRUCTIONS
+        recipe = settings.recipe(preset).but(epochs=1 if settings.budget else None)
+        suited = max(LEAST_BATCH, len(self.train) * recipe.epochs // FEWEST_STEPS)
+        return recipe.but(batch=settings.batch or min(preset.batch, suited))
+
+    def _notes(self) -> list[str]:
+        notes, parts, budget = [], self.material.parts, self.subject.settings.budget
+        for part in parts:
+            if part.unknown_tokens > MOST_UNKNOWN:
+                notes.append(
+                    f"The tokenizer does not know {part.unknown_tokens:.0%} of {part.name}."
+                )
+            if not part.trained:
+                notes.append(
+                    f"The share of {part.name} is less than one sequence, so none is used."
+                )
+        if budget and (used := sum(part.trained for part in parts)) < 0.9 * budget:
+            notes.append(f"The text fills only {used:,} characters of the budget.")
+        return notes
+
+
+def _note_losses(record: Adaptation, state: State) -> None:
+    record.steps = state.step
+    for part in record.parts:
+        part.before, part.after = (state.held_out[n].get(part.name, {}) for n in (0, -1))
+        # Only the first: detection rightly gets harder as its generator improves.
+        if [*part.after.values()][:1] > [*part.before.values()][:1]:
+            record.notes.append(
+                f"The held-out loss of {part.name} rose. Try a lower --rate, or fewer --epochs."
+            )

@@ -1,1 +1,0 @@
-"""In-context methods: what goes into a prompt for a language that the model barely knows."""

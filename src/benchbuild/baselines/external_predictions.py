@@ -1,0 +1,148 @@
+"""Predictions that were made elsewhere: read, checked against a split, and stored as a run."""
+
+import re
+from ast import literal_eval
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from benchbuild.core.errors import UserError
+from benchbuild.core.items import Split
+from benchbuild.core.tasktype import TaskType
+from benchbuild.curate.benchmark import Benchmark
+from benchbuild.curate.public_ids import PUBLIC_ID, items_by_exported_id
+from benchbuild.project.runs import Prediction, Run
+from benchbuild.scoring.runs import finish_run, predict_texts, start_run
+from benchbuild.sources.tables.reading import Row, Table, knowing, read_tables
+from benchbuild.tasks.importing.labels import LabelReader
+from benchbuild.text.normalise import squeeze
+
+HARNESS = "filteredresps"  # in the samples that lm-evaluation-harness logs
+ANSWERS = (HARNESS, "prediction", "predictedlabel", "predicted", "pred", "answer", "label")
+_SIZE = re.compile(r"(\d+(?:\.\d+)?(?:e\+?\d\d?)?) ?([kmbt]?)", re.IGNORECASE)
+
+
+def read_size(size: str | float) -> int:
+    """A number of parameters, such as 278M or 7B."""
+    if found := _SIZE.fullmatch(str(size).strip()[:30]):
+        count = round(float(found[1]) * 1000 ** " kmbt".index(found[2].lower() or " "))
+        if count:
+            return int(count)
+    raise UserError(f'"{size}" is not a number of parameters, such as 278M or 7B.')
+
+
+def score_file(
+    benchmark: Benchmark,
+    path: Path,
+    model: str,
+    *,
+    split: Split = "test",
+    kind: str = "other",
+    parameters: str | None = None,
+    seed: int | None = None,
+    meanings: Mapping[str, str] | None = None,
+    reordered: bool = False,
+) -> Run:
+    """Every item of the split must be there, so that nobody can leave out the hard ones.
+
+    If the labels were `reordered` since some release, a label's number could mean two things.
+    """
+    task_type = benchmark.task.type
+    if task_type.output != "text":
+        benchmark.task.require_labels("scoring a file")
+    wanted = [record.id for record in benchmark.require(split)]
+    answers, notes = _read(benchmark, path, meanings or {}, reordered)
+    if missing := [id for id in wanted if id not in answers]:
+        raise UserError(
+            f"{path.name}: lacks {len(missing):,} of the {len(wanted):,} items in {split}, such as "
+            f"{missing[0]}. Give each a row; an empty prediction counts as wrong."
+        )
+    if extra := len(answers) - len(wanted):
+        notes.append(f"Left out {extra:,} predictions for items that are not gold in {split}.")
+    if empty := sum(answers[id] is None for id in wanted):
+        notes.append(f"{empty:,} predictions are empty, and count as wrong.")
+    run = start_run(benchmark, "elsewhere", [], split=split, model=model, seed=seed, notes=notes)
+    run.details = {"kind": kind} | ({"parameters": read_size(parameters)} if parameters else {})
+    if task_type.output == "text":
+        outputs = {id: answers[id] or "" for id in wanted}
+        return finish_run(benchmark, run, predict_texts(benchmark, run, outputs))
+    predictions = [
+        Prediction(id, answers[id], [float(label == answers[id]) for label in task_type.labels])
+        for id in wanted
+    ]
+    return finish_run(benchmark, run, predictions)
+
+
+def _read(
+    benchmark: Benchmark, path: Path, meanings: Mapping[str, str], reordered: bool
+) -> tuple[dict[str, str | None], list[str]]:
+    tables = [table for table in read_tables(path, knowing("id", *ANSWERS)) if table.rows]
+    kind = benchmark.task.type
+    cells = [(table, row, _answer(table, row, kind)) for table in tables for row in table.rows]
+    numbers = {cell for *_, cell in cells if cell.strip().isdecimal()} - {*kind.labels, *meanings}
+    if reordered and numbers:
+        present = ",".join(f"{number}={label}" for number, label in enumerate(kind.labels))
+        raise UserError(
+            f"{path.name}: gives labels by number, and releases of {benchmark.task.name} number "
+            f"them differently. Say what they mean. For the present order: --labels {present}"
+        )
+    by_harness = any(HARNESS in table.columns for table in tables)
+    reader = _reader(kind, [cell for *_, cell in cells], meanings, by_harness)
+    answers: dict[str, str | None] = {}
+    faults, own_ids = [], items_by_exported_id(benchmark.ledger)
+    for table, row, cell in cells:
+        id = row.cells.get("id" if table.has_header else "1", "").strip().lower()
+        try:
+            # The public id of an item that was erased since then is no longer known.
+            if id not in own_ids and not PUBLIC_ID.fullmatch(id):
+                raise UserError(f'"{id}" is not the id of an item of {benchmark.task.name}')
+            answer = reader(cell) if kind.is_labelled else squeeze(cell) or None
+            if answers.setdefault(own_ids.get(id, id), answer) != answer:
+                raise UserError(f"{id} has another prediction above")
+        except UserError as error:
+            faults.append(f"{table.name}, row {row.number}: {error}")
+    if faults:
+        raise UserError.listing(faults, "Nothing was scored.")
+    taken = ", ".join(f"{value} as {label}" for value, label in sorted(reader.guessed.items()))
+    return answers, [f"Took {taken}. For other meanings, give --labels."] if taken else []
+
+
+def _answer(table: Table, row: Row, task_type: TaskType) -> str:
+    if not table.has_header and table.columns == ["1", "2"]:
+        return row.cells.get("2", "")
+    column = next((name for name in ANSWERS if name in table.columns), None)
+    if column is None or "id" not in table.columns:
+        raise UserError(f'{table.name}: needs a column "id" and a column "prediction".')
+    cell = row.cells.get(column, "")
+    if column == HARNESS:
+        if task_type.output == "text":
+            return _only_text(cell, f"{table.name}, row {row.number}")
+        scores = [float(each) for each in re.findall(r"-inf|-?\d+(?:\.\d+)?(?:e[-+]\d+)?", cell)]
+        return str(scores.index(max(scores))) if scores else cell
+    return cell
+
+
+def _only_text(cell: str, place: str) -> str:
+    """The harness logs a translation as a list of one text."""
+    with suppress(ValueError, SyntaxError, TypeError):
+        match literal_eval(cell):
+            case [str(text)]:
+                return text
+    raise UserError(f"{place}: filtered_resps is not a list of one translation.")
+
+
+def _reader(
+    task_type: TaskType, cells: Sequence[str], meanings: Mapping[str, str], by_place: bool
+) -> LabelReader:
+    """The export numbers labels from 0, even those that are called 1 to 4."""
+    labels = task_type.labels
+    named = any(label.isdecimal() for label in labels) and "0" not in labels
+    by_place = by_place or (named and not meanings and "0" in map(str.strip, cells))
+    renamed = {
+        name: label
+        for view in task_type.views
+        for name, label in zip(view.labels or (), labels, strict=False)
+    }
+    as_exported = replace(task_type, numberings={})  # other data sets' numbers do not apply
+    return LabelReader(as_exported, {**renamed, **meanings}, labels if by_place else ())

@@ -1,0 +1,112 @@
+"""A task's items as one numbered list of token sequences: train, then validation, then test."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import inf
+from typing import Any
+
+from benchbuild.baselines.finetune.tokenizer_coverage import check_coverage
+from benchbuild.baselines.finetune.transfer import Example, Transfer, examples_of
+from benchbuild.core.errors import UserError
+from benchbuild.curate.benchmark import Benchmark
+from benchbuild.curate.decontamination import removal_notes
+from benchbuild.models.encoder import Encoder
+from benchbuild.models.encoder_inputs import inputs_of, options_of
+from benchbuild.models.encoder_tokens import Tokenizer, Tokens, encode
+from benchbuild.scoring.classification_metrics import point_scores
+from benchbuild.training.classifier_loop import Examples
+
+
+@dataclass(frozen=True)
+class Data:
+    sequences: list[Tokens]
+    examples: Examples  # the task's own training items come first
+    test: range
+    outputs: Sequence[str]  # of the head: the labels, or one score for an option
+    details: dict[str, Any]  # these two go into every run's record
+    notes: list[str]
+
+
+def prepare(benchmark: Benchmark, transfer: Transfer, encoder: Encoder, max_length: int) -> Data:
+    kind, splits = benchmark.task.type, benchmark.splits
+    inside = [record for record in splits["validation"] if not record.out_of_domain]
+    train = examples_of(kind, transfer.own) + transfer.train
+    validation = examples_of(kind, inside or splits["validation"]) + transfer.validation
+    items = train + validation + examples_of(kind, splits["test"])
+    if len({each.label for each in train}) < 2 and not options_of(kind):
+        raise UserError(
+            f"{benchmark.task.name}: every item in train is {train[0].label}. Add other labels."
+        )
+    tokenizer = encoder.load_tokenizer()
+    limit = min(max_length, encoder.longest(tokenizer))
+    by_item = _encode(items, kind.labels, tokenizer, limit)
+    sequences = [tokens for each in by_item for tokens in each]
+    known = getattr(encoder.config.get_text_config(), "vocab_size", inf)  # CANINE takes any letter
+    if max(each.ids.max(initial=0) for each in sequences) >= known:
+        raise UserError(f"{encoder.name}: its tokenizer has more tokens than the model knows.")
+    test = range(len(train) + len(validation), len(items))
+    gold = [kind.labels.index(each.label) for each in items]
+    parts_before_test = range(len(train)), range(len(train), test.start)
+    examples = Examples(gold, *parts_before_test, len(by_item[0]), kind.metrics[0])
+
+    own = [record for records in splits.values() for record in records]
+    unknown, findings = check_coverage(tokenizer, kind, own)
+    parts = {"train": examples.train, "validation": examples.validation, "test": test}
+    details = {
+        "shortened": {
+            name: sum(any(each.shortened for each in by_item[item]) for item in part)
+            for name, part in parts.items()
+        },
+        "unknown_tokens": unknown,
+        "findings": findings,
+        "transfer": transfer.counts,
+        "removed_items": transfer.removed,
+        **_majority_scores(benchmark, train),
+    }
+    outputs = ["score"] if options_of(kind) else kind.labels
+    notes = _notes(details, limit, transfer, has_validation=bool(validation))
+    return Data(sequences, examples, test, outputs, details, notes)
+
+
+def _encode(
+    items: Sequence[Example], labels: Sequence[str], tokenizer: Tokenizer, limit: int
+) -> list[list[Tokens]]:
+    inputs = [inputs_of(each.type, each.fields, options_of(each.type, labels)) for each in items]
+    encoded = iter(encode(tokenizer, [one for each in inputs for one in each], limit))
+    by_item = [[next(encoded) for _ in each] for each in inputs]
+    for item, sequences in zip(items, by_item, strict=True):
+        if (longest := max(map(len, sequences))) > limit:
+            raise UserError(
+                f"Item {item.id} needs {longest} tokens to keep its marks or options whole, and "
+                f"the limit is {limit}. Raise --max-length, or shorten the item."
+            )
+    return by_item
+
+
+def _majority_scores(benchmark: Benchmark, train: Sequence[Example]) -> dict[str, float]:
+    counts = Counter(each.label for each in train)
+    commonest = max(benchmark.task.type.labels, key=counts.__getitem__)
+    test = benchmark.splits["test"]
+    scored = [record for record in test if not record.out_of_domain] or test
+    said = [benchmark.task.type.labels.index(commonest)] * len(scored)
+    scores = point_scores(benchmark.label_ids(scored), said)
+    return {f"majority_{name}": scores[name] for name in benchmark.task.type.metrics}
+
+
+def _notes(
+    details: dict[str, Any], limit: int, transfer: Transfer, has_validation: bool
+) -> list[str]:
+    notes = [finding["message"] for finding in details["findings"]]
+    notes += removal_notes(transfer.removed)
+    if cut := [f"{count:,} in {name}" for name, count in details["shortened"].items() if count]:
+        notes.append(f"Items shortened to {limit} tokens: {', '.join(cut)}.")
+    for source, counts in transfer.counts.items():
+        left = [f"{count:,} {why}" for why, count in counts.items() if count and why != "used"]
+        ending = f"; left out {', '.join(left)}." if left else "."
+        notes.append(f"Trained on {counts['used']:,} items of {source}{ending}")
+    if transfer.validation:
+        notes.append("The task has no validation items, so the other data's chose the epoch.")
+    elif not has_validation:
+        notes.append("There are no validation items, so the last epoch was scored.")
+    return notes

@@ -1,0 +1,175 @@
+"""The runs of one command: each depth with each seed, recorded, and none done twice."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
+from time import perf_counter
+
+import torch
+
+from benchbuild.baselines.finetune.dataset import Data, prepare
+from benchbuild.baselines.finetune.results import (
+    Series,
+    TrainPrediction,
+    best_on_validation,
+    save_train_predictions,
+)
+from benchbuild.baselines.finetune.transfer import Transfer
+from benchbuild.core.errors import UserError
+from benchbuild.core.items import digest
+from benchbuild.core.progress import Progress, no_progress
+from benchbuild.curate.benchmark import Benchmark
+from benchbuild.models.encoder import Encoder
+from benchbuild.models.lookup import model_name, out_of_memory
+from benchbuild.models.sweeping import finished_before
+from benchbuild.project.runs import Run, save_run, stored_run
+from benchbuild.scoring.runs import finish_run, predict_best, start_run
+from benchbuild.training.checkpoints import Checkpoint
+from benchbuild.training.classifier_loop import State
+from benchbuild.training.classifier_saving import holds, save_model
+from benchbuild.training.classifiers import uses_bf16
+from benchbuild.training.finetune_config import Depth, Recipe, depth_name
+from benchbuild.training.finetuner import Trainee, Tuner
+from benchbuild.training.seeds import Diverged
+
+
+@dataclass
+class Experiment:
+    benchmark: Benchmark
+    transfer: Transfer
+    encoder: Encoder
+    recipe: Recipe
+    device: torch.device
+    save: Path | None = None
+    progress: Progress = no_progress
+
+    def run(self, depths: Sequence[Depth], seeds: Sequence[int]) -> Series:
+        plan = [(depth, seed) for depth in depths for seed in seeds]
+        intended = [(self.benchmark.task, self._record(*each)) for each in plan]
+        earlier = (run for each in intended if (run := stored_run(*each)))
+        stored = finished_before(intended, fresh=any(map(self._was_made_otherwise, earlier)))
+        runs = {each: run for each, run in zip(plan, stored, strict=True) if run}
+        for number, each in enumerate(plan, 1):
+            if each not in runs:
+                runs[each] = self._train(*each, f"Run {number}/{len(plan)}", list(runs.values()))
+        best = best_on_validation(list(runs.values())) if self.save else None
+        if self.save and best and not holds(self.save, best.signature):
+            # Its weights were not kept when it ran, and its seed gives them again.
+            place = next(each for each in plan if runs[each] is best)
+            stored[plan.index(place)] = None
+            best = runs[place] = self._train(*place, "Again, to save it", rivals=[])
+        return Series([runs[each] for each in plan], sum(map(bool, stored)), best)
+
+    @property
+    def _method(self) -> tuple[str, int]:
+        """What the signature does not say: the metric that chooses, and the items removed."""
+        return self.benchmark.task.type.metrics[0], self.transfer.removed
+
+    def _was_made_otherwise(self, run: Run) -> bool:
+        metric = run.details.get("validation_metric", "accuracy")
+        made_by = metric, run.details.get("removed_items", 0)
+        return run.status == "finished" and made_by != self._method
+
+    @cached_property
+    def _data(self) -> Data:
+        return prepare(self.benchmark, self.transfer, self.encoder, self.recipe.max_length)
+
+    @cached_property
+    def _tuner(self) -> Tuner:
+        return Tuner(self._data.sequences, self._data.examples, self.recipe, self.device)
+
+    def _record(self, depth: Depth, seed: int) -> Run:
+        settings = {
+            "freeze": depth_name(depth),
+            **asdict(self.recipe),
+            "plain": self.recipe.plain or None,
+            "precision": "bf16" if uses_bf16(self.device) else None,
+            "train_on": self.transfer.signature,
+        }
+        return start_run(
+            self.benchmark,
+            "finetune",
+            ["torch", "transformers"],
+            model=model_name(self.encoder.name),
+            revision=self.encoder.revision,
+            settings={name: value for name, value in settings.items() if value is not None},
+            prompt_hash=self.transfer.saving_key,
+            seed=seed,
+        )
+
+    def _train(self, depth: Depth, seed: int, title: str, rivals: Sequence[Run]) -> Run:
+        """Make one run, and save its model if it does better on validation than its rivals."""
+        run = self._record(depth, seed)
+        run.details, run.notes = dict(self._data.details), list(self._data.notes)
+        run.details["validation_metric"] = self._data.examples.metric
+        checkpoint = Checkpoint.named(
+            digest(run.sign(), self._method, run.versions, self.device.type)
+        )
+        try:
+            run, trainee = self._train_and_score(run, depth, seed, title, checkpoint)
+        except Diverged:
+            run.status = "failed"
+            run.notes.append(f"Seed {seed} diverged: the loss is not a number. Try a lower --rate.")
+            run = save_run(self.benchmark.task, run, [])
+        except (RuntimeError, MemoryError) as error:
+            if not out_of_memory(error):
+                raise
+            raise UserError(
+                f"There is too little memory on the {self.device.type} device, even for one item "
+                "at a time. Freeze more layers with --freeze, or lower --max-length."
+            ) from error
+        checkpoint.remove()
+        if self.save and best_on_validation([*rivals, run]) is run:
+            save_model(
+                trainee.whole_model(), self.encoder.load_tokenizer(), self.save, run.signature
+            )
+        return run
+
+    def _train_and_score(
+        self, run: Run, depth: Depth, seed: int, title: str, checkpoint: Checkpoint
+    ) -> tuple[Run, Trainee]:
+        def progress(step: str, done: float, total: float | None = None) -> None:
+            self.progress(f"{title}: {step}", done, total)
+
+        model = self.encoder.load(self._data.outputs, seed)
+        run.details["parameters"] = model.num_parameters()
+        started = perf_counter()
+        trainee = self._tuner.start(model, depth, seed, progress)
+        training = trainee.training
+        training.run(checkpoint, progress)
+        scores = training.predict(self._data.test).tolist()
+        run.seconds = perf_counter() - started + training.earlier_seconds
+        _describe(run, trainee, depth)
+        self._keep_train_predictions(run, training.state)
+        test, labels = self.benchmark.splits["test"], self.benchmark.task.type.labels
+        predictions = predict_best(test, scores, labels)
+        run.details["one_answer"] = len({each.prediction for each in predictions}) == 1 < len(test)
+        return finish_run(self.benchmark, run, predictions), trainee
+
+    def _keep_train_predictions(self, run: Run, state: State) -> None:
+        task, own = self.benchmark.task, self.transfer.own
+        lines = [
+            TrainPrediction(
+                each.id, each.prediction, [round(s, 4) for s in each.scores], epoch=epoch
+            )
+            for epoch, scores in enumerate(state.train_scores, 1)
+            for each in predict_best(own, scores[: len(own)].tolist(), task.type.labels)
+        ]
+        save_train_predictions(task, run, lines)
+
+
+def _describe(run: Run, trainee: Trainee, depth: Depth) -> None:
+    state, without_dropout = trainee.training.state, trainee.packed and bool(depth)
+    run.details |= {
+        "device": trainee.training.device.type,
+        "path": "fast" if trainee.packed else "plain",
+        "frozen_without_dropout": without_dropout,
+        "loss": state.losses,
+        "validation": state.validation,
+        "best_epoch": state.best_epoch,
+    }
+    if not (trainee.packed or trainee.training.recipe.plain):
+        run.notes.append("There is no fast path for this model, so it took the plain one.")
+    if without_dropout:
+        run.notes.append("The frozen layers ran without dropout; --plain keeps it.")

@@ -1,0 +1,64 @@
+"""Models that are made to translate. Each family is told the languages in a way of its own."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from benchbuild.baselines.llm.hf_model import Local
+from benchbuild.core.errors import UserError
+from benchbuild.sources.flores.discovery import choose_code
+from benchbuild.sources.flores.layout import code_in
+from benchbuild.tasks.direction import Direction
+from benchbuild.text.language import Language
+
+
+class Telling(NamedTuple):
+    """How a model learns the direction."""
+
+    prefix: str = ""  # goes before the text
+    source: str = ""  # the tokenizer's `src_lang`
+    target: int | None = None  # the token that the translation must begin with
+    takes_prompts: bool = False  # as T5 and its kin do
+
+
+def tell(model: Local, way: Direction) -> Telling:
+    tokenizer = model.reader.tokenizer
+    if hasattr(tokenizer, "src_lang"):  # NLLB, M2M-100, mBART-50
+        known = getattr(tokenizer, "lang_code_to_id", None) or tokenizer.get_added_vocab()
+        source, target = (_code(model, known, each) for each in way)
+        return Telling(source=source, target=known[target])
+    for form in (">>{}<<", "<2{}>"):  # OPUS-MT with several targets, MADLAD-400
+        start, end = form.split("{}")
+        tokens = (t for t in tokenizer.get_vocab() if t.startswith(start) and t.endswith(end))
+        if len(known := [token[len(start) : -len(end)] for token in tokens]) > 1:
+            return Telling(prefix=form.format(_code(model, known, way.target)) + " ")
+    if hasattr(tokenizer, "spm_source"):  # OPUS-MT with one
+        return Telling()
+    return Telling(f"translate {way[0].name} to {way[1].name}: ", takes_prompts=True)
+
+
+def _code(model: Local, known: Any, language: Language) -> str:
+    """Models write a language as bel_Cyrl, bel, be or be_BY."""
+    short = language.tag.partition("-")[0]
+    usual = (f"{short}_{language.script}", language.code, short)
+    found = choose_code(map(code_in, known), language) or next(
+        (code for code in (*usual, *(c for c in known if c[:-2] == f"{short}_")) if code in known),
+        "",
+    )
+    if not found:
+        raise UserError(
+            f"{model.name}: has no code such as {language.code}_{language.script} for "
+            f"{language.name}. Take another model. For --translator, a file of translations or a "
+            "word list will also do."
+        )
+    return found
+
+
+def encode(model: Local, telling: Telling, texts: Sequence[str]) -> list[list[int]]:
+    tokenizer = model.reader.tokenizer
+    if telling.source:
+        tokenizer.src_lang = telling.source
+    # MADLAD's languages are ordinary tokens, and OPUS-MT's tokenizer finds its own.
+    return [
+        tokenizer.encode(telling.prefix + text, split_special_tokens=True, verbose=False)
+        for text in texts
+    ]

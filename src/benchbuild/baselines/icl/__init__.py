@@ -1,0 +1,1 @@
+"""In-context learning: the methods, their examples and their prompts."""

@@ -1,0 +1,130 @@
+"""All that a task's prompts may draw on, cleared of leaks. No method reaches round this."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from benchbuild.baselines.icl.lexicon import Lexicon, induce
+from benchbuild.baselines.llm.fewshot import offered
+from benchbuild.core.errors import UserError
+from benchbuild.core.items import Split
+from benchbuild.curate.benchmark import Benchmark
+from benchbuild.curate.decontamination import LeakFilter
+from benchbuild.curate.fingerprints import Fingerprint, example_fingerprint, main_texts, passage_key
+from benchbuild.curate.records import Record
+from benchbuild.curate.translations import translations_in
+from benchbuild.sources.parallel import Pair, Sides, read_parallel
+from benchbuild.text.language import Language
+from benchbuild.text.normalise import fold, squeeze
+from benchbuild.text.words import words
+
+
+@dataclass(frozen=True)
+class Material:
+    benchmark: Benchmark
+    scored: Split
+    other: Language
+    siblings: Mapping[str, Benchmark] = field(default_factory=dict)  # the same task, by language
+    parallel: Sequence[Path] = ()
+
+    def task_in(self, language: Language) -> Benchmark:
+        task = self.benchmark.task
+        if language.code == task.language.code:
+            return self.benchmark
+        if language.code not in self.siblings:
+            raise UserError(
+                f"{task.name}: this method needs the same task in {language.name}. Make it with "
+                f"`benchbuild new-task {task.type.name} --lang {language.code}`, and import its "
+                "items. For pairs or a word list, --parallel will do instead."
+            )
+        return self.siblings[language.code]
+
+    def twins(self, language: Language) -> dict[str, Record]:
+        """Each of the task's items, by id, as it is in another language."""
+        return self._twins.get(language.code, {})
+
+    @cached_property
+    def _twins(self) -> dict[str, dict[str, Record]]:
+        ours = self.benchmark.ledger
+        return {code: translations_in(ours, each.ledger) for code, each in self.siblings.items()}
+
+    @cached_property
+    def sides(self) -> Sides:
+        task = self.benchmark.task
+        texts = (
+            str(r.fields.get(t.name, "")) for r in self.benchmark.ledger for t in task.type.texts
+        )
+        return Sides(task.language, self.other, set(words(fold(" ".join(texts)))))
+
+    @cached_property
+    def induced(self) -> Lexicon:
+        if not self.pairs:
+            raise UserError(
+                f"{self.benchmark.task.name}: there is no parallel text outside test from which "
+                "to induce a word list. Give --parallel or --word-list."
+            )
+        return Lexicon(induce(self.pairs))
+
+    @cached_property
+    def all_pairs(self) -> list[Pair]:
+        """With held-out text among them: for measuring a model, never for a prompt."""
+        if self.parallel:
+            return read_parallel(self.parallel, self.sides)
+        splits = self.benchmark.splits.values()
+        return self._as_pairs([record for records in splits for record in records])
+
+    @cached_property
+    def leak_filter(self) -> LeakFilter:
+        splits: tuple[Split, ...] = (self.scored, "test")
+        siblings = [each.ledger for each in self.siblings.values()]
+        leak_filter = LeakFilter.for_task(self.benchmark.ledger, splits, siblings)
+        for sibling in siblings:
+            leak_filter |= LeakFilter.for_task(sibling, splits)
+        if not self.parallel:
+            return leak_filter
+        # A file may hold a test sentence's neighbours without saying so, and the task knows them.
+        ledgers = (self.benchmark.ledger, *siblings)
+        items = [example_fingerprint(each.task.type, record) for each in ledgers for record in each]
+        return leak_filter.widened(items).widened([*map(_fingerprint, self.all_pairs)])
+
+    def examples(self, language: Language) -> list[Record]:
+        """An item that leaks in one language is left out in all."""
+        benchmark = self.task_in(language)
+        if benchmark is self.benchmark:
+            return [record for record in offered(benchmark) if record.id not in self._leaking]
+        leaking = {twin.id for id, twin in self.twins(language).items() if id in self._leaking}
+        clear = self.leak_filter.examples(benchmark.task, offered(benchmark))
+        return [record for record in clear if record.id not in leaking]
+
+    @cached_property
+    def _leaking(self) -> set[str]:
+        leaking = set()
+        for records in (self.benchmark.ledger.records, *self._twins.values()):
+            clear = self.leak_filter.examples(self.benchmark.task, [*records.values()])
+            clear_ids = {record.id for record in clear}
+            leaking |= {id for id, record in records.items() if record.id not in clear_ids}
+        return leaking
+
+    @cached_property
+    def pairs(self) -> list[Pair]:
+        """Those of the parallel files, or else the task's examples beside their translations."""
+        if self.parallel:
+            is_leak = self.leak_filter.is_leak
+            return [pair for pair in self.all_pairs if not is_leak(_fingerprint(pair))]
+        return self._as_pairs(self.examples(self.benchmark.task.language))
+
+    def _as_pairs(self, records: Sequence[Record]) -> list[Pair]:
+        kind, twins = self.task_in(self.other).task.type, self.twins(self.other)
+        pairs = {
+            own: Pair(own, squeeze(str(twins[record.id].fields[name])), label=record.label)
+            for record in records
+            if record.id in twins
+            for name in main_texts(kind, record.fields)
+            if twins[record.id].fields.get(name) and (own := squeeze(str(record.fields[name])))
+        }
+        return list(pairs.values())
+
+
+def _fingerprint(pair: Pair) -> Fingerprint:
+    return Fingerprint([pair.own, pair.other], passage_key(pair.line))

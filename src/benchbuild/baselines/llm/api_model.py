@@ -1,0 +1,232 @@
+"""A model behind an OpenAI-compatible server, which only writes."""
+
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+from urllib.parse import urlsplit
+
+import msgspec
+from msgspec.structs import replace
+
+from benchbuild.baselines.llm.answer_parsing import read_answer
+from benchbuild.baselines.llm.decoding import Decoding, Written
+from benchbuild.baselines.llm.eval_set import Exam
+from benchbuild.baselines.llm.layouts import Prompt
+from benchbuild.baselines.llm.run_notes import NOT_GREEDY, note_dropped, tally, timed
+from benchbuild.core.errors import UserError
+from benchbuild.core.items import digest
+from benchbuild.core.progress import Progress, no_progress
+from benchbuild.models.lookup import require_extra
+from benchbuild.models.response_cache import TEXTS, Results
+from benchbuild.project.runs import Prediction, Run
+from benchbuild.project.task import Task
+from benchbuild.scoring.runs import finish_run
+
+if TYPE_CHECKING:
+    from benchbuild.models.api_client import Client
+
+TRIES_WHILE_EMPTY = 3
+BYTES_A_TOKEN = 3  # a guess, since a server's tokenizer cannot be known
+
+
+class Answer(msgspec.Struct):
+    label: int | None  # None where none could be read
+    cut: bool = False
+    empty: bool = False
+    dropped: int = 0  # examples
+    tokens: tuple[int, int] = (0, 0)
+    greedy: bool = True
+    refused: bool = False
+
+
+Kept = TypeVar("Kept", Answer, Written)
+
+
+@dataclass(frozen=True)
+class Served:
+    name: str
+    url: str
+    key_env: str | None = None
+    max_tokens: int = 1024
+    concurrency: int = 8
+    timeout: float = 120
+    retries: int = 5
+
+    def __post_init__(self) -> None:
+        try:
+            parts = urlsplit(self.url)
+            sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            sound = False
+        if not sound or "@" in parts.netloc or parts.query or not self.url.isprintable():
+            raise UserError(
+                "--server should look like http://localhost:8000/v1. "
+                "A key goes in the environment, never in the address."
+            )
+
+    def estimate(self, exams: Sequence[Exam], fresh: bool = False) -> dict[str, int]:
+        """What is still to be sent, before anything is."""
+        return self.count([prompt for exam in exams for prompt in self.unsent(exam, fresh)])
+
+    def count(self, prompts: Sequence[Prompt]) -> dict[str, int]:
+        return {
+            "requests": len(prompts),
+            "input_tokens": sum(len(prompt.text.encode()) for prompt in prompts) // BYTES_A_TOKEN,
+            "most_output_tokens": len(prompts) * self.max_tokens,
+        }
+
+    def start_run(self, exam: Exam, settings: dict[str, Any], packages: Sequence[str] = ()) -> Run:
+        require_extra("openai")
+        own = {"max_tokens": self.max_tokens, "server": urlsplit(self.url).hostname}
+        return exam.start_run(["openai", *packages], settings | own, model=self.name)
+
+    def record(self, exam: Exam) -> Run:
+        return self.start_run(exam, {"scoring": "generated"})
+
+    def sit(self, exam: Exam, fresh: bool = False, progress: Progress = no_progress) -> Run:
+        """Each label is read from the text that the model writes."""
+        run = self.record(exam)
+        results = Results(exam.benchmark.task, self._identity, Answer, fresh)
+        answers = self._answers(exam.prompts, results, _label, run, progress)
+        return _finish(exam, run, answers)
+
+    def write(
+        self,
+        task: Task,
+        prompts: Sequence[Prompt],
+        decoding: Decoding = Decoding(),  # noqa: B008 (frozen)
+        fresh: bool = False,
+        progress: Progress = no_progress,
+        run: Run | None = None,
+    ) -> list[Written]:
+        """What the model writes after each prompt. `run` is told what that took."""
+        require_extra("openai")
+        texts = self._answers(prompts, self._texts(task, fresh), lambda _, t: t, run, progress)
+        return [replace(each, text=decoding.trim(each.text)) for each in texts]
+
+    def written(self, task: Task, prompts: Sequence[Prompt], fresh: bool) -> list[Written | None]:
+        """What `write` already has. Nothing is sent."""
+        known = self._texts(task, fresh).known
+        found = (known.get(_key(prompt)) for prompt in prompts)
+        return [each if each and not each.empty else None for each in found]
+
+    @property
+    def _identity(self) -> object:
+        return self.url.rstrip("/"), self.name, self.max_tokens
+
+    def _texts(self, task: Task, fresh: bool) -> Results[Written]:
+        return Results(task, self._identity, Written, fresh, TEXTS)
+
+    def unsent(self, exam: Exam, fresh: bool) -> Iterable[Prompt]:
+        task = exam.benchmark.task
+        if task.type.is_labelled:
+            return _unanswered(exam.prompts, Results(task, self._identity, Answer, fresh)).values()
+        return _unanswered(exam.prompts, self._texts(task, fresh)).values()
+
+    def _answers(
+        self,
+        prompts: Sequence[Prompt],
+        results: Results[Kept],
+        keep: Callable[[Prompt, Written], Kept],
+        run: Run | None,
+        progress: Progress,
+    ) -> list[Kept]:
+        new, keys = _unanswered(prompts, results), [_key(prompt) for prompt in prompts]
+        tally(run, reused=sum(key not in new for key in keys))
+        if new:
+            self._ask_all(new, lambda k, text: results.add(k, keep(new[k], text)), run, progress)
+        return [results.known[key] for key in keys]
+
+    def _ask_all(
+        self,
+        new: dict[str, Prompt],
+        keep: Callable[[str, Written], None],
+        run: Run | None,
+        progress: Progress,
+    ) -> None:
+        from benchbuild.models.api_client import Client
+
+        client = Client(
+            self.url, self.name, self.key_env, self.max_tokens, self.timeout, self.retries
+        )
+
+        def ask(key: str) -> None:
+            keep(key, _ask(client, new[key]))
+
+        first, *others = new
+        with timed(run), closing(client), ThreadPoolExecutor(self.concurrency) as pool:
+            ask(first)  # alone, so that a wrong key or name costs one request
+            try:
+                for done, job in enumerate(as_completed(pool.submit(ask, k) for k in others), 2):
+                    job.result()
+                    progress(f"Asking about {run.task}" if run else "Asking", done, len(new))
+            finally:
+                pool.shutdown(cancel_futures=True)  # answers on their way are paid for, and kept
+
+
+def _key(prompt: Prompt) -> str:
+    """Labels' words decide how a reply is read. A single word is a reference, and does not."""
+    words = prompt.wording.words
+    return digest(prompt.messages, words if len(words) > 1 else ())
+
+
+def _unanswered(prompts: Sequence[Prompt], results: Results[Kept]) -> dict[str, Prompt]:
+    """An empty reply is more likely the server's fault than the model's, so it is asked anew."""
+    keyed, known = {_key(prompt): prompt for prompt in prompts}, results.known
+    return {key: prompt for key, prompt in keyed.items() if key not in known or known[key].empty}
+
+
+def _ask(client: "Client", prompt: Prompt, dropped: int = 0) -> Written:
+    from benchbuild.models.api_client import TooLong
+
+    for _ in range(TRIES_WHILE_EMPTY):
+        try:
+            reply = client.ask(prompt.messages)
+        except TooLong:
+            if not prompt.shots:
+                raise
+            return _ask(client, prompt.cut_to(prompt.shots - 1), dropped + 1)
+        if not reply.empty:
+            break
+    return replace(reply, dropped=dropped)
+
+
+def _label(prompt: Prompt, reply: Written) -> Answer:
+    """A refusal may name a label without giving it."""
+    said = "" if reply.refused else reply.text
+    label = read_answer(said, prompt.wording.words, prompt.wording.item, reply.cut)
+    return Answer(
+        label, reply.cut, reply.empty, reply.dropped, reply.tokens, reply.greedy, reply.refused
+    )
+
+
+def _finish(exam: Exam, run: Run, answers: list[Answer]) -> Run:
+    unreadable = [answer for answer in answers if answer.label is None]
+    run.metrics["unreadable"] = len(unreadable) / len(answers)
+    read, written = map(sum, zip(*(answer.tokens for answer in answers), strict=True))
+    run.details |= {"unreadable": len(unreadable), "input_tokens": read, "output_tokens": written}
+    run.notes.append(
+        f"Scored by generated answers, not log-probabilities. {len(unreadable):,} of "
+        f"{len(answers):,} ({run.metrics['unreadable']:.1%}) were unreadable, and count as wrong."
+    )
+    if cut := sum(answer.cut for answer in unreadable):
+        run.notes.append(f"{cut:,} of those ran out of tokens. Raise --max-tokens.")
+    if refused := sum(answer.refused for answer in unreadable):
+        run.notes.append(f"{refused:,} of those were refused, by the model or the server's filter.")
+    if empty := sum(answer.empty for answer in unreadable):
+        run.notes.append(f"{empty:,} of those were empty. The same command asks for them again.")
+    if not all(answer.greedy for answer in answers):
+        run.notes.append(NOT_GREEDY)
+    note_dropped(run, [answer.dropped for answer in answers])
+    labels = dict(enumerate(exam.benchmark.task.type.labels))
+    predictions = [
+        Prediction(
+            record.id,
+            None if answer.label is None else labels[answer.label],
+            [float(number == answer.label) for number in labels],
+        )
+        for record, answer in zip(exam.records, answers, strict=True)
+    ]
+    return finish_run(exam.benchmark, run, predictions)

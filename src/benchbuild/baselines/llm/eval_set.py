@@ -1,0 +1,121 @@
+"""From a task and a setting to the prompt for each item."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from benchbuild.baselines.llm.fewshot import BALANCED, FIRST, choose_examples
+from benchbuild.baselines.llm.layouts import Example, Prompt
+from benchbuild.baselines.llm.templates import ENGLISH, direction_of, load_prompt
+from benchbuild.core.errors import UserError
+from benchbuild.core.items import Split, digest
+from benchbuild.curate.benchmark import Benchmark
+from benchbuild.curate.records import Record
+from benchbuild.project.runs import Run
+from benchbuild.scoring.runs import start_run
+
+_LANGUAGES = ("source_language", "target_language")
+
+
+@dataclass(frozen=True)
+class Setting:
+    """How a task is put to a model."""
+
+    prompt: str = ENGLISH
+    shots: int = 0
+    examples: str = FIRST
+    seed: int = 13
+    split: Split = "test"
+    limit: int | None = None
+
+
+@dataclass(frozen=True)
+class Exam:
+    """All that one run asks, whichever model answers."""
+
+    benchmark: Benchmark
+    setting: Setting
+    name: str  # of the prompt's file
+    hash: str
+    examples: list[Record]
+    records: list[Record]
+    prompts: list[Prompt]
+    # What an in-context method adds to the run's record. A setting of None is left out.
+    settings: dict[str, Any] = field(default_factory=dict)
+    details: dict[str, Any] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+    seconds: float = 0.0
+
+    def start_run(self, packages: list[str], settings: dict[str, Any], **known: Any) -> Run:
+        asked = self.setting
+        method = asked.examples if asked.examples in (FIRST, BALANCED) else "listed"
+        own = {"template": self.name, "shots": asked.shots}
+        own |= {"examples": method} if asked.shots else {}
+        own |= {"limit": asked.limit} if asked.limit else {}
+        settings = own | settings | self.settings
+        drawn = (asked.shots and method == BALANCED) or self.details.get("drawn")
+        return start_run(
+            self.benchmark,
+            "llm",
+            packages,
+            split=asked.split,
+            settings={key: value for key, value in settings.items() if value is not None},
+            prompt_hash=self.hash or None,
+            seed=asked.seed if drawn else None,
+            details={"examples": [record.id for record in self.examples]} | self.details,
+            notes=list(self.notes),
+            seconds=self.seconds,
+            **known,
+        )
+
+
+def set_exam(benchmark: Benchmark, setting: Setting) -> Exam:
+    records = benchmark.require(setting.split)
+    if setting.limit and setting.limit >= len(records):
+        setting = replace(setting, limit=None)
+    records = records[: setting.limit]
+    kind = benchmark.task.type
+    if kind.output in ("likelihood", "reply"):
+        return _without_examples(benchmark, setting, records)
+    file = load_prompt(benchmark.task, setting.prompt)
+    if kind.output == "text":
+        names = (language.name for language in direction_of(benchmark))
+        file = replace(file, shared=dict(zip(_LANGUAGES, names, strict=True)))
+    examples = choose_examples(
+        benchmark, setting.split, setting.shots, setting.examples, setting.seed
+    )
+    worded = zip(
+        [file.word(r.fields) for r in examples], benchmark.label_ids(examples), strict=True
+    )
+    solved = tuple(Example(wording, label) for wording, label in worded)
+    prompts = [Prompt(record.id, file.word(record.fields), solved) for record in records]
+    shown = {p.wording if kind.is_labelled else replace(p.wording, words=()) for p in prompts}
+    if len(prompts) > 2 and len(shown) == 1:
+        raise UserError(f"{file.place}: shows nothing of the item. Put its fields in {{{{ }}}}.")
+    hash = digest([prompt.wording for prompt in prompts], [each.text for each in solved])
+    return Exam(benchmark, setting, file.path.stem, hash, examples, records, prompts)
+
+
+def _without_examples(benchmark: Benchmark, setting: Setting, records: list[Record]) -> Exam:
+    """A text to score stands alone, and a conversation has at most a system prompt before it."""
+    task = benchmark.task
+    if setting.shots:
+        raise UserError(f"{task.name}: takes no examples. Leave out --shots.")
+    if task.type.output == "likelihood":
+        if setting.prompt != ENGLISH:
+            raise UserError(f"{task.name}: its texts are scored alone. Leave out --prompt.")
+        prompts = [Prompt.of(str(each.fields[task.type.target]), each.id) for each in records]
+        return Exam(benchmark, setting, ENGLISH, "", [], records, prompts)
+    file, first = load_prompt(task, setting.prompt), task.type.texts[0].name
+    system = [{"role": "system", "content": text}] if (text := file.alone()) else []
+    prompts = [
+        Prompt.of([*system, {"role": "user", "content": str(each.fields[first])}], each.id)
+        for each in records
+    ]
+    return Exam(benchmark, setting, file.path.stem, text and digest(text), [], records, prompts)
+
+
+def split_at_answer(text: str, words: Sequence[str]) -> tuple[str, tuple[str, ...]]:
+    """Tokenizers join a space to the word after it, so white space belongs to the choices."""
+    stripped = text.rstrip()
+    return stripped, tuple(text[len(stripped) :] + word for word in words)

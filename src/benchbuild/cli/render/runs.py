@@ -1,0 +1,58 @@
+"""How a run looks."""
+
+from benchbuild.cli.output import say, say_json, say_next, say_notes, text
+from benchbuild.cli.render.tables import say_report_table
+from benchbuild.project.runs import Run, Scores
+from benchbuild.reports.tables import Cell, Table
+from benchbuild.scoring.classification_metrics import METRICS
+from benchbuild.scoring.corpus_metrics import SUMMED
+
+TITLES = METRICS | {name: metric.title for name, metric in SUMMED.items()}
+MOST_VALUES_SHOWN = 8  # of one tag; the record has them all
+
+
+def say_run(run: Run, as_json: bool) -> None:
+    if as_json:
+        say_json([run])
+        return
+    metrics = [name for name in run.metrics if name in TITLES]
+    if run.status == "finished" and metrics:
+        say_report_table(_table(run, metrics))
+    elif run.status == "finished":
+        say(f"Stored the replies to {run.items:,} items of {run.split}.")
+    lines = [run.signature]
+    lines += [f"{TITLES[name]}: {sign}" for name, sign in run.details.get("sacrebleu", {}).items()]
+    lines.append(f"{'With 95% intervals; ' * bool(metrics)}{run.seconds:.1f} s.")
+    say(text("\n".join(lines), "dim"))
+    say_notes(run.notes)
+    to_rate = run.status == "finished" and not metrics
+    say_next(
+        f"benchbuild rate {run.task} --as NAME" if to_rate else f"benchbuild status {run.task}"
+    )
+
+
+def _table(run: Run, metrics: list[str]) -> Table:
+    """A tag's name has a line of its own, which leaves the figures their room."""
+
+    def row(name: str, scores: Scores) -> list[Cell]:
+        return [Cell(name), Cell(f"{scores.items:,}"), *(_cell(scores, each) for each in metrics)]
+
+    rows = [row(run.split, Scores(run.items, run.metrics, run.intervals))]
+    if run.out_of_domain:
+        rows.append(row("out of domain", run.out_of_domain))
+    for tag, parts in run.by_tag.items():
+        if 1 < len(parts) <= MOST_VALUES_SHOWN:
+            rows.append([Cell(f"by {tag}"), *[Cell("")] * (len(metrics) + 1)])
+            rows += [row(f" {value}", scores) for value, scores in parts.items()]
+    return Table(run.task, ["", "Items", *(TITLES[name] for name in metrics)], rows)
+
+
+def _cell(scores: Scores, metric: str) -> Cell:
+    value, ends = scores.metrics[metric], scores.intervals[metric]
+    if summed := SUMMED.get(metric):
+        return Cell(summed.text(value), f"[{','.join(map(summed.text, ends))}]")
+    return Cell(f"{value:.3f}", "[{:.2f},{:.2f}]".format(*ends).replace("0.", "."))
+
+
+def score_text(scores: Scores, metric: str) -> str:
+    return " ".join(_cell(scores, metric)[:2])

@@ -1,0 +1,78 @@
+"""Sharing a task's items among named people."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from benchbuild.core.events import Assign, Purpose
+from benchbuild.core.items import digest
+from benchbuild.curate.annotation.queues import Need, need_of
+from benchbuild.curate.ledger import Ledger
+from benchbuild.curate.records import Record
+from benchbuild.project.task_settings import GoldRules
+
+
+def assign(record: Record, people: Iterable[str], purpose: Purpose) -> Assign:
+    earlier = tuple(event.id for event in record.of(Assign) if event.purpose == purpose)
+    return Assign(item=record.id, replaces=earlier, people=tuple(sorted(people)), purpose=purpose)
+
+
+def people_needed(record: Record, rules: GoldRules) -> int:
+    """How many people must judge an item in all, beside its builder."""
+    from_source = any(judgement.role == "builder" for judgement in record.judgements)
+    return max(1, rules.judges[record.aim or "train"] - from_source)
+
+
+def owed(record: Record) -> frozenset[str]:
+    """Those who were given an item, and have not answered."""
+    if record.state in ("rejected", "conflict"):
+        return frozenset()
+    return record.given_to("judging") - record.judges
+
+
+def share(ledger: Ledger, people: Sequence[str], overlap: float | None) -> Iterator[Assign]:
+    """Give out the items that need people and are nobody's yet, as evenly as can be.
+
+    `overlap` is how many people see an item, on average: 1.2 doubles one item in five.
+    """
+    loads = Counter(person for record in ledger for person in owed(record))
+    free = [r for r in ledger if Need.SETTLING < need_of(r) < Need.SPARE and not owed(r)]
+    for place, record in enumerate(sorted(free, key=lambda record: (need_of(record), record.id))):
+        wanted = people_needed(record, ledger.task.settings.gold)
+        if overlap is not None:
+            wanted = int((place + 1) * overlap + 1e-9) - int(place * overlap + 1e-9)
+        judged = record.judges
+        lacking = 1 if record.item.draft else wanted - len(judged)
+        if chosen := _least_loaded(record, set(people) - judged, loads, lacking):
+            yield assign(record, chosen, "judging")
+
+
+def hand_over(ledger: Ledger, leaver: str, people: Sequence[str]) -> Iterator[Assign]:
+    """Give what one person has not answered to others, where one of them does not have it."""
+    loads = Counter(person for record in ledger for person in owed(record))
+    for record in ledger:
+        if leaver in owed(record):
+            others = set(people) - record.given_to("judging") - record.judges
+            if chosen := _least_loaded(record, others, loads, 1):
+                yield assign(record, record.given_to("judging") - {leaver} | {*chosen}, "judging")
+
+
+def hide_checks(ledger: Ledger, people: Sequence[str], count: int) -> Iterator[Assign]:
+    """Top each person up to `count` gold items that they have not seen."""
+    trusted = ("people", "reviewed", "settled", "reference")
+    have = Counter(person for record in ledger for person in record.given_to("check"))
+    for record in sorted(ledger, key=lambda record: digest("check", record.id)):
+        if record.verdict.made in trusted:
+            seen = {event.by for event in ledger.histories[record.id]}.union(
+                *(record.assigned or {}).values()
+            )
+            if new := [person for person in people if have[person] < count and person not in seen]:
+                have.update(new)
+                yield assign(record, record.given_to("check").union(new), "check")
+
+
+def _least_loaded(record: Record, people: set[str], loads: Counter[str], count: int) -> list[str]:
+    # The hash breaks ties, so that every two people come to share some items.
+    ranked = sorted(people, key=lambda person: (loads[person], digest(record.id, person)))
+    chosen = ranked[: max(0, count)]
+    loads.update(chosen)
+    return chosen

@@ -1,0 +1,180 @@
+"""The form in which a person writes items, and the events that saving it makes."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import permutations
+from secrets import token_hex
+
+import msgspec
+
+from benchbuild.core.errors import UserError
+from benchbuild.core.events import Add, AnyEvent, Judgement, Place, Role, Written
+from benchbuild.core.items import GAP, WRITTEN_HERE, Fields, Item, digest
+from benchbuild.core.tasktype import Key, Mark, TaskType, Text
+from benchbuild.curate.annotation.judging import UNCHECKED
+from benchbuild.curate.groups import pair_of
+from benchbuild.curate.records import Record
+from benchbuild.tasks.fields import span_of, tidy
+
+
+@dataclass(frozen=True)
+class Filled:
+    """What a person put in a form."""
+
+    values: Fields
+    label: str | None = None  # not asked for where the form gives one item a label
+    tags: Mapping[str, str] = field(default_factory=dict)
+
+
+def form_of(task_type: TaskType) -> TaskType:
+    """The type as its form lays it out: `hypothesis` becomes `hypothesis.entailment`, and so on."""
+    own = [each for each in task_type.fields if _name(each) in task_type.per_label]
+    shared = [each for each in task_type.fields if each not in own]
+    labelled = [_for_label(each, label) for each in own for label in reversed(task_type.labels)]
+    return replace(task_type, fields=(*shared, *labelled))
+
+
+def swaps_of(task_type: TaskType) -> dict[str, str]:
+    """With two labels, each of one label's values in the form, and its like for the other."""
+    if len(task_type.labels) != 2:
+        return {}
+    ends = [mark.end for mark in task_type.marks if mark.start in task_type.per_label]
+    return {
+        f"{name}.{label}": f"{name}.{other}"
+        for name in (*task_type.per_label, *ends)
+        for label, other in permutations(task_type.labels)
+    }
+
+
+def _name(each: Text | Mark | Key) -> str:
+    return each.start if isinstance(each, Mark) else each.name
+
+
+def _for_label(each: Text | Mark | Key, label: str) -> Text | Mark | Key:
+    words = label.replace("_", " ")
+    if isinstance(each, Mark):
+        start, end = f"{each.start}.{label}", f"{each.end}.{label}"
+        return Mark(each.of, start, end, f"{each.title}: {words}")
+    if isinstance(each, Text):
+        return replace(each, name=f"{each.name}.{label}", title=f"{each.heading}: {words}")
+    return each
+
+
+def _of_label(values: Fields, label: str) -> Fields:
+    """One label's item, out of a form's values."""
+    suffix = f".{label}"
+    own = {key.removesuffix(suffix): value for key, value in values.items() if key.endswith(suffix)}
+    return values | own
+
+
+def proposals(task_type: TaskType, values: Fields) -> Fields:
+    """The texts that the type proposes for a form as it stands, under the form's names."""
+    proposed: Fields = {}
+    for label in task_type.labels if task_type.per_label else task_type.labels[:1]:
+        fields = _of_label(values, label)
+        if task_type.suggest and all(span_of(mark, fields) for mark in task_type.marks):
+            for name, text in task_type.suggest(fields).items():
+                proposed[f"{name}.{label}" if name in task_type.per_label else name] = text
+    return proposed
+
+
+def original_of(task_type: TaskType, title: str) -> str | None:
+    """The text that a draft's context is the original of: "Question in English" is question's."""
+    return next((t.name for t in task_type.texts if title.startswith(f"{t.heading} in ")), None)
+
+
+def inherited_label(draft: Record | None) -> str | None:
+    """The published label of a draft to translate. The translator has no say in it."""
+    judgements = draft.judgements if draft else ()
+    return next((str(each.answer) for each in judgements if each.role == "reference"), None)
+
+
+def asks_label(task_type: TaskType, draft: Record | None) -> bool:
+    return task_type.is_labelled and not task_type.per_label and not inherited_label(draft)
+
+
+def write(
+    task_type: TaskType, draft: Record | None, filled: Filled, seconds: float | None = None
+) -> list[AnyEvent]:
+    """Turn a draft, or a blank form, into its items. The writer is their first judge."""
+    base = draft.item if draft else Item(token_hex(8), {}, WRITTEN_HERE)
+    values = tidy(form_of(task_type), filled.values)
+    _check_translated(task_type, base, values)
+    proposed = proposals(task_type, values)
+    values |= {name: text for name, text in proposed.items() if not values.get(name)}
+    labels, inherited = _labels_written(task_type, draft, filled), inherited_label(draft)
+    made = [tidy(task_type, _of_label(values, label)) for label in labels]
+    if len(set(map(digest, made))) < len(made):
+        raise UserError("The same item cannot have two labels: make them differ.")
+    options = [
+        values[text.name] for text in task_type.texts if text.option and values.get(text.name)
+    ]
+    if len(set(options)) < len(options) and not inherited:
+        raise UserError("Two of the answers are the same: make them differ.")
+
+    events: list[AnyEvent] = []
+    for label, fields in zip(labels, made, strict=True):
+        unchecked = {
+            name: UNCHECKED
+            for name, text in _of_label(proposed, label).items()
+            if fields.get(name) == text
+        }
+        item = Item(
+            # The same ids in every clone, so that writing one draft twice is a conflict. Which
+            # item gets which follows from the texts: a published id must not tell its label.
+            id=digest(base.id, "written", sorted(map(digest, made)).index(digest(fields))),
+            fields=fields,
+            source=base.source,
+            tags={**(draft.tags if draft else {}), **filled.tags, **unchecked},
+            groups=(*base.groups, f"draft:{base.id}"),
+            split=base.split,
+        )
+        roles: list[Role] = ["writer", "reference"] if label == inherited else ["writer"]
+        events += _added(item, label, roles, draft)
+    next(event for event in events if isinstance(event, Judgement)).seconds = seconds
+    if draft:
+        written = tuple(event.item for event in events if isinstance(event, Add))
+        events.append(Written(item=draft.id, items=written))
+    return events
+
+
+def _check_translated(task_type: TaskType, draft: Item, values: Fields) -> None:
+    if any(GAP in str(text) and GAP in str(draft.fields.get(n)) for n, text in values.items()):
+        raise UserError(f"Translate what is missing at {GAP}, and delete the sign.")
+    for title in draft.context:
+        if (name := original_of(task_type, title)) and values.get(name) == "":
+            raise UserError(f"{title} has no translation.")
+
+
+def _labels_written(task_type: TaskType, draft: Record | None, filled: Filled) -> list[str]:
+    """One for each item that a form gives."""
+    if task_type.per_label or not task_type.is_labelled:
+        return list(task_type.labels)
+    if (label := inherited_label(draft) or filled.label) is None:
+        raise UserError("Choose a label.")
+    return [label]
+
+
+def write_twin(task_type: TaskType, record: Record, filled: Filled) -> list[AnyEvent]:
+    """Add the corrected form of an item. The two share a group, and so a split."""
+    fields = tidy(task_type, filled.values)
+    if fields == record.fields or not task_type.twin:
+        raise UserError("Correct the text first: a twin must differ from its item.")
+    item = msgspec.structs.replace(
+        record.item,
+        id=digest(record.id, "twin", fields),
+        fields=fields,
+        tags={**record.tags, **filled.tags},
+        groups=tuple(dict.fromkeys([*record.item.groups, pair_of(record)])),
+    )
+    return list(_added(item, task_type.twin.right, ["writer"], record))
+
+
+def _added(
+    item: Item, label: str, roles: Sequence[Role], parent: Record | None
+) -> Iterator[AnyEvent]:
+    yield Add(item=item.id, content=item)
+    for role in roles:
+        yield Judgement(item=item.id, role=role, shown=digest(item.fields), answer=label)
+    if parent and parent.earmark:
+        yield Place(item=item.id, split=parent.earmark.split, stage=parent.earmark.stage)

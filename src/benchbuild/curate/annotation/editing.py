@@ -1,0 +1,120 @@
+"""The events for changing an item's text."""
+
+from collections.abc import Iterator
+from secrets import token_hex
+
+from msgspec.structs import replace
+
+from benchbuild.core.errors import UserError
+from benchbuild.core.events import Add, AnyEvent, Edit, Judgement, Packed, Undo
+from benchbuild.core.items import Fields, digest
+from benchbuild.core.tasktype import TaskType
+from benchbuild.curate.annotation.judging import UNCHECKED, retag
+from benchbuild.curate.annotation.shared_texts import mates
+from benchbuild.curate.ledger import Ledger
+from benchbuild.curate.records import Record, fields_of, not_undone
+from benchbuild.tasks.fields import looks_the_same, span_of, tidy
+from benchbuild.text.spans import follow
+
+
+def edit(ledger: Ledger, record: Record, given: Fields) -> list[AnyEvent]:
+    """Edit an item, and the texts that it shares with others written from its draft."""
+    task_type = ledger.task.type
+    fields = tidy(task_type, given)
+    events = _edit_one(task_type, record, fields)
+    for sibling in _siblings(ledger, record):
+        events += _edit_one(task_type, sibling, _shared(task_type, record.fields, fields, sibling))
+    grouped = [text.name for text in task_type.texts if text.group]
+    for mate in mates(ledger, record):
+        shared = {n: fields[n] for n in grouped if mate.fields[n] == record.fields[n]}
+        if mate.state != "rejected":
+            events += _edit_one(task_type, mate, mate.fields | shared)
+    return events
+
+
+def as_suggestion(fields: Fields) -> str:
+    """An edit by someone who is being measured on the item, as a comment."""
+    return "Suggested: " + " | ".join(text for text in fields.values() if isinstance(text, str))
+
+
+def keep_version(record: Record, fields: Fields) -> Edit:
+    """Make these the item's fields, in place of every version that it has."""
+    return Edit(item=record.id, replaces=tuple(each.id for each in record.versions), fields=fields)
+
+
+def can_keep_all(ledger: Ledger, record: Record) -> bool:
+    """Where a draft was written twice. Two translations of a published item are still one item."""
+    texts = {each.hash for each in not_undone(ledger.histories[record.id]) if isinstance(each, Add)}
+    roles = {judgement.role for judgement in record.of(Judgement)}
+    return len(texts) > 1 and "writer" in roles and "reference" not in roles
+
+
+def keep_all(record: Record) -> list[AnyEvent]:
+    """Make an item of each text, with its writer and judges. They share their draft's group."""
+    versions = {digest(fields_of(each)): each for each in record.versions}
+    # A text that is out in a pack keeps the id, or the labels that come back would not count.
+    sent, own = {each.shown for each in record.of(Packed)}, digest(record.item.fields)
+    first = versions.pop(max(versions, key=lambda shown: (shown in sent, shown == own)))
+    stays = keep_version(record, fields_of(first))
+    events: list[AnyEvent] = [replace(stays, by=first.by, carries=_carried(first))]
+    for shown, version in versions.items():
+        base = version.content if isinstance(version, Add) else record.item
+        item = replace(base, id=digest(record.id, shown), fields=fields_of(version))
+        events.append(Add(item=item.id, by=version.by, content=item))
+        if isinstance(version, Add):  # or it would be back, should the other writer decline
+            events.append(Undo(item=record.id, replaces=(version.id,)))
+        events += (
+            replace(each, id=token_hex(8), item=item.id, shown=shown, replaces=(), settles=())
+            for each in record.of(Judgement)
+            if each.shown in (shown, *_carried(version))
+        )
+    return events
+
+
+def _carried(version: Add | Edit) -> tuple[str, ...]:
+    return version.carries if isinstance(version, Edit) else ()
+
+
+def _edit_one(task_type: TaskType, record: Record, fields: Fields) -> list[AnyEvent]:
+    if fields == record.fields:
+        return []
+    event = keep_version(record, fields)
+    if looks_the_same(task_type, record.fields, fields):
+        event.carries = tuple(sorted(record.texts))
+        return [event]
+    outdated = {
+        tag: ""
+        for tag, value in record.tags.items()
+        if (tag, value) in task_type.hints
+        or (value == UNCHECKED and fields.get(tag) != record.fields.get(tag))
+    }
+    return [event, *retag(record, outdated)]
+
+
+def _siblings(ledger: Ledger, record: Record) -> Iterator[Record]:
+    drafts = {group for group in record.item.groups if group.startswith("draft:")}
+    related = (other for other in ledger if drafts.intersection(other.item.groups))
+    return (r for r in related if r is not record and r.state not in ("rejected", "conflict"))
+
+
+def _shared(task_type: TaskType, old: Fields, new: Fields, sibling: Record) -> Fields:
+    theirs = sibling.fields
+    fields = dict(theirs)
+    for text in task_type.texts:
+        if text.name not in task_type.per_label and theirs[text.name] == old[text.name]:
+            fields[text.name] = new[text.name]
+    for mark in task_type.marks:
+        if fields[mark.of] != new[mark.of]:
+            continue
+        span = span_of(mark, theirs)
+        if mark.start not in task_type.per_label and span == span_of(mark, old):
+            span = span_of(mark, new)
+        elif span:
+            span = follow(span, str(theirs[mark.of]), str(new[mark.of]))
+        if span is None:
+            raise UserError(
+                f"Another item shares this text, and its {mark.title.lower()} would be lost. "
+                "Keep those words, or reject both items and write new ones."
+            )
+        fields[mark.start], fields[mark.end] = span
+    return tidy(task_type, fields)

@@ -1,0 +1,101 @@
+"""Drawing and dealing the items of the human baseline."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import TypeVar
+
+from benchbuild.core.events import Assign, Judgement, Packed
+from benchbuild.core.items import digest
+from benchbuild.curate.annotation.assignment import assign
+from benchbuild.curate.benchmark import Benchmark
+from benchbuild.curate.groups import groups_of
+from benchbuild.curate.ledger import Ledger
+from benchbuild.curate.packs.contents import Section
+from benchbuild.curate.records import Record
+
+EXAMPLES, PRACTICE = 3, 5  # of each label; in all
+Thing = TypeVar("Thing")
+
+
+def deal_trial(benchmark: Benchmark, people: Sequence[str], size: int) -> Iterator[Assign]:
+    """Draw test items, and deal each to one person who has never seen it."""
+    ledger, kind = benchmark.ledger, benchmark.task.type
+    able = {r.id: set(people) - _have_seen(ledger, r) for r in benchmark.require("test")}
+    drawn = _balanced(benchmark, [r for r in benchmark.splits["test"] if able[r.id]], size)
+    held: Counter[tuple[str, object]] = Counter()
+    # Label by label, so that each hand gets its share; those that few may take go first.
+    for record in sorted(
+        drawn, key=lambda r: (len(able[r.id]), str(r.label), *sorted(r.tags.items()))
+    ):
+        groups = groups_of(record, kind)
+        person = min(
+            sorted(able[record.id]),
+            key=lambda p: (held[p, record.label], held[p, None], sum(held[p, g] for g in groups)),
+        )
+        held.update((person, key) for key in (record.label, None, *groups))
+        yield assign(record, [person], "baseline")
+
+
+def section_for(benchmark: Benchmark, person: str) -> Section:
+    """A person's items, with examples and practice. Those show labels, so none is from test."""
+    ledger, kind, splits = benchmark.ledger, benchmark.task.type, benchmark.splits
+    dealt = [record for record in splits["test"] if record.given_to("baseline")]
+    taken = {group for record in dealt for group in groups_of(record, kind)} | {r.id for r in dealt}
+
+    def pick(records: Sequence[Record], count: int) -> list[Record]:
+        free = [r for r in records if r.id not in taken and not taken & groups_of(r, kind)]
+        picked = sorted(_balanced(benchmark, free, count), key=lambda record: record.id)
+        taken.update(record.id for record in picked)
+        return picked
+
+    examples = pick(splits["train"] or splits["validation"], EXAMPLES * len(kind.labels))
+    examples.sort(key=lambda record: kind.labels.index(str(record.label)))
+    practice = pick(splits["validation"] or splits["train"], PRACTICE)
+    return Section(
+        ledger, [r for r in dealt if person in r.given_to("baseline")], examples, practice
+    )
+
+
+def answer_of(record: Record) -> Judgement | None:
+    answers = [
+        j for j in record.judgements if j.role == "baseline" and j.by in record.given_to("baseline")
+    ]
+    return min(answers, key=lambda judgement: judgement.id, default=None)
+
+
+def latin_order(things: Sequence[Thing], row: int) -> list[Thing]:
+    """A row of a balanced Latin square: over all rows, each thing follows each other equally.
+
+    An odd number of things takes twice as many rows, the second half reversed.
+    """
+    count = len(things)
+    first = [(step + 1) // 2 if step % 2 else -(step // 2) for step in range(count)]
+    order = [things[(start + row) % count] for start in first]
+    return order[::-1] if count % 2 and row // count % 2 else order
+
+
+def _have_seen(ledger: Ledger, record: Record) -> set[str]:
+    history = ledger.histories[record.id]
+    seen = {e.by for e in history if not (isinstance(e, Judgement) and e.role == "accept")}
+    return seen | {event.person for event in history if isinstance(event, Packed)}
+
+
+def _balanced(benchmark: Benchmark, records: Sequence[Record], size: int) -> list[Record]:
+    """Equal by label, then by the balanced tags. Other tags keep their shares."""
+    rules = benchmark.task.settings.split
+    tags = [tag for tag in (*rules.balance, "distribution") if tag != "label"]
+    cells: defaultdict[tuple[str, ...], list[Record]] = defaultdict(list)
+    for record in sorted(records, key=lambda r: (sorted(r.tags.items()), digest(rules.seed, r.id))):
+        cells[str(record.label), *(record.tags.get(tag, "") for tag in tags)].append(record)
+    quotas: Counter[tuple[str, ...]] = Counter()
+    by_label: Counter[str] = Counter()
+    for _ in range(min(size, len(records))):
+        open_cells = (cell for cell in sorted(cells) if quotas[cell] < len(cells[cell]))
+        cell = min(open_cells, key=lambda cell: (by_label[cell[0]], quotas[cell]))
+        quotas[cell] += 1
+        by_label[cell[0]] += 1
+    return [
+        cells[cell][(2 * step + 1) * len(cells[cell]) // (2 * quota)]
+        for cell, quota in quotas.items()
+        for step in range(quota)
+    ]

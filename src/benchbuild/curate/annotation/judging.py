@@ -1,0 +1,76 @@
+"""The events for what a person says of an item."""
+
+from collections.abc import Mapping
+
+from benchbuild.core.events import TESTING_ROLES, AnyEvent, Edit, Judgement, Place, Role, Tag
+from benchbuild.core.items import Split
+from benchbuild.core.tasktype import TaskType
+from benchbuild.curate.annotation.queues import Mode
+from benchbuild.curate.records import Record
+
+BREAK = 300  # seconds on one item, past which the person was away
+UNCHECKED = "unchecked"  # tags a text that the program proposed and nobody has looked at
+HELD_BACK = "Someone rejected or changed this item. Reject it if it is private or wrong."
+
+
+def judge(
+    record: Record,
+    person: str,
+    mode: Mode,
+    *,
+    answer: str | None = None,
+    rejected: str | None = None,
+    seconds: float | None = None,
+) -> list[AnyEvent]:
+    """A label or a rejection, in place of any that this person gave before."""
+    own = record.judged_by(person)
+    wrote = any(edit.by == person and not edit.carries for edit in record.of(Edit))
+    wrote = wrote or any(judgement.role == "writer" for judgement in own)
+    role: Role = "writer" if wrote else "review" if mode == "review" else "blind"
+    if mode == "baseline":
+        role = "baseline"
+    elif role == "blind" and person in record.given_to("check") and not record.held_for:
+        role = "check"
+    testing = role in TESTING_ROLES
+    own = [judgement for judgement in own if (judgement.role in TESTING_ROLES) == testing]
+    # Only a reviewer's new answer takes over what their last one settled.
+    settles = {event for each in own for event in each.settles if mode == "review"}
+    if mode == "review" and record.state in ("disputed", "rejected"):
+        settles |= {judgement.id for judgement in record.judgements if judgement not in own}
+    judgement = Judgement(
+        item=record.id,
+        replaces=tuple(id for judgement in own for id in (*judgement.replaces, judgement.id)),
+        role=role,
+        shown=record.shown,
+        answer=answer,
+        rejected=rejected,
+        settles=tuple(sorted(settles)),
+        rechecks=() if testing else record.held_for,
+        seconds=seconds,
+    )
+    checked = {tag: "" for tag, value in record.tags.items() if value == UNCHECKED}
+    return [judgement, *retag(record, {} if wrote or testing else checked)]
+
+
+def hints_for(task_type: TaskType, record: Record) -> list[str]:
+    """What a judge should look out for in an item. None of it tells of the label."""
+    hints = [HELD_BACK] if record.held_for else []
+    hints += (hint for tag, hint in task_type.hints.items() if tag in record.tags.items())
+    return hints + [
+        f"The {name} was proposed by the program. Edit it if it reads wrong."
+        for name, value in record.tags.items()
+        if value == UNCHECKED
+    ]
+
+
+def retag(record: Record, tags: Mapping[str, str]) -> list[Tag]:
+    if all(record.tags.get(tag, "") == value for tag, value in tags.items()):
+        return []
+    earlier = record.of(Tag)
+    merged = {tag: value for event in earlier for tag, value in event.tags.items()} | dict(tags)
+    return [Tag(item=record.id, replaces=tuple(event.id for event in earlier), tags=merged)]
+
+
+def place(record: Record, split: Split) -> Place:
+    """Settle a conflict between two clones' splits."""
+    return Place(item=record.id, replaces=record.placings, split=split, stage="final")

@@ -1,0 +1,1 @@
+"""Turning imported rows and builders' candidates into events."""

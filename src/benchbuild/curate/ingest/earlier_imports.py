@@ -1,0 +1,192 @@
+"""Which earlier imports a file corrects, and what they stored."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from benchbuild.core.errors import UserError
+from benchbuild.core.events import Add, AnyEvent, Judgement, Place, Revert, Role
+from benchbuild.core.items import Candidate, digest
+from benchbuild.curate.ingest.candidates import labels_of
+from benchbuild.curate.ledger import Ledger
+from benchbuild.sources.tables.reading import column_key
+
+Judge = tuple[Role, str]  # whose labels a column holds
+
+
+@dataclass
+class ImportedFile:
+    # A hash of its whole path. In the project's folder, "-" and a hash of its path there follow.
+    id: str
+    name: str
+    rows: list[Candidate] = field(default_factory=list)
+    judges: set[Judge] = field(default_factory=set)  # of the columns that are read
+    columns: set[str] = field(default_factory=set)
+    gives_splits: bool = False  # whether a row without a split is meant to have none
+
+
+@dataclass(frozen=True)
+class Part:
+    """What one file gave in one step."""
+
+    step: str
+    file: str  # its id, or "" in format 1, which stored only its name
+    events: Sequence[AnyEvent]
+    live: Sequence[AnyEvent]  # those that are neither undone nor replaced by a later import
+
+    @cached_property
+    def items(self) -> set[str]:
+        return {event.item for event in self.live if type(event) is Add}
+
+
+@dataclass(frozen=True)
+class EarlierImports:
+    parts: Sequence[Part]  # oldest first
+    is_confirmed: bool = False  # whether the user has said that the file replaces them
+
+    @cached_property
+    def by_item(self) -> dict[str, list[AnyEvent]]:
+        events = defaultdict(list)
+        for event in {event.id: event for part in self.parts for event in part.live}.values():
+            events[event.item].append(event)
+        return dict(events)
+
+    @cached_property
+    def rows(self) -> set[str]:
+        """The items that the file held last. Before that, its name may have had other batches."""
+        if self.is_confirmed:
+            return {item for part in self.parts for item in part.items}
+        return next((part.items for part in reversed(self.parts) if part.items), set())
+
+    def reverts(self, is_replaced: Callable[[AnyEvent], bool]) -> Iterator[Revert]:
+        """Also of parts that are undone now, so that redoing those brings no old label back."""
+        for part in self.parts:
+            ids = tuple(event.id for event in part.events if is_replaced(event))
+            if part.file and len(ids) == len(part.events):
+                yield Revert(part.step, part.file)
+            elif ids:
+                yield Revert(part.step, part.file, ids)
+
+
+def imported_parts(ledger: Ledger) -> list[Part]:
+    journal = ledger.journal
+    return [
+        Part(step.id, file, events, journal.live_events(step, file))
+        for step in journal.steps
+        for file, events in step.parts.items()
+        if file
+    ]
+
+
+def find_earlier(
+    ledger: Ledger, file: ImportedFile, parts: Sequence[Part], same_file: bool | None
+) -> EarlierImports:
+    """Stops where the file could be a correction, or someone else's opinion."""
+    own = [part for part in parts if part.file == file.id]
+    old = list(_format1_parts(ledger, file.name))
+    namesakes = set() if own else {part.file for part in parts if _is_named(part, file.name)}
+    elsewhere = [part for part in parts if part.file in namesakes]
+    if same_file and len(namesakes) > 1:
+        raise UserError(
+            f"{file.name}: {len(namesakes)} files of this name were imported, so --same-file could "
+            f"mean any of them. Undo that one first: benchbuild history {ledger.task.name}"
+        )
+    earlier = EarlierImports([*old, *elsewhere, *own] if same_file else own, bool(same_file))
+    if same_file:
+        file.judges |= _lost_columns(file, earlier)
+    elif same_file is None:
+        # In a clone, or once the project has moved, a file has only its place in the project.
+        place = file.id.partition("-")[2]
+        alike = [part for part in elsewhere if place and part.file.endswith(place)]
+        if (
+            _differences(ledger, file, EarlierImports(old))
+            or _differences(ledger, file, EarlierImports(alike))
+            or "split" in _differences(ledger, file, EarlierImports(elsewhere))
+        ):
+            raise UserError(
+                f"{file.name}: differs from a file of this name that was imported before, perhaps "
+                "from another folder. If this is that file, corrected, add --same-file. If it is "
+                "someone else's, add --other-file. Nothing was imported."
+            )
+        _check_renamed_columns(file, earlier)
+    return earlier
+
+
+def _differences(ledger: Ledger, file: ImportedFile, earlier: EarlierImports) -> set[str]:
+    """In what a file differs from earlier ones, if it has most of their rows."""
+    if not earlier.parts:
+        return set()
+    rows = {digest(row.item.fields): row for row in file.rows}
+    records = (ledger.records[id] for id in earlier.rows if id in ledger.records)
+    pairs = [(r, row) for r in records if (row := rows.get(digest(r.item.fields)))]
+    if not pairs or 2 * len(pairs) < len(earlier.rows):
+        return set()
+    found = {"rows"} if len(pairs) < len(earlier.rows) else set()
+    placed = {(digest(row.item.fields), row.item.split) for row in file.rows}
+    for record, row in pairs:
+        is_moved = (digest(record.item.fields), record.item.split) not in placed
+        if is_moved and (row.item.split or file.gives_splits):
+            found.add("split")
+        for each in record.judgements:
+            is_read = (each.role, each.by) in file.judges and each in earlier.by_item[record.id]
+            if is_read and each.answer not in labels_of([row]).get((each.role, each.by), ()):
+                found.add("label")
+    return found
+
+
+def _lost_columns(file: ImportedFile, earlier: EarlierImports) -> set[Judge]:
+    """The people whose columns the file had before, and has no longer."""
+    events = (event for own in earlier.by_item.values() for event in own)
+    people = {event.by for event in events if type(event) is Judgement and event.by}
+    return {("blind", person) for person in people if column_key(person) not in file.columns}
+
+
+def _check_renamed_columns(file: ImportedFile, earlier: EarlierImports) -> None:
+    """Under two names, one person would be two judges who agree."""
+    before: defaultdict[str, dict[str, object]] = defaultdict(dict)
+    for event in (event for own in earlier.by_item.values() for event in own):
+        if type(event) is Judgement and event.by:
+            before[event.by][event.shown] = event.answer
+    for _, lost in sorted(_lost_columns(file, earlier)):
+        for role, new in sorted(file.judges):
+            if role != "blind" or new in before:
+                continue
+            given = ((digest(r.item.fields), labels_of([r]).get((role, new))) for r in file.rows)
+            agrees = Counter(
+                before[lost][text] in answers
+                for text, answers in given
+                if answers and text in before[lost]
+            )
+            if agrees[True] > 9 * agrees[False]:
+                raise UserError(
+                    f'{file.name}: had the column "{lost}", and now has "{new}" with the same '
+                    "labels. If that is one person, add --same-file. If they are two people, add "
+                    "--other-file. Nothing was imported."
+                )
+
+
+def _is_named(part: Part, name: str) -> bool:
+    return any(type(event) is Add and event.content.source.file == name for event in part.live)
+
+
+def _format1_parts(ledger: Ledger, name: str) -> Iterator[Part]:
+    """What is known to have come from a file of this name. Another file's label is left alone."""
+    items = set[str]()
+    for step in (step for step in ledger.journal.steps if step.header.format == 1):
+        adds = (e for e in step.events if type(e) is Add and not e.by and not e.content.draft)
+        added = {add.item for add in adds if add.content.source.file == name}
+        items |= added
+        live = [e for e in ledger.journal.live_events(step, "") if e.item in items]
+        labels = [e for e in live if type(e) is Judgement and e.role in ("reference", "blind")]
+        answers = Counter((each.item, each.role, each.by) for each in labels)
+        own: list[AnyEvent] = [e for e in live if type(e) is Add and e.item in added]
+        own += (e for e in live if type(e) is Place and e.stage == "source")
+        own += (
+            each
+            for each in labels
+            if not each.at and answers[each.item, each.role, each.by] == 1
+            if each.item in added or each.replaces  # only the same file could replace a label
+        )
+        if own:
+            yield Part(step.id, "", own, own)

@@ -1,0 +1,221 @@
+"""The step that an import stores.
+
+It holds all that each file says, and replaces what the same file said before. So a corrected file
+corrects its own labels and nobody else's, and undoing one import leaves the others whole.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from benchbuild.core.events import ERASED, Add, AnyEvent, Judgement, Role
+from benchbuild.core.items import Candidate, digest
+from benchbuild.core.plurals import counted
+from benchbuild.core.progress import Funnel
+from benchbuild.curate.ingest.candidates import Intake, add_event, judgement_events, labels_of
+from benchbuild.curate.ingest.earlier_imports import (
+    EarlierImports,
+    ImportedFile,
+    find_earlier,
+    imported_parts,
+)
+from benchbuild.curate.ingest.licensing import complete_sources
+from benchbuild.curate.ingest.row_matching import RowMatcher, has_work, was_objected_to
+from benchbuild.curate.ledger import Ledger
+from benchbuild.curate.records import Record
+from benchbuild.project.steps import Step
+
+MOST_SHOWN = 3  # deleted rows
+
+
+class Import:
+    def __init__(
+        self, ledger: Ledger, files: Sequence[ImportedFile], funnel: Funnel, same_file: bool | None
+    ) -> None:
+        """`same_file` says whether a file corrects one of the same name from another folder."""
+        self.ledger, self.files, self.funnel = ledger, files, funnel
+        self.parts = imported_parts(ledger)
+        self.earlier = {f.id: find_earlier(ledger, f, self.parts, same_file) for f in files}
+        self.matcher = RowMatcher(ledger, files, self.earlier)
+        self.matcher.run()
+        rows = [row for file in files for row in file.rows]
+        self.items = {row.item.id for row in rows}
+        completed, notes = complete_sources(ledger, rows) if ledger.records else ([], [])
+        funnel.notes += notes
+        self.completed = {add.id: add for add in completed}  # with the licence that is given now
+        self.intake = Intake(ledger, funnel)
+        self.added: set[str] = set()
+
+    def step(self) -> Step:
+        step = Step.new("import")
+        for file in self.files:
+            _FileImport(self, file).add_to(step)
+        stored = {event.id for event in step.events} if self.completed else set()
+        step.parts[""] += (add for add in self.completed.values() if add.id not in stored)
+        step.parts[""] += self.intake.closed_drafts()
+        return step
+
+
+class _FileImport:
+    def __init__(self, whole: Import, file: ImportedFile) -> None:
+        self._whole, self._file, self._records = whole, file, whole.ledger.records
+        self._earlier: EarlierImports = whole.earlier[file.id]
+        self._is_correction = file.id in whole.matcher.corrections
+        self._retyped = 0
+
+    def add_to(self, step: Step) -> None:
+        rows = defaultdict(list)
+        for row in self._file.rows:
+            rows[row.item.id].append(row)
+        before = [event for id in rows for event in self._earlier.by_item.get(id, ())]
+        after = [event for own in rows.values() for event in self._events(own)]
+        missing = self._earlier.rows.difference(rows)
+        if not missing and {e.id: e for e in before} == {e.id: e for e in after}:
+            return
+        step.parts[self._file.id] = after
+        removed, unlabelled = self._deleted(missing)
+        step.reverts += self._earlier.reverts(
+            lambda event: (
+                event.item in rows
+                or event.item in removed
+                or (event.item in unlabelled and self._is_read(event))
+            )
+        )
+        if self._records:
+            self._describe(before, after)
+
+    def _is_read(self, event: AnyEvent) -> bool:
+        """Whether it is a label from a column that is read again now. The others stay."""
+        return isinstance(event, Judgement) and (event.role, event.by) in self._file.judges
+
+    @cached_property
+    def _in_other_files(self) -> set[str]:
+        own = {part.file for part in self._earlier.parts}
+        return {item for part in self._whole.parts if part.file not in own for item in part.items}
+
+    def _events(self, rows: list[Candidate]) -> Iterator[AnyEvent]:
+        """All that the file says of one item."""
+        whole, item = self._whole, rows[0].item
+        record, before = self._records.get(item.id), self._earlier.by_item.get(item.id, [])
+        if record and self._corrects_text(record, rows[0]):
+            self._retyped += 1
+            whole.funnel.dropped["items already in the task"] += len(rows)
+            known = {"source": record.item.source, "split": record.item.split}
+            yield add_event(replace(item, tags=record.item.tags | item.tags, **known))
+            yield from (e for e in before if type(e) is not Add and not self._is_read(e))
+            yield from self._judgements(rows, before)
+            return
+        if not (admitted := [row for row in rows if whole.intake.admits(row.item)]):
+            # The stored text keeps only the labels that the row still gives.
+            given = {answer for answers in labels_of(rows).values() for answer in answers}
+            labels = (e for e in before if isinstance(e, Judgement) and self._is_read(e))
+            wrong = {each.id for each in labels if each.answer not in given}
+            yield from (event for event in before if event.id not in wrong)
+            return
+        if not any(type(event) is Add for event in before):
+            first = replace(item, fields=record.item.fields) if record else item
+            add = add_event(first, repeat=record is not None or item.id in whole.added)
+            whole.added.add(item.id)
+            yield whole.completed.get(add.id, add)
+        for event in before:
+            if isinstance(event, Add):
+                add = whole.completed.get(event.id, event)
+                yield replace(add, content=replace(add.content, tags=add.content.tags | item.tags))
+            elif not self._is_read(event):
+                yield event
+        if item.id in whole.matcher.places:
+            yield whole.matcher.places[item.id]
+        yield from self._judgements(admitted, before)
+
+    def _corrects_text(self, record: Record, row: Candidate) -> bool:
+        """A file may correct a text that is only its own, and that nobody has objected to."""
+        ledger = self._whole.ledger
+        return (
+            row.item.fields not in (record.fields, record.item.fields)
+            and self._is_correction
+            and record.id in self._earlier.rows
+            and record.id not in self._in_other_files
+            and not was_objected_to(ledger, record.id)
+            and not ledger.people.erasures.has_text(ledger.task.type, row.item.fields)
+        )
+
+    def _judgements(self, rows: list[Candidate], before: list[AnyEvent]) -> Iterator[Judgement]:
+        item, history = rows[0].item, self._whole.ledger.histories.get(rows[0].item.id, ())
+        replaced = {id for e in history if e.replaces and e not in before for id in e.replaces}
+        for judgement in judgement_events(item.id, digest(item.fields), labels_of(rows)):
+            while judgement.id in replaced and not any(e.id == judgement.id for e in before):
+                judgement.id = digest(judgement.id)  # in format 1, another file took it back
+            yield judgement
+
+    def _deleted(self, missing: set[str]) -> tuple[set[str], set[str]]:
+        """Of the rows that the file no longer has: those to take out, and those to unlabel."""
+        moved = missing & self._whole.items  # to another file of this import
+        gone = [self._records[id] for id in sorted(missing - moved)]
+        gone = [record for record in gone if record.shown != ERASED]
+        if gone and not self._is_correction:
+            self._note(
+                f"most of its earlier rows are missing, so it was taken for a new batch, and those "
+                f"{len(gone):,} stay. If it replaces them, import it again with --same-file."
+            )
+            return moved, set()
+        kept = {record.id for record in gone if self._has_other_work(record)}
+        shared = {record.id for record in gone} & self._in_other_files
+        if removed := [r for r in gone if r.id not in kept and r.id not in shared]:
+            self._note(f"took out {self._listed(removed)}.")
+        if staying := [r for r in gone if r.id in kept or r.id in shared]:
+            self._note(
+                f"withdrew its labels for {self._listed(staying)}. Those items stay, since people "
+                "or other files have labelled them. To take one out, reject it in review."
+            )
+        return moved | shared | {record.id for record in removed}, kept - shared
+
+    def _has_other_work(self, record: Record) -> bool:
+        own = self._earlier.by_item[record.id]
+        others = (j for j in record.judgements if not (j in own and self._is_read(j)))
+        return has_work(self._whole.ledger, record.id) or any(others)
+
+    def _listed(self, records: Collection[Record]) -> str:
+        name = self._whole.ledger.task.type.texts[0].name
+        shown = [f'"{record.fields[name]!s:.40}"' for record in records][:MOST_SHOWN]
+        more = ", ..." if len(records) > MOST_SHOWN else ""
+        rows = counted(len(records), "deleted row")
+        return f"{rows}, no longer in the file ({', '.join(shown)}{more})"
+
+    def _describe(self, before: list[AnyEvent], after: list[AnyEvent]) -> None:
+        records, changes = self._records, Counter[str]()
+        old, new = _answers(before), _answers(after)
+        for item, role, person in (key for key in old.keys() | new.keys() if key[0] in records):
+            was, now = old[item, role, person], new[item, role, person]
+            if was and was != now:
+                changes["changed" if now else "cleared"] += 1
+            elif not was:
+                alike = (j for j in records[item].judgements if (j.role, j.by) == (role, person))
+                if (others := {each.answer for each in alike}) != now:
+                    changes["disputed" if others else "added"] += 1
+        if disputed := changes.pop("disputed", 0):
+            self._note(
+                f"another file gives {counted(disputed)} another label. Settle that in review. "
+                "If this file corrects the other, undo the other's import."
+            )
+        said = [f"{what} {counted(count, 'label')}" for what, count in sorted(changes.items())]
+        moves = self._whole.matcher.places.keys() & records.keys()
+        if moved := len(moves & {row.item.id for row in self._file.rows}):
+            said.append(f"changed the split of {counted(moved)}")
+        if self._retyped:
+            said.append(f"corrected the text of {counted(self._retyped)}")
+        if said:
+            self._note(f"of items already here, {', '.join(said)}.")
+
+    def _note(self, text: str) -> None:
+        self._whole.funnel.notes.append(f"{self._file.name}: {text}")
+
+
+def _answers(events: Sequence[AnyEvent]) -> defaultdict[tuple[str, Role, str], set[object]]:
+    answers: defaultdict[tuple[str, Role, str], set[object]] = defaultdict(set)
+    replaced = {id for event in events for id in event.replaces}
+    for event in events:
+        if type(event) is Judgement and event.id not in replaced:
+            answers[event.item, event.role, event.by].add(event.answer)
+    return answers

@@ -1,0 +1,143 @@
+"""Giving an imported row the id of the item that it already is, so that people's work stays."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
+from rapidfuzz import fuzz, process
+
+from benchbuild.core.events import Add, Edit, Judgement, Place
+from benchbuild.core.items import Fields, Item, digest
+from benchbuild.curate.ingest.earlier_imports import EarlierImports, ImportedFile
+from benchbuild.curate.ledger import Ledger
+from benchbuild.curate.records import Record
+
+SAME_TEXT = 80  # rapidfuzz's ratio, above which a text may be another one, retyped
+
+
+def has_work(ledger: Ledger, item: str) -> bool:
+    """Whether people have done anything with the item, even someone who declined the licence."""
+    return any(event.by and event.at for event in ledger.all_events(item))
+
+
+def was_objected_to(ledger: Ledger, item: str) -> bool:
+    """Whether it was ever rejected or edited. Its text must not come back as a new item."""
+    return any(
+        isinstance(event, Edit) or (isinstance(event, Judgement) and event.rejected is not None)
+        for event in ledger.all_events(item)
+    )
+
+
+class RowMatcher:
+    """Matches the rows of an import's files in three passes, from the surest to the least sure."""
+
+    def __init__(
+        self, ledger: Ledger, files: Sequence[ImportedFile], earlier: Mapping[str, EarlierImports]
+    ) -> None:
+        self._ledger, self._files, self._earlier = ledger, files, earlier
+        self._stored = [record for record in ledger.records.values() if not record.item.draft]
+        self._matched: set[str] = set()
+        self.places: dict[str, Place] = {}  # for the items that move to another split
+        self.corrections: set[str] = set()  # the files that have most of their earlier rows
+
+    def run(self) -> None:
+        if not (self._ledger.histories or self._ledger.undone):
+            return
+        left = self._match_in_place()
+        texts = {digest(file.rows[number].item.fields) for file, number in left}
+        for id, earlier in self._earlier.items():
+            others = (self._ledger.records[item].item for item in earlier.rows - self._matched)
+            missing = sum(digest(item.fields) not in texts for item in others)
+            if earlier.is_confirmed or 2 * missing <= len(earlier.rows):
+                self.corrections.add(id)
+        left = self._match_moved(left)
+        for file in self._files:
+            self._match_retyped(file, [number for each, number in left if each is file])
+
+    def _take(self, file: ImportedFile, number: int, id: str) -> None:
+        self._matched.add(id)
+        if (row := file.rows[number]).item.id != id:
+            file.rows[number] = replace(row, item=replace(row.item, id=id))
+
+    def _match_in_place(self) -> list[tuple[ImportedFile, int]]:
+        """By its id, or by its text and split, as when it is renumbered. Returns the other rows."""
+        by_content = {(r.shown, r.item.split): r for r in self._stored}
+        by_content |= {(digest(r.item.fields), r.item.split): r for r in self._stored}
+        left = []
+        for file in self._files:
+            for number, item in enumerate(row.item for row in file.rows):
+                record = self._ledger.records.get(item.id)
+                if not record or record.item.split != item.split:
+                    record = by_content.get((digest(item.fields), item.split))
+                if record:
+                    self._take(file, number, record.id)
+                else:
+                    left.append((file, number))
+        return left
+
+    def _match_moved(self, rows: list[tuple[ImportedFile, int]]) -> list[tuple[ImportedFile, int]]:
+        """By its text alone: an item of a corrected file, or one that people have worked on."""
+        ledger, left = self._ledger, []
+        own = {id for file in self.corrections for id in self._earlier[file].rows}
+        by_text: defaultdict[str, list[str]] = defaultdict(list)
+        for record in self._stored if rows else ():
+            if record.id in own or has_work(ledger, record.id):
+                for text in {record.shown, digest(record.item.fields)}:
+                    by_text[text].append(record.id)
+        for id, events in ledger.undone.items():
+            if id not in ledger.records and ledger.all_events(id):
+                for text in {e.hash for e in events if type(e) is Add and not e.content.draft}:
+                    by_text[text].append(id)
+        moved: dict[str, str] = {}  # a row that is repeated moves once
+        for file, number in rows:
+            item = file.rows[number].item
+            alike = by_text.get(digest(item.fields), []) if by_text else []
+            if free := [id for id in alike if id not in self._matched]:
+                moved[item.id] = id = item.id if item.id in free else min(free)
+                if item.split or (file.gives_splits and id in own):
+                    self._move(id, item)
+            objected = (id for id in alike if was_objected_to(ledger, id))
+            if found := moved.get(item.id) or next(objected, None):
+                self._take(file, number, found)
+            else:
+                left.append((file, number))
+        return left
+
+    def _move(self, id: str, row: Item) -> None:
+        earlier = tuple(event.id for event in self._ledger.all_events(id) if type(event) is Place)
+        if id in self._ledger.records or (row.split and earlier):
+            self.places[id] = Place(item=id, replaces=earlier, split=row.split, stage="source")
+
+    def _match_retyped(self, file: ImportedFile, numbers: Sequence[int]) -> None:
+        """A row that is like a missing one, which had the same id or which people worked on."""
+        records = self._ledger.records
+        missing = [records[id] for id in sorted(self._earlier[file.id].rows - self._matched)]
+        by_key = {_key(r.item): r for r in missing if "id" in r.item.source.ids}
+        worked = [
+            r for r in missing if file.id in self.corrections and has_work(self._ledger, r.id)
+        ]
+        texts = [_joined(record.item.fields) for record in worked]
+        for number in numbers if missing else ():
+            item = file.rows[number].item
+            best = process.extractOne(
+                _joined(item.fields), texts, scorer=fuzz.ratio, score_cutoff=SAME_TEXT
+            )
+            for record in filter(None, [by_key.get(_key(item)), best and worked[best[2]]]):
+                if record.id not in self._matched and _is_like(record, item):
+                    self._take(file, number, record.id)
+                    break
+
+
+def _is_like(record: Record, row: Item) -> bool:
+    texts = [(name, text) for name, text in row.fields.items() if isinstance(text, str)]
+    return row.split in (None, record.item.split) and all(
+        fuzz.ratio(text, str(record.item.fields.get(name, ""))) >= SAME_TEXT for name, text in texts
+    )
+
+
+def _key(item: Item) -> tuple[str | None, str | None]:
+    return item.source.ids.get("id"), item.split
+
+
+def _joined(fields: Fields) -> str:
+    return " ".join(text for text in fields.values() if isinstance(text, str))

@@ -1,0 +1,87 @@
+"""What a pack's page gives back: a JSON file, or the same in blocks of text for a chat."""
+
+import base64
+import re
+import zlib
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+
+from benchbuild.core.errors import UserError
+from benchbuild.core.items import Fields
+from benchbuild.project.settings import check_format
+from benchbuild.sources.tables.json_rows import parse_json
+
+LARGEST_RETURN = 64 << 20  # bytes
+LARGEST_UNPACKED = 256 << 20  # of a workbook
+MOST_REPEATS = 100  # answers to one item in a file; a chat may hold many sendings
+Short = Annotated[str, Meta(max_length=10_000)]
+Revision = Annotated[int, Meta(ge=0, lt=1 << 53)]
+
+_FILE = re.compile(r"\s*+(?:```\w*+\s*+)?(?=\{)")  # with the fence of a chat that it was pasted in
+_BLOCK = re.compile(r"BENCHBUILD\s*\[([^\[\]]*)(\]?)")
+
+
+class Answer(msgspec.Struct, frozen=True, omit_defaults=True):
+    """All that a person has done with one item."""
+
+    number: int
+    revision: Revision = 0
+    label: str | None = None
+    rejected: Short | None = None
+    comment: Short = ""
+    fields: Fields | None = None  # the edited item, or the filled form
+    twin: Fields | None = None
+    tags: dict[str, Short] = {}
+    withdraws: bool = False  # if it has nothing else, it takes back an earlier answer
+    ratings: dict[str, int] = {}  # by aspect, the number of the choice
+    seconds: Annotated[float, Meta(ge=0)] | None = None
+
+
+class About(msgspec.Struct, frozen=True):
+    revision: Revision = 0
+    variety: Short = ""
+    consent: bool | None = None
+    credit: Short = ""
+
+
+class Return(msgspec.Struct):
+    pack: str
+    format: int = 1
+    answers: list[Answer] = []
+    about: About | None = None
+
+
+def looks_like_a_return(text: str) -> bool:
+    return bool(_FILE.match(text)) or bool(_BLOCK.search(text))
+
+
+def parse_returns(text: str, name: str, faults: list[str]) -> list[Return]:
+    """Each block of pasted text stands by itself, so one that is damaged spoils no other."""
+    if opening := _FILE.match(text):
+        return [_parse(text[opening.end() :].rstrip().removesuffix("```"), name)]
+    returns = []
+    for number, block in enumerate(_BLOCK.finditer(text), 1):
+        checksum, _, body = re.sub(r"[\s>]", "", block[1]).partition(".")
+        try:
+            data = base64.b64decode(body, validate=True)
+        except ValueError:
+            data = b""
+        if block[2] and data and checksum == str(zlib.adler32(data)):
+            returns.append(_parse(data.decode(errors="replace"), name))
+        else:
+            faults.append(f"{name}: block {number} is cut off or changed. Ask for it again.")
+    return returns
+
+
+def _parse(text: str, name: str) -> Return:
+    try:
+        document = parse_json(name, text)
+    except UserError as error:
+        raise UserError(f"{error} So it is not the answers to a pack, or is cut off.") from error
+    try:
+        check_format(msgspec.convert(document, dict).get("format"), name)
+        return msgspec.convert(document, Return)
+    except msgspec.ValidationError as error:
+        raise UserError(f"{name}: is not the answers to a pack ({error!s:.200})") from error

@@ -1,0 +1,1 @@
+"""People's consent and credit, and erasing a name or a text."""

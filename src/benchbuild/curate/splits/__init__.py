@@ -1,0 +1,1 @@
+"""Putting items in train, validation and test."""

@@ -1,0 +1,1 @@
+"""Loading, tokenizing for, scoring with and generating with pretrained models."""

@@ -1,0 +1,70 @@
+"""A pretrained encoder: its tokenizer, and its weights afresh for each run."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from transformers import AutoConfig, AutoModelForSequenceClassification, AutoTokenizer
+
+from benchbuild.core.errors import UserError
+from benchbuild.models.encoder_tokens import Tokenizer
+from benchbuild.models.fast.encoder_forward import Model
+from benchbuild.models.lookup import loading, model_revision
+from benchbuild.models.pretrained import fresh_copy
+
+FEWEST_TOKENS = 16
+
+
+class Encoder:
+    def __init__(self, name: str, trust_remote_code: bool = False) -> None:
+        self.name, self._trusted = name, trust_remote_code
+        self.revision = model_revision(name)
+        self.config = self._load(AutoConfig)
+        self.layers: int = getattr(self.config, "num_hidden_layers", 0)
+
+    def load_tokenizer(self) -> Tokenizer:
+        """It is not kept, since a multilingual one takes 400 MB."""
+        tokenizer = self._load(AutoTokenizer)
+        # Without its files, transformers makes one of special tokens alone, and says nothing.
+        if len(tokenizer) < FEWEST_TOKENS:
+            raise UserError(f"{self.name}: has no tokenizer. Save one beside the model.")
+        if tokenizer.pad_token_id is None:
+            raise UserError(
+                f"{self.name}: has no padding token, so it is not an encoder. "
+                "For a language model, use: benchbuild baseline llm"
+            )
+        return tokenizer
+
+    def longest(self, tokenizer: Tokenizer) -> int:
+        """The most tokens that it takes."""
+        said: int = tokenizer.model_max_length
+        positions: int = getattr(self.config, "max_position_embeddings", 0)
+        # Where the tokenizer does not say, leave out the two positions that RoBERTa reserves.
+        return positions - 2 if 0 < positions < said else said
+
+    def load(self, outputs: Sequence[str], seed: int) -> Model:
+        """The pretrained weights in fp32, however they were saved, under a head drawn by seed."""
+        torch.manual_seed(seed)
+        model, report = fresh_copy(
+            AutoModelForSequenceClassification,
+            self.name,
+            self._trusted,
+            id2label=dict(enumerate(outputs)),
+            label2id={name: number for number, name in enumerate(outputs)},
+            dtype=torch.float32,
+            ignore_mismatched_sizes=True,
+        )
+        drawn = {*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])}
+        body = f"{model.base_model_prefix}."
+        if lacking := sorted(key for key in drawn if key.startswith(body) and "pooler" not in key):
+            raise UserError(
+                f"{self.name}: its weights do not fit its config.json. {len(lacking)} of them, "
+                f"such as {lacking[0]}, would start at random."
+            )
+        if getattr(model.config, "pad_token_id", None) is None:
+            model.config.pad_token_id = self.load_tokenizer().pad_token_id
+        return model.eval()
+
+    def _load(self, kind: Any) -> Any:
+        with loading(self.name):
+            return kind.from_pretrained(self.name, trust_remote_code=self._trusted)

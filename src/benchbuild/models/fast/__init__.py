@@ -1,0 +1,1 @@
+"""Fast paths, which replace parts of transformers and torch with the same results."""

@@ -1,0 +1,45 @@
+"""What the fast paths share to give a model their own masks and their own attention."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from torch import Tensor
+from transformers import AttentionInterface
+
+from benchbuild.models.batching import Model
+
+Masks = Tensor | dict[str, Tensor]  # for all layers, or for each type of layer
+
+
+@contextmanager
+def using_attention(model: Model, attend: Callable[..., Any]) -> Iterator[None]:
+    config, name = model.config.get_text_config(), attend.__qualname__
+    AttentionInterface.register(name, attend)
+    usual, config._attn_implementation = config._attn_implementation, name
+    try:
+        yield
+    finally:
+        config._attn_implementation = usual
+
+
+def layer_masks(model: Model, longest: int, make: Callable[[int | None], Tensor]) -> Masks:
+    """The model's `attention_mask`. `make` gives the mask for a sliding window, or for none.
+
+    The window comes from the config, since not every model tells it to its attention function.
+    """
+    config = model.config.get_text_config()
+    kinds = getattr(config, "layer_types", None)
+    window = getattr(config, "sliding_window", None)
+    if not window or window >= longest or (kinds and "sliding_attention" not in kinds):
+        return make(None)
+    if kinds and "full_attention" in kinds:
+        return {"full_attention": make(None), "sliding_attention": make(window)}
+    return make(window)
+
+
+def additive(seen: Tensor, dtype: torch.dtype, lowest: float | None = None) -> Tensor:
+    """What to add to the attention scores, so that only the tokens in `seen` count."""
+    floor = torch.finfo(dtype).min
+    return torch.zeros_like(seen, dtype=dtype).masked_fill_(~seen, max(floor, lowest or floor))

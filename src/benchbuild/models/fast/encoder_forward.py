@@ -1,0 +1,186 @@
+"""The forward pass of each common encoder, on packed tokens and transformers' own modules.
+
+The model stays in eval mode, so its own dropout is off and `pack.drop` stands in for it.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import torch
+from torch import Tensor
+
+from benchbuild.models.fast.recompute import with_remade
+from benchbuild.models.fast.sequence_packing import Bias, Pack
+
+Model = Any  # one of transformers' sequence classifiers, or a part of it
+
+
+@dataclass(frozen=True)
+class Architecture:
+    embed: Callable[[Model, Tensor, Tensor, Pack], Tensor]  # takes token ids and token types
+    layer: Callable[[Model, int, Tensor, Pack], Tensor]  # gives the tokens that `pack` wants
+    head: Callable[[Model, Tensor, Pack], Tensor]
+    reads_first_token: bool = True  # the head reads no other
+
+
+def find_architecture(model: Model) -> Architecture | None:
+    config = model.config
+    if not type(model).__module__.startswith("transformers.") or getattr(
+        config, "is_decoder", False
+    ):
+        return None
+    match config.model_type:
+        case "bert":
+            return Architecture(_bert_embed, _bert_layer, _bert_head)
+        case "roberta" | "xlm-roberta" | "camembert":
+            return Architecture(_roberta_embed, _bert_layer, _roberta_head)
+        case "deberta-v2" if is_like_deberta_v3(config):
+            return Architecture(_bert_embed, _deberta_layer, _deberta_head)
+        case "modernbert":
+            first = config.classifier_pooling == "cls"
+            return Architecture(_modern_embed, _modern_layer, _modern_head, first)
+    return None
+
+
+def _bert_embed(model: Model, ids: Tensor, types: Tensor, pack: Pack, first: int = 0) -> Tensor:
+    embeddings = model.base_model.embeddings
+    positions = pack.positions + first
+    states = embeddings(
+        input_ids=ids[None], token_type_ids=types[None], position_ids=positions[None]
+    )
+    return pack.drop(states[0], embeddings.dropout)
+
+
+def _roberta_embed(model: Model, ids: Tensor, types: Tensor, pack: Pack) -> Tensor:
+    return _bert_embed(model, ids, types, pack, first=model.config.pad_token_id + 1)
+
+
+def _bert_layer(model: Model, number: int, states: Tensor, pack: Pack) -> Tensor:
+    layer = model.base_model.encoder.layer[number]
+    own, wanted = layer.attention.self, pack.wanted(states)
+    projections = own.query(wanted), own.key(states), own.value(states)
+    scale = own.attention_head_size**-0.5
+    mixed = pack.attend(projections, own.num_attention_heads, scale, own.dropout.p)
+    return _after_attention(layer, mixed, wanted, pack)
+
+
+def _after_attention(layer: Model, mixed: Tensor, states: Tensor, pack: Pack) -> Tensor:
+    first, second = layer.attention.output, layer.output
+    states = first.LayerNorm(states + pack.drop(first.dense(mixed), first.dropout))
+    wide = layer.intermediate.dense(states)
+    change = with_remade(lambda: layer.intermediate.intermediate_act_fn(wide), second.dense)
+    output: Tensor = second.LayerNorm(states + pack.drop(change, second.dropout))
+    return output
+
+
+def _bert_head(model: Model, states: Tensor, pack: Pack) -> Tensor:
+    pooled = model.base_model.pooler(states[:, None])
+    logits: Tensor = model.classifier(pack.drop(pooled, model.dropout))
+    return logits
+
+
+def _roberta_head(model: Model, states: Tensor, pack: Pack) -> Tensor:
+    head = model.classifier
+    pooled = head.dense(pack.drop(states, head.dropout)).tanh()
+    logits: Tensor = head.out_proj(pack.drop(pooled, head.dropout))
+    return logits
+
+
+def is_like_deberta_v3(config: Any) -> bool:
+    return (
+        config.relative_attention
+        and set(config.pos_att_type or ()) == {"c2p", "p2c"}
+        and getattr(config, "share_att_key", False)
+        and not getattr(config, "conv_kernel_size", 0)
+    )
+
+
+def _deberta_layer(model: Model, number: int, states: Tensor, pack: Pack) -> Tensor:
+    encoder = model.base_model.encoder
+    layer = encoder.layer[number]
+    own, wanted = layer.attention.self, pack.wanted(states)
+    projections = own.query_proj(wanted), own.key_proj(states), own.value_proj(states)
+    scale = (3 * own.attention_head_size) ** -0.5
+    bias = _relative_bias(encoder, own, pack)
+    mixed = pack.attend(projections, own.num_attention_heads, scale, own.dropout.p, bias)
+    return _after_attention(layer, mixed, wanted, pack)
+
+
+def _relative_bias(encoder: Model, own: Model, pack: Pack) -> Bias:
+    """DeBERTa's content-to-position and position-to-content scores.
+
+    Only the distances that occur are projected: for short texts, a small part of the table.
+    """
+    span, longest = own.pos_ebd_size, max(pack.lengths)
+    # This stays on the CPU, so that reading its corners does not wait for a GPU.
+    rows = (encoder.get_rel_pos(torch.empty(longest, 0))[0] + span).clamp(0, 2 * span - 1)
+    low, high = int(rows[0, -1]), int(rows[-1, 0]) + 1
+    table = pack.drop.shared(encoder.get_rel_embedding(), own.pos_dropout)[low:high]
+    as_query, as_key = (
+        project(table).view(high - low, own.num_attention_heads, -1).permute(1, 2, 0)
+        for project in (own.query_proj, own.key_proj)
+    )
+
+    def bias(query: Tensor, key: Tensor) -> Tensor:
+        needed = rows[: query.shape[2], : key.shape[2]] - low
+        near = slice(int(needed[0, -1]), int(needed[-1, 0]) + 1)
+        index = pack.table(needed.shape, lambda: needed - near.start)
+        index = index.expand(*query.shape[:2], -1, -1)
+        to_position = (query @ as_key[..., near]).gather(-1, index)
+        from_position = (key @ as_query[..., near]).gather(-1, index.mT).mT
+        scores: Tensor = to_position + from_position
+        return scores
+
+    return bias
+
+
+def _deberta_head(model: Model, states: Tensor, pack: Pack) -> Tensor:
+    pooled = model.pooler(pack.drop(states, model.pooler.dropout)[:, None])
+    logits: Tensor = model.classifier(pack.drop(pooled, model.dropout))
+    return logits
+
+
+def _modern_embed(model: Model, ids: Tensor, types: Tensor, pack: Pack) -> Tensor:
+    embeddings = model.base_model.embeddings
+    return pack.drop(embeddings(input_ids=ids), embeddings.drop)
+
+
+def _modern_layer(model: Model, number: int, states: Tensor, pack: Pack) -> Tensor:
+    layer, config = model.base_model.layers[number], model.config
+    own, mlp, kind = layer.attn, layer.mlp, config.layer_types[number]
+    cos, sin = model.base_model.rotary_emb(states, pack.positions[:, None], kind)
+
+    def rotated(rows: Tensor) -> Tensor:
+        rows = rows.view(len(rows), -1, own.head_dim)
+        first, second = rows.chunk(2, -1)
+        turned: Tensor = rows * cos + torch.cat([-second, first], -1) * sin
+        return turned.flatten(1)
+
+    query, key, value = own.Wqkv(layer.attn_norm(states)).chunk(3, -1)
+    projections = pack.wanted(rotated(query)), rotated(key), value
+    bias = _window(config.sliding_window) if kind == "sliding_attention" else None
+    heads = config.num_attention_heads
+    mixed = pack.attend(projections, heads, own.head_dim**-0.5, own.attention_dropout, bias)
+    states = pack.wanted(states) + pack.drop(own.Wo(mixed), own.out_drop)
+    signal, gate = mlp.Wi(layer.mlp_norm(states)).chunk(2, -1)
+    change: Tensor = mlp.Wo(pack.drop(mlp.act(signal) * gate, mlp.drop))
+    return states + change
+
+
+def _window(reach: int) -> Bias:
+    def bias(query: Tensor, key: Tensor) -> Tensor:
+        places = torch.arange(key.shape[2], device=key.device)
+        # Not minus infinity: a padding slot may have no token within reach, and would give NaN.
+        return ((places[: query.shape[2], None] - places).abs() > reach) * -1e9
+
+    return bias
+
+
+def _modern_head(model: Model, states: Tensor, pack: Pack) -> Tensor:
+    states = model.base_model.final_norm(states)
+    if model.config.classifier_pooling == "mean":
+        states = pack.means(states)
+        pack.narrow()
+    logits: Tensor = model.classifier(pack.drop(model.head(states), model.drop))
+    return logits

@@ -1,0 +1,246 @@
+"""Many texts that go on from one prefix, whose keys and values are computed and held once.
+
+Attention is taken in two parts, which their sums then weigh against each other: all rows at once
+over the prefix, as one large product, and each row over its own tokens.
+"""
+
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import torch
+from torch import Tensor
+from transformers import Cache, DynamicLayer
+
+from benchbuild.models.batching import Model, logits_at, with_cache
+from benchbuild.models.fast.attention import additive, layer_masks, using_attention
+from benchbuild.models.fast.cuda_graphs import CudaGraphs, round_up, waits_for_gpu
+from benchbuild.models.fast.linear import has_fast_linear, product
+from benchbuild.models.padded_scoring import right_padded
+from benchbuild.models.requests import Tokens
+
+ROWS = 128  # with fewer, calling oneDNN costs more than it saves
+ALIGNMENT = 16  # of a mask's width, for torch's fused attention
+HIDDEN = -1e6  # not the lowest number, with which a prefix that is wholly hidden would give NaN
+LEAST_GRAPH_ROWS, LEAST_GRAPH_WIDTH = 64, 256
+
+
+@dataclass
+class _Place:
+    """Where the current pass writes its keys and values, and how far it reads."""
+
+    rows: slice
+    columns: Tensor  # for each row and new token
+    width: int
+    cleared: int = 0  # columns. The others hold whatever was in memory, which may be NaN.
+
+
+class _Layer(DynamicLayer):
+    """One layer's keys and values, in room taken once."""
+
+    def __init__(self, rows: int, room: int, place: _Place) -> None:
+        super().__init__()  # type: ignore[no-untyped-call]
+        self.rows, self.room, self.place = rows, room, place
+        self.stores: list[Tensor] = []
+
+    def update(self, key_states: Tensor, value_states: Tensor, *args: Any, **kwargs: Any) -> Any:
+        pair, place = (key_states, value_states), self.place
+        if not self.stores:
+            self.stores = [x.new_empty(self.rows, x.shape[1], self.room, x.shape[3]) for x in pair]
+            self.clear(0, place.cleared)
+        columns = place.columns.to(key_states.device)[:, None, :, None]
+        for store, new in zip(self.stores, pair, strict=True):
+            store[place.rows].scatter_(2, columns.expand_as(new), new)
+        self.keys, self.values = (store[place.rows, :, : place.width] for store in self.stores)
+        return self.keys, self.values
+
+    def get_seq_length(self) -> int:
+        return 0  # the rows differ, and the model is told their positions
+
+    def clear(self, start: int, stop: int) -> None:
+        for store in self.stores:
+            store[:, :, start:stop] = 0
+
+    def copy(self, sources: Tensor, targets: Tensor, width: int) -> None:
+        for store in self.stores:
+            used = store[:, :, :width]
+            used.index_copy_(0, targets.to(used.device), used[sources.to(used.device)])
+
+
+class Branches:
+    """Rows of tokens after a prefix, which is itself a `Branches` of one row."""
+
+    def __init__(
+        self, model: Model, prefix: "Branches | None", rows: int, room: int, graphs: bool = False
+    ) -> None:
+        self.model, self.prefix, self.rows = model, prefix, rows
+        self.start = prefix.lengths[0] if prefix else 0
+        self.lengths: list[int] = []
+        self.room = round_up(room, ALIGNMENT)
+        self._place = _Place(slice(0), torch.empty(0), 0)
+        self.cache = Cache(layer_class_to_replicate=partial(_Layer, rows, self.room, self._place))  # type: ignore[arg-type]
+        self.layers: list[Any] = self.cache.layers
+        self._graphs = CudaGraphs(model.device) if graphs else None
+
+    @property
+    def token_bytes(self) -> int:
+        """What the cache holds for one token."""
+        return sum(store[0, :, 0].nbytes for layer in self.layers for store in layer.stores)
+
+    @torch.inference_mode()
+    def add(self, rows: Sequence[Tokens], first: int, size: int) -> Tensor:
+        """Begin rows from number `first` on, in passes of about `size` tokens.
+
+        Gives each row's next logits. They are padded least if the longest come first.
+        """
+        self.lengths[first:] = map(len, rows)
+        found, done = [], 0
+        while done < len(rows):
+            group = rows[done : done + max(1, size // max(map(len, rows[done:])))]
+            found.append(self._read(group, first + done, size))
+            done += len(group)
+        return torch.cat(found)
+
+    @torch.inference_mode()
+    def step(self, parents: list[int], tokens: list[int]) -> Tensor:
+        """Row `n` becomes row `parents[n]`, followed by `tokens[n]`."""
+        device, count = self.model.device, len(parents)
+        columns = [self.lengths[parent] for parent in parents]
+        if moves := [(parent, row) for row, parent in enumerate(parents) if parent != row]:
+            sources, targets = torch.tensor(moves, device=device).T
+            for layer in self.layers:
+                layer.copy(sources, targets, max(columns[row] for _, row in moves))
+        self.lengths = [column + 1 for column in columns]
+        rows, width = count, max(self.lengths)
+        if self._graphs:  # few shapes, since each is captured
+            rows = min(self.rows, _grown(LEAST_GRAPH_ROWS, 4, rows))
+            width = min(self.room, _grown(LEAST_GRAPH_WIDTH, 2, width))
+        idle = [0] * (rows - count)
+        both = torch.tensor([tokens + idle, columns + idle], device=device)[:, :, None]
+        step = partial(self._step, self._widen(width))
+        return (self._graphs.run(width, step, both) if self._graphs else step(both))[:count]
+
+    @torch.inference_mode()
+    def can_be_captured(self) -> bool:
+        """Whether steps can be CUDA graphs. This overwrites the first row's first token."""
+        devices = {weight.device for weight in self.model.parameters()}
+        if len(devices) > 1 or self.model.device.type != "cuda":
+            return False
+        both = torch.zeros(2, self.rows, 1, dtype=torch.long, device=self.model.device)
+        return not waits_for_gpu(partial(self._step, self._widen(1), both))
+
+    def _read(self, rows: Sequence[Tokens], first: int, size: int) -> Tensor:
+        """Only a single row is ever longer than `size`."""
+        for start, part in enumerate(right_padded(self.model, rows).split(size, 1)):  # type: ignore[no-untyped-call]
+            begin, length = start * size, part.shape[1]
+            columns = torch.arange(begin, begin + length, device=part.device).expand_as(part)
+            lasts = [n * length + min(len(row) - begin, length) - 1 for n, row in enumerate(rows)]
+            inputs = self._inputs(part, columns, first, self._widen(begin + length))
+            logits = logits_at(self.model, torch.tensor(lasts, device=part.device), **inputs)
+        return logits
+
+    def _step(self, width: int, both: Tensor) -> Tensor:
+        logits: Tensor = self.model(**self._inputs(both[0], both[1], 0, width)).logits
+        return logits[:, -1]
+
+    def _widen(self, width: int) -> int:
+        """Make so many columns safe to read. Memory that is never touched costs a CPU nothing."""
+        width = round_up(width, ALIGNMENT) if self.model.device.type == "cuda" else width
+        if width > self._place.cleared:
+            cleared, self._place.cleared = self._place.cleared, round_up(width, ALIGNMENT)
+            for layer in self.layers:
+                layer.clear(cleared, self._place.cleared)
+        return width
+
+    def _inputs(self, tokens: Tensor, columns: Tensor, first: int, width: int) -> dict[str, object]:
+        place = self._place
+        place.rows, place.columns, place.width = slice(first, first + len(tokens)), columns, width
+
+        def mask(window: int | None) -> Tensor:
+            """The row's own columns and then, only with a window, those of the prefix."""
+            keys = torch.arange(width, device=tokens.device)
+            if window:
+                before = torch.arange(round_up(self.start, ALIGNMENT), device=tokens.device)
+                keys = torch.cat([keys, before - self.start])
+            behind = columns[:, None, :, None] - keys
+            seen = (behind >= 0) & (behind < window) if window else behind >= 0
+            return additive(seen, self.model.dtype, HIDDEN)
+
+        return {
+            "input_ids": tokens,
+            "position_ids": columns + self.start,
+            "attention_mask": layer_masks(self.model, self.start + width, mask),
+            "prefix": self.prefix,
+            **with_cache(self.model, self.cache),
+        }
+
+
+def _grown(size: int, factor: int, needed: int) -> int:
+    while size < needed:
+        size *= factor
+    return size
+
+
+def branching(model: Model) -> AbstractContextManager[None]:
+    """`Branches` works only inside this."""
+    return using_attention(model, attend_after_prefix)
+
+
+def attend_after_prefix(
+    module: Any,
+    query: Tensor,
+    key: Tensor,
+    value: Tensor,
+    attention_mask: Tensor,
+    prefix: Branches | None,
+    **options: Any,
+) -> tuple[Tensor, None]:
+    rows, heads, length, width = query.shape
+    kinds, own = key.shape[1:3]
+    attend = partial(_attend, options.get("scaling") or width**-0.5, options.get("softcap"))
+    groups = query.reshape(rows, kinds, -1, width)  # the heads that share each key
+    mask = attention_mask[:, :, None].expand(-1, -1, heads // kinds, -1, -1).flatten(2, 3)
+    output, mass = attend(groups, key, value, mask[..., :own])
+    if prefix:
+        end = prefix.lengths[0]
+        keys, values = (store[:, :, :end] for store in prefix.layers[module.layer_idx].stores)
+        near = mask.flatten(0, 2)[None, None, :, own : own + end] if mask.shape[3] > own else None
+        parts = attend(groups.transpose(0, 1).flatten(1, 2)[None], keys, values, near)
+        other, other_mass = (x[0].unflatten(1, (rows, -1)).transpose(0, 1) for x in parts)  # type: ignore[no-untyped-call]
+        output = output.lerp(other, (other_mass - mass).sigmoid().to(output.dtype))
+        mass = mass if options.get("s_aux") is None else mass.logaddexp(other_mass)
+    output = output.reshape(rows, heads, length, -1)
+    if (sinks := options.get("s_aux")) is not None:  # GPT-OSS: each takes weight, and adds nothing
+        kept = (mass.reshape(rows, heads, length, 1) - sinks[:, None, None]).sigmoid()
+        output = output * kept.to(output.dtype)
+    return output.transpose(1, 2).contiguous(), None
+
+
+def _attend(
+    scale: float, cap: float | None, query: Tensor, key: Tensor, value: Tensor, mask: Tensor | None
+) -> tuple[Tensor, Tensor]:
+    """The output, and the logarithm of what the softmax divides by."""
+    if query.is_cuda and not cap and query.shape[3] % 8 == value.shape[3] % 8 == 0:
+        bias = None if mask is None else mask.expand(*query.shape[:3], -1)
+        # The kernel behind scaled_dot_product_attention, which does not pass that logarithm on.
+        output, mass, *_ = torch.ops.aten._scaled_dot_product_efficient_attention(
+            query, key, value, bias, True, scale=scale
+        )
+        return output, mass[:, :, : query.shape[2], None]
+    scores = _times(query * scale, key)
+    if cap:
+        scores = (scores / cap).tanh() * cap
+    if mask is not None:
+        scores += mask
+    highest, weights = scores.amax(-1, keepdim=True), scores.softmax(-1, dtype=torch.float32)
+    mass = highest - weights.amax(-1, keepdim=True).log()
+    return _times(weights.to(scores.dtype), value.mT), mass
+
+
+def _times(rows: Tensor, columns: Tensor) -> Tensor:
+    large = len(rows) == 1 and rows.shape[2] > ROWS
+    if large and rows.is_cpu and rows.dtype == torch.float32 and has_fast_linear():
+        return torch.stack(list(map(product, rows[0].contiguous(), columns[0])))[None]
+    return rows @ columns.mT

@@ -1,0 +1,178 @@
+"""The slower paths, for models that cannot take a tree: rows of similar length, side by side."""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from copy import deepcopy
+from functools import partial
+from typing import NamedTuple
+
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+from transformers import DynamicCache
+from transformers.modeling_outputs import BaseModelOutput
+
+from benchbuild.models.batching import (
+    Batch,
+    Model,
+    Sums,
+    log_probabilities,
+    logits_at,
+    with_cache,
+)
+from benchbuild.models.requests import Question, Scored, Target, Tokens, common_length
+
+
+class _Row(NamedTuple):
+    """What follows a question's context, and the targets there. Node 0 is just before it."""
+
+    question: int
+    tokens: tuple[int, ...]
+    targets: list[Target]
+
+
+def score_whole(model: Model, questions: Sequence[Question], batch: Batch) -> Scored:
+    """Assumes nothing of a causal model."""
+    return _in_batches(questions, batch, partial(_continue, model, questions, None))
+
+
+def score_after_prefix(model: Model, questions: Sequence[Question], batch: Batch) -> Scored:
+    """Computes once what all the questions begin with: the instruction and the examples."""
+    contexts = [question.context for question in questions]
+    shared = common_length(min(contexts)[:-1], max(contexts)[:-1])
+    if not shared:
+        return score_whole(model, questions, batch)
+
+    def read_prefix(size: int) -> DynamicCache:
+        return _cache_after(model, contexts[0][:shared], size)
+
+    rests = [Question(context[shared:], choices) for context, choices in questions]
+    return _in_batches(rests, batch, partial(_continue, model, rests, batch.fit(read_prefix)))
+
+
+@torch.inference_mode()
+def plain_scores(model: Model, tokens: Tokens, count: int, remedy: str) -> Tensor:
+    """The log-probabilities after each of the last `count` tokens, to check a fast path against.
+
+    It is one forward pass or, if that does not fit, several through transformers' own cache.
+    """
+
+    def attempt(size: int) -> Tensor:
+        ids, first = right_padded(model, [tokens]), len(tokens) - count
+        if size >= len(tokens):
+            places = torch.arange(first, len(tokens))
+            return logits_at(model, places, input_ids=ids, use_cache=False)
+        cache = with_cache(model, _cache_after(model, tokens[:first], size))
+        parts = torch.split(ids[:, first:], size, 1)
+        return torch.cat([model(input_ids=part, **cache).logits[0] for part in parts])
+
+    return Batch(len(tokens), remedy).fit(attempt).float().log_softmax(-1)
+
+
+def _cache_after(model: Model, tokens: Tokens, size: int) -> DynamicCache:
+    cache = DynamicCache(config=None if has_stray_window(model) else model.config)
+    for start in range(0, len(tokens), size):
+        ids = right_padded(model, [tokens[start : start + size]])
+        log_probabilities(model, [], input_ids=ids, **with_cache(model, cache))
+    return cache
+
+
+def has_stray_window(model: Model) -> bool:
+    """Converted models can carry a window that their architecture ignores."""
+    config = model.config.get_text_config()
+    return bool(getattr(config, "sliding_window", 0)) and not hasattr(
+        type(config), "sliding_window"
+    )
+
+
+def score_encoder_decoder(model: Model, questions: Sequence[Question], batch: Batch) -> Scored:
+    """The encoder reads in both directions, so only an item's choices can share its work."""
+    return _in_batches(questions, batch, partial(_decode, model, questions), once_an_item=True)
+
+
+def _in_batches(
+    questions: Sequence[Question],
+    batch: Batch,
+    run: Callable[[list[_Row]], list[float]],
+    once_an_item: bool = False,
+) -> Scored:
+    order = sorted(range(len(questions)), key=lambda number: -questions[number].length)
+    groups = [_rows(number, questions[number]) for number in order]
+    waiting = deque(groups if once_an_item else [[row] for rows in groups for row in rows])
+    sums = Sums(questions)
+
+    def attempt(tokens: int) -> tuple[list[Target], list[float]]:
+        count = min(len(waiting), max(1, tokens // questions[waiting[0][0].question].length))
+        rows = [row for place in range(count) for row in waiting[place]]
+        values = run(rows)
+        for _ in range(count):
+            waiting.popleft()
+        return [target for row in rows for target in row.targets], values
+
+    while waiting:
+        yield from sums.add(*batch.fit(attempt))
+
+
+def _rows(number: int, question: Question) -> list[_Row]:
+    """As few as hold every choice: one serves all choices that are one token long."""
+    rows: list[_Row] = []
+    for choice, tokens in sorted(enumerate(question.choices), key=lambda pair: -len(pair[1])):
+        row = next((row for row in rows if row.tokens[: len(tokens) - 1] == tokens[:-1]), None)
+        if row is None:
+            rows.append(row := _Row(number, tokens[:-1], []))
+        row.targets.extend(Target(node, token, number, choice) for node, token in enumerate(tokens))
+    return rows
+
+
+def right_padded(model: Model, rows: Sequence[Tokens]) -> Tensor:
+    """On the right, where no causal model can see it."""
+    return pad_sequence([torch.tensor(row) for row in rows], batch_first=True).to(model.device)
+
+
+def _placed(rows: list[_Row], starts: Sequence[int], width: int) -> list[Target]:
+    return [
+        target._replace(node=number * width + start + target.node)
+        for number, (row, start) in enumerate(zip(rows, starts, strict=True))
+        for target in row.targets
+    ]
+
+
+@torch.inference_mode()
+def _continue(
+    model: Model, questions: Sequence[Question], prefix: DynamicCache | None, rows: list[_Row]
+) -> list[float]:
+    ids = right_padded(model, [[*questions[row.question].context, *row.tokens] for row in rows])
+    targets = _placed(rows, [len(questions[r.question].context) - 1 for r in rows], ids.shape[1])
+    if prefix is None:
+        return log_probabilities(model, targets, input_ids=ids, use_cache=False)
+    cache = deepcopy(prefix)
+    cache.reorder_cache(ids.new_zeros(len(rows)))  # type: ignore[arg-type]
+    return log_probabilities(model, targets, input_ids=ids, **with_cache(model, cache))
+
+
+@torch.inference_mode()
+def encoded(model: Model, texts: Sequence[Tokens]) -> tuple[Tensor, Tensor]:
+    """The encoder's states, and the mask of their padding."""
+    mask = right_padded(model, [[1] * len(text) for text in texts])
+    return model.get_encoder()(input_ids=right_padded(model, texts), attention_mask=mask)[0], mask
+
+
+def decoder_start(model: Model) -> int:
+    start = model.generation_config.decoder_start_token_id
+    return int(model.generation_config.bos_token_id if start is None else start)
+
+
+@torch.inference_mode()
+def _decode(model: Model, questions: Sequence[Question], rows: list[_Row]) -> list[float]:
+    numbers = list(dict.fromkeys(row.question for row in rows))
+    states, mask = encoded(model, [questions[number].context for number in numbers])
+    owners = [numbers.index(row.question) for row in rows]
+    ids = right_padded(model, [[decoder_start(model), *row.tokens] for row in rows])
+    return log_probabilities(
+        model,
+        _placed(rows, [0] * len(rows), ids.shape[1]),
+        encoder_outputs=BaseModelOutput(states[owners]),
+        attention_mask=mask[owners],
+        decoder_input_ids=ids,
+        use_cache=False,
+    )

@@ -1,0 +1,98 @@
+"""Writing by transformers' own loop, which takes any causal architecture."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+from transformers import StoppingCriteriaList
+
+from benchbuild.baselines.llm.decoding import Finish, Start
+from benchbuild.models.batching import Model
+from benchbuild.models.beam_search import Rules
+from benchbuild.models.lookup import hushed
+from benchbuild.models.requests import Tokens
+
+# A model's files may ask for penalties or for certain tokens. Its scores would be unlike others'.
+_UNADORNED = {
+    "do_sample": False,
+    "repetition_penalty": 1.0,
+    "no_repeat_ngram_size": 0,
+    "length_penalty": 1.0,
+    "early_stopping": True,
+    "num_beams": 1,
+    "min_length": 0,
+    "min_new_tokens": None,
+    "forced_bos_token_id": None,
+    "forced_eos_token_id": None,
+    "bad_words_ids": None,
+    "suppress_tokens": None,
+    "begin_suppress_tokens": None,
+}
+
+
+def generate(
+    model: Model, cached: bool, starts: Sequence[Start], rules: Rules, finish: Finish
+) -> None:
+    decoding, width = rules.decoding, max(len(start.tokens) for start in starts)
+
+    def complete(row: list[int], start: Start) -> bool:
+        return len(row) >= start.limit or rules.stops(row)
+
+    def stopping(rows: Tensor, *_: Any, **__: Any) -> Tensor:
+        each, new = len(rows) // len(starts), enumerate(rows[:, width:].tolist())
+        return torch.tensor([complete(row, starts[n // each]) for n, row in new]).to(rows.device)
+
+    drawing = {"do_sample": True, "temperature": decoding.temperature, "top_k": 0, "top_p": 1.0}
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(starts[0].seed)
+        written = _call(
+            model,
+            [start.tokens for start in starts],
+            rules,
+            max_new_tokens=max(start.limit for start in starts),
+            stopping_criteria=StoppingCriteriaList([stopping]),
+            num_beams=decoding.beams,
+            use_cache=cached,
+            **(drawing if decoding.temperature else {}),
+        )
+    for number, row in enumerate(written[:, width:].tolist()):
+        ends = (end for end in range(1, len(row)) if complete(row[:end], starts[number]))
+        finish(number, row[: next(ends, len(row))])
+
+
+def forced_logits(model: Model, rows: Sequence[Tokens], steps: int, rules: Rules) -> Tensor:
+    """For each row and step, when the rows' last `steps` tokens are fed in one at a time."""
+    width = max(map(len, rows)) - steps
+
+    def allowed(number: int, tokens: Tensor) -> list[int]:
+        return [[*rows[number][len(rows[number]) - steps :], 0][len(tokens) - width]]
+
+    output = _call(
+        model,
+        [row[: len(row) - steps] for row in rows],
+        rules,
+        max_new_tokens=steps + 1,
+        eos_token_id=None,
+        use_cache=True,
+        prefix_allowed_tokens_fn=allowed,
+        output_logits=True,
+        return_dict_in_generate=True,
+    )
+    return torch.stack(output.logits, 1)
+
+
+def _call(model: Model, rows: Sequence[Tokens], rules: Rules, **options: Any) -> Any:
+    def left_padded(rows: Sequence[Tokens], filler: int) -> Tensor:
+        tensors = [torch.tensor(row) for row in rows]
+        return pad_sequence(tensors, True, filler, padding_side="left").to(model.device)
+
+    filler = min(rules.ends, default=0)
+    with hushed():
+        return model.generate(
+            left_padded(rows, filler),
+            attention_mask=left_padded([[1] * len(row) for row in rows], 0),
+            pad_token_id=filler,
+            **_UNADORNED | options,
+        )

@@ -1,0 +1,272 @@
+"""Prompts as a local model reads them: in its chat template, as tokens, within its context."""
+
+import re
+from array import array
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
+from typing import Any, NamedTuple, TypeVar
+
+from jinja2 import TemplateError
+
+from benchbuild.baselines.llm.eval_set import split_at_answer
+from benchbuild.baselines.llm.layouts import PLAIN, Prompt
+from benchbuild.core.errors import UserError
+from benchbuild.models.lookup import loading
+from benchbuild.models.requests import Question, common_length
+from benchbuild.models.sweeping import shared
+
+# Goes inside a special token's spelling where an item holds one, so that it stays text.
+_AS_TEXT = "\ufdd0"
+# Some templates tell the model the date, which would change the scores from day to day.
+# This is the one that Llama 3's falls back on.
+_FIXED_DATE = (
+    "{% macro strftime_now(form) %}{{ form.replace('%Y', '2024').replace('%d', '26')"
+    ".replace('%m', '07').replace('%b', 'Jul').replace('%B', 'July') }}{% endmacro +%}"
+)
+_TAIL, _MARGIN = 200, 4  # characters, tokens
+PROMPTS_AT_ONCE = 256
+NO_LIMIT = 10**9
+_LENGTH_KEYS = ("max_position_embeddings", "max_seq_len", "n_positions", "seq_length")
+
+Read = TypeVar("Read")
+
+
+class Opening(NamedTuple):
+    """Exactly what a model goes on from when it writes."""
+
+    prompt: str
+    tokens: "array[int]"
+    shots: int
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Exactly what is scored for an item: each of `choices`, straight after `prompt`."""
+
+    prompt: str
+    choices: tuple[str, ...]
+    question: Question
+    shots: int
+
+
+@dataclass(frozen=True)
+class Reader:
+    tokenizer: Any
+    chat: bool
+    context: int = NO_LIMIT
+    encoder_decoder: bool = False
+    stretches: bool = False  # whether an item alone may be longer than `context`
+    _encoded: dict[str, list[int]] = field(default_factory=dict, compare=False, repr=False)
+
+    def read_all(self, prompts: Sequence[Prompt]) -> Iterator[Reading]:
+        def texts(prompt: Prompt) -> list[str]:
+            text, choices = self._split(prompt)
+            return [text, *(text[-_TAIL:] + choice for choice in ("", *choices))]
+
+        return (reader.read(prompt) for reader, prompt in self._encoding_ahead(prompts, texts))
+
+    def open_all(self, prompts: Sequence[Prompt], room: int) -> Iterator[Opening]:
+        ahead = self._encoding_ahead(prompts, lambda prompt: [self._opening(prompt)])
+        return (reader.open(prompt, room) for reader, prompt in ahead)
+
+    def _encoding_ahead(
+        self, prompts: Sequence[Prompt], texts_of: Callable[[Prompt], Iterable[str]]
+    ) -> Iterator[tuple["Reader", Prompt]]:
+        """Each prompt with a reader that has its tokens ready. A batch is encoded on all cores."""
+        reader = replace(self, _encoded={})
+        for start in range(0, len(prompts), PROMPTS_AT_ONCE):
+            some = prompts[start : start + PROMPTS_AT_ONCE]
+            reader._encoded.clear()
+            if texts := [text for each in some for text in texts_of(each) if _AS_TEXT not in text]:
+                rows = self.tokenizer(
+                    texts, add_special_tokens=False, return_attention_mask=False, verbose=False
+                )
+                reader._encoded.update(zip(texts, rows["input_ids"], strict=True))
+            yield from ((reader, prompt) for prompt in some)
+
+    def read(self, prompt: Prompt) -> Reading:
+        """With as many of its examples as fit."""
+        reading = _fitted(prompt, self._read, lambda each: self._length(each) <= self.context)
+        self.require_room(prompt.id, self._length(reading))
+        return reading
+
+    def open(self, prompt: Prompt, room: int) -> Opening:
+        """With as many of its examples as leave `room` for the tokens to be written."""
+        most = self.context - (0 if self.encoder_decoder else room)
+        opening = _fitted(prompt, self._open, lambda each: len(each.tokens) <= most)
+        self.require_room(prompt.id, len(opening.tokens) + (not self.encoder_decoder))
+        return opening
+
+    def room_after(self, tokens: Sequence[int], wanted: int) -> int:
+        taken = 2 if self.encoder_decoder else len(tokens)  # a decoder's start, and its language
+        return wanted if self.stretches else max(1, min(wanted, self.context - taken))
+
+    def tokens(self, text: str) -> list[int]:
+        """Of a user's text, without any special token."""
+        return self.encode(self._guard(text))
+
+    def dressed(self, tokens: list[int]) -> list[int]:
+        """With the special tokens that the tokenizer puts round a text: one BOS, if it has one."""
+        before, after = self.around
+        if before and before[0] in tokens[: len(before) + 1]:  # the chat template wrote the BOS
+            before = []
+        return before + tokens + (after if self.encoder_decoder else [])
+
+    @property
+    def first_token(self) -> int:
+        """What a text's own first token is predicted from."""
+        begin = self.tokenizer.bos_token_id
+        return int(self.tokenizer.eos_token_id if begin is None else begin)
+
+    @property
+    def lead(self) -> list[int]:
+        """What a choice is scored after when there is no prompt."""
+        return self.dressed([]) or [self.tokenizer.eos_token_id]
+
+    def share_unknown(self, contexts: Collection[Sequence[int]]) -> float:
+        unknown = self.tokenizer.unk_token_id
+        if unknown in (self.tokenizer.bos_token_id, self.tokenizer.eos_token_id):
+            return 0.0  # tokenizers that know every byte name one of these as a formality
+        return sum(each.count(unknown) for each in contexts) / sum(map(len, contexts))
+
+    def _length(self, reading: Reading) -> int:
+        question = reading.question
+        return len(question.context) if self.encoder_decoder else question.length
+
+    def require_room(self, id: str, length: int) -> None:
+        if length > self.context and not self.stretches:
+            raise UserError(
+                f"Item {id} takes {length:,} tokens without any example, and the model reads at "
+                f"most {self.context:,}. An item is never cut: take a model with a longer context, "
+                "or shorten the instruction."
+            )
+
+    def _text(self, prompt: Prompt) -> str:
+        if self.chat and prompt.layout != PLAIN:
+            return self.in_chat(prompt.messages)
+        return self._guard(prompt.text) + prompt.wording.gap
+
+    def _opening(self, prompt: Prompt) -> str:
+        return self._text(prompt).rstrip(" ")  # a space belongs to the token after it
+
+    def _split(self, prompt: Prompt) -> tuple[str, Sequence[str]]:
+        words = [self._guard(word) for word in prompt.wording.words]
+        return split_at_answer(self._text(prompt), words)
+
+    def _open(self, prompt: Prompt) -> Opening:
+        text = self._opening(prompt)
+        tokens = self.dressed(self.encode(text)) or [self.first_token]
+        return Opening(text.replace(_AS_TEXT, ""), array("i", tokens), prompt.shots)
+
+    def _read(self, prompt: Prompt) -> Reading:
+        text, choices = self._split(prompt)
+        question = self.question(text, choices)
+        if len(set(question.choices)) < len(choices):
+            raise UserError(
+                f"This model's tokenizer cannot tell {', '.join(prompt.wording.words)} apart. "
+                "Set `words` in the prompt's file to others, such as digits."
+            )
+        shown = [each.replace(_AS_TEXT, "") for each in (text, *choices)]
+        return Reading(shown[0], tuple(shown[1:]), question, prompt.shots)
+
+    def in_chat(self, messages: Sequence[dict[str, str]], opening: bool = True) -> str:
+        """For `encode`. With `opening`, it ends where the assistant's next turn begins."""
+        turns = [turn | {"content": self._guard(turn["content"])} for turn in messages]
+        try:
+            text: str = self.tokenizer.apply_chat_template(
+                turns,
+                chat_template=_FIXED_DATE + self.tokenizer.get_chat_template(),
+                tokenize=False,
+                add_generation_prompt=opening,
+                enable_thinking=False,  # the label must be what comes next
+            )
+        except (TemplateError, TypeError, ValueError) as error:
+            raise UserError(f"The model's chat template fails ({error}). Add --no-chat.") from error
+        return text
+
+    def question(self, text: str, choices: Sequence[str]) -> Question:
+        ids = self.encode(text)
+        if self.encoder_decoder:
+            return Question.of(self.dressed(ids), [self.encode(each) for each in choices])
+        # A choice can change only the last few tokens, so a long text need not be read again.
+        tail, taken, tokens = self._join(text[-_TAIL:], choices)
+        if tail[-taken - _MARGIN :] != ids[-taken - _MARGIN :]:
+            _, taken, tokens = self._join(text, choices)
+        context = self.dressed(ids)[: -taken or None]
+        return Question.of(context or self.lead, tokens)
+
+    def _join(self, text: str, choices: Sequence[str]) -> tuple[list[int], int, list[list[int]]]:
+        """The text's tokens, how many of the last merge with a choice, and what follows the rest.
+
+        All choices are scored from the same point, or their scores could not be compared.
+        """
+        ids, joined = self.encode(text), [self.encode(text + choice) for choice in choices]
+        shared = min(common_length(ids, each[:-1]) for each in joined)
+        return ids, len(ids) - shared, [each[shared:] for each in joined]
+
+    def encode(self, text: str) -> list[int]:
+        if text in self._encoded:
+            return self._encoded[text]
+        encode = partial(self.tokenizer.encode, add_special_tokens=False, verbose=False)
+        if _AS_TEXT not in text:
+            return list(encode(text))
+        pieces = enumerate(self._special.split(text))
+        return [
+            token
+            for number, piece in pieces
+            for token in encode(piece.replace(_AS_TEXT, ""), split_special_tokens=number % 2 == 0)
+        ]
+
+    def _guard(self, text: str) -> str:
+        return self._special.sub(lambda found: found[0][0] + _AS_TEXT + found[0][1:], text)
+
+    @cached_property
+    def _special(self) -> re.Pattern[str]:
+        added = self.tokenizer.added_tokens_decoder.values()
+        spellings = sorted((each.content for each in added if each.special), key=len, reverse=True)
+        return re.compile(f"({'|'.join(map(re.escape, spellings)) or '(?!)'})")
+
+    @cached_property
+    def around(self) -> tuple[list[int], list[int]]:
+        """The special tokens that the tokenizer puts before and after any text."""
+        bare, dressed = self.encode("a"), self.tokenizer.encode("a")
+        start = next(n for n in range(len(dressed) + 1) if dressed[n : n + len(bare)] == bare)
+        return dressed[:start], dressed[start + len(bare) :]
+
+
+def _fitted(prompt: Prompt, read: Callable[[Prompt], Read], fits: Callable[[Read], bool]) -> Read:
+    """With the most examples that fit, or else with none."""
+    if fits(whole := read(prompt)):
+        return whole
+    counts = range(prompt.shots)
+    too_many = bisect_left(counts, True, key=lambda count: not fits(read(prompt.cut_to(count))))
+    return read(prompt.cut_to(max(0, too_many - 1)))
+
+
+@shared
+def open_reader(
+    model: str, chat: bool | None = None, context: int | None = None, trusted: bool = False
+) -> Reader:
+    """Loads no weights. `chat` is by default on wherever there is a template."""
+    from transformers import AutoConfig, AutoTokenizer
+
+    with loading(model):
+        config = AutoConfig.from_pretrained(model, trust_remote_code=trusted)
+        tokenizer = AutoTokenizer.from_pretrained(model, trust_remote_code=trusted)
+    if not tokenizer.encode("a", add_special_tokens=False):
+        raise UserError(f"{model}: has no tokenizer. Save one beside it with save_pretrained.")
+    if chat and not tokenizer.chat_template:
+        raise UserError(f"{model}: has no chat template. Leave out --chat.")
+    stated = [getattr(config.get_text_config(), key, None) for key in _LENGTH_KEYS]
+    # Without a table of positions (T5, BLOOM, Mamba), a length is only what it was trained on.
+    most = stated[0] or stated[1]
+    usual = next(filter(None, [*stated, tokenizer.model_max_length]), NO_LIMIT)
+    return Reader(
+        tokenizer,
+        bool(tokenizer.chat_template) if chat is None else chat,
+        min(context or usual, most or NO_LIMIT),
+        config.is_encoder_decoder,
+        stretches=not most,
+    )

@@ -1,1 +1,0 @@
-"""The stored runs of a project, compared: as tables, plots and files."""

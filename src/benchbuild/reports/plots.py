@@ -1,0 +1,155 @@
+"""The leaderboard's plots, laid out for the SVG that its template draws."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from math import ceil, floor, log10
+from typing import NamedTuple
+
+from benchbuild.reports.leaderboard import Mean, Standings
+from benchbuild.reports.systems import System, names_of
+from benchbuild.reports.tables import points
+from benchbuild.reports.task_results import Contest
+
+LEFT, RIGHT, TOP, BOTTOM = 46, 520, 14, 280
+_RULES = {"human": "human", "encoder": "best encoder", "majority": "majority"}
+
+
+class Dot(NamedTuple):
+    x: float
+    score: Mean
+    name: str
+    colour: int
+    number: int = 0  # by which the key names it
+
+
+@dataclass(frozen=True)
+class Plot:
+    title: str
+    axis: str
+    ticks: Mapping[float, str]
+    dots: list[Dot]
+    lines: list[tuple[int, list[tuple[float, float]]]]  # each after its colour
+    key: list[tuple[int, str]]
+    rules: Mapping[str, float]  # across the plot, by name
+
+    def x(self, value: float) -> float:
+        first, last = min(self.ticks), max(self.ticks)
+        share = (value - first) / (last - first) if last > first else 0.5
+        return round(LEFT + 16 + share * (RIGHT - LEFT - 32), 1)
+
+    def y(self, value: float) -> float:
+        low, high = self.levels[0], self.levels[-1]
+        return round(BOTTOM - (100 * value - low) / (high - low) * (BOTTOM - TOP), 1)
+
+    @property
+    def levels(self) -> range:
+        values = [100 * v for v in (*self.rules.values(), *(v for d in self.dots for v in d.score))]
+        step = 10 if max(values) - min(values) > 30 else 5
+        low = floor(min(values) / step) * step
+        return range(low, max(ceil(max(values) / step) * step, low + step) + 1, step)
+
+    @property
+    def rule_labels(self) -> list[tuple[str, float]]:
+        """Each rule's name and height, pushed apart where two would overlap."""
+        labels: list[tuple[str, float]] = []
+        for name, value in sorted(self.rules.items(), key=lambda rule: -rule[1]):
+            labels.append((name, max(self.y(value), labels[-1][1] + 13 if labels else 0)))
+        return labels
+
+
+def pareto_front(dots: Iterable[Dot]) -> list[Dot]:
+    """Those that no other model of their size or less does as well as."""
+    front: list[Dot] = []
+    for dot in sorted(dots, key=lambda dot: (dot.x, -dot.score.value)):
+        if not front or dot.score.value > front[-1].score.value:
+            front.append(dot)
+    return front
+
+
+def short_size(parameters: float) -> str:
+    power = min(4, int(log10(parameters)) // 3)
+    return f"{parameters / 1000**power:.3g}{' kMBT'[power]}".strip()
+
+
+def plots(standings: Standings, contest: Contest | None = None) -> list[Plot]:
+    """Of one contest, or of the mean over the tasks."""
+    if contest is None:
+        scores = {s: mean for s in standings.systems if (mean := standings.mean(s))}
+    else:
+        entries = [*contest.rivals, *filter(None, [contest.human])]
+        scores = {e.system: Mean(e.score, *e.interval) for e in entries}
+    rules = {
+        name: max(found)
+        for kind, name in _RULES.items()
+        if (found := [score.value for system, score in scores.items() if system.kind == kind])
+    }
+    metric = standings.metric_name(contest)
+    subject = (
+        f"{contest.name if contest else 'Mean'}: {metric if metric.isupper() else metric.lower()}"
+    )
+    drawn = (_by_size(subject, standings, scores, rules), _by_depth(subject, scores, rules))
+    return [plot for plot in drawn if plot]
+
+
+def _by_size(
+    subject: str, standings: Standings, scores: Mapping[System, Mean], rules: Mapping[str, float]
+) -> Plot | None:
+    best: dict[str, tuple[System, int]] = {}  # a dot for each model, at its best settings
+    for system in sorted(scores, key=lambda system: -scores[system].value):
+        if size := standings.sizes[system]:
+            best.setdefault(system.model, (system, size))
+    if not best:
+        return None
+    dots = [
+        Dot(log10(size), scores[s], standings.names[s], int(s.kind != "encoder"), number)
+        for number, (s, size) in enumerate(sorted(best.values(), key=lambda pair: pair[1]), 1)
+    ]
+    powers = range(floor(dots[0].x), floor(dots[-1].x) + 2)
+    front = [(dot.x, dot.score.value) for dot in pareto_front(dots)]
+    key = [
+        (d.colour, f"{d.number}. {d.name}, {short_size(10**d.x)}: {points(d.score.value)}")
+        for d in dots
+    ]
+    return Plot(
+        f"{subject} against model size",
+        "Parameters",
+        {power: short_size(10**power) for power in powers},
+        dots,
+        [(2, _steps(front, powers[-1]))],
+        [*key, (2, "Pareto front")],
+        rules,
+    )
+
+
+def _steps(front: Sequence[tuple[float, float]], end: float) -> list[tuple[float, float]]:
+    ends = [*(x for x, _ in front[1:]), end]
+    return [corner for (x, y), to in zip(front, ends, strict=True) for corner in ((x, y), (to, y))]
+
+
+def _by_depth(
+    subject: str, scores: Mapping[System, Mean], rules: Mapping[str, float]
+) -> Plot | None:
+    series: defaultdict[System, dict[int, Mean]] = defaultdict(dict)
+    for system, score in scores.items():
+        if depth := dict(system.settings).get("freeze"):
+            layers = int(depth) if depth.isdecimal() else {"none": -1}.get(depth, 0)
+            series[system.without("freeze")][layers] = score
+    varied = {system: own for system, own in sorted(series.items()) if len(own) > 1}
+    if not varied:
+        return None
+    names = names_of(varied)
+    dots = [
+        Dot(depth, score, names[system], colour)
+        for colour, (system, own) in enumerate(varied.items())
+        for depth, score in sorted(own.items())
+    ]
+    return Plot(
+        f"{subject} against frozen depth",
+        "Frozen: nothing, the embeddings, or also this many layers",
+        {dot.x: {-1: "none", 0: "emb."}.get(int(dot.x), str(dot.x)) for dot in dots},
+        dots,
+        [(n, [(d.x, d.score.value) for d in dots if d.colour == n]) for n in range(len(varied))],
+        list(enumerate(names[system] for system in varied)),
+        {name: value for name, value in rules.items() if name != _RULES["encoder"]},
+    )

@@ -1,0 +1,131 @@
+"""What stands in a row of the report: the runs that differ only in their task and seed."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from benchbuild.baselines.external_predictions import read_size
+from benchbuild.core.items import digest
+from benchbuild.project.folders import Project
+from benchbuild.project.runs import Run, load_runs
+from benchbuild.reports.local_names import model_name, setting_value
+
+KINDS = ("majority", "linear", "encoder", "llm", "other", "human")
+_ONE_ROW = {"majority": "Majority", "linear": "Linear", "human": "Human"}
+_ALWAYS_TOLD = ("method", "shots", "freeze")
+_SIZE_IN_NAME = re.compile(r"(?<![a-z\d.])\d+(\.\d+)?[mb](?![a-z\d])", re.IGNORECASE)
+
+
+@dataclass(frozen=True, order=True)
+class System:
+    kind: str
+    model: str
+    settings: tuple[tuple[str, str], ...] = ()
+
+    @classmethod
+    def of(cls, run: Run, *, by_prompt: bool = False) -> "System":
+        if run.baseline in _ONE_ROW:
+            return cls(run.baseline, _ONE_ROW[run.baseline])
+        kind = {"finetune": "encoder"}.get(run.baseline, run.details.get("kind", run.baseline))
+        given = run.model or run.baseline
+        model = model_name(given, project_of(run).root)
+        settings = (
+            run.settings
+            | {
+                "folder": digest(given)[:4] if model != given else None,  # two may end alike
+                "limit": None,
+                "revision": (run.revision or "")[:8] or None,
+                "prompt": (run.prompt_hash or "")[:8] if by_prompt else None,
+                "made": "elsewhere" if run.baseline == "elsewhere" else None,
+            }
+        )
+        pairs = sorted((k, setting_value(k, str(v))) for k, v in settings.items() if v is not None)
+        return cls(kind if kind in KINDS else "other", model, tuple(pairs))
+
+    def without(self, setting: str) -> "System":
+        return System(self.kind, self.model, tuple(p for p in self.settings if p[0] != setting))
+
+
+def project_of(run: Run) -> Project:
+    return Project.around(Path(run.predictions).parent) or Project(Path())
+
+
+def kinds_of_models(project: Project) -> dict[str, str]:
+    """A model is of one kind in all tasks, though only one of its runs may say which."""
+    kinds = defaultdict(set)
+    for run in (run for task in project.tasks() for run in load_runs(task) if run.model):
+        system = System.of(run)
+        kinds[system.model].add(system.kind)
+    return {model: min(own, key=KINDS.index) for model, own in kinds.items()}
+
+
+def by_system(runs: Sequence[Run]) -> dict[System, list[Run]]:
+    """One task's runs. Of two with one seed, the one on more items counts, then the newer."""
+    scored = next((run for run in runs if run.baseline == "elsewhere"), None)
+    kinds = kinds_of_models(project_of(scored)) if scored else {}
+
+    def system_of(run: Run, by_prompt: bool = False) -> System:
+        system = System.of(run, by_prompt=by_prompt)
+        kind = kinds.get(system.model) if run.baseline == "elsewhere" else None
+        return replace(system, kind=kind or system.kind)
+
+    prompts = defaultdict(set)
+    for run in runs:
+        prompts[system_of(run), run.seed, run.items].add(run.prompt_hash)
+    reworded = {system for (system, *_), hashes in prompts.items() if len(hashes) > 1}
+    seeds: defaultdict[System, dict[object, Run]] = defaultdict(dict)
+    for run in sorted(runs, key=lambda run: (run.items, _version(run), run.signature)):
+        system = system_of(run, by_prompt=system_of(run) in reworded)
+        as_long = {seed: other for seed, other in seeds[system].items() if other.items == run.items}
+        seeds[system] = as_long | {run.seed: run}
+    return {system: list(each.values()) for system, each in seeds.items()}
+
+
+def _version(run: Run) -> list[int]:
+    return [int(part) for part in re.findall(r"\d+", run.versions.get("benchbuild", ""))]
+
+
+def names_of(systems: Iterable[System]) -> dict[System, str]:
+    """The model, and as much of the settings as tells its rows apart."""
+    families = defaultdict(list)
+    for system in dict.fromkeys(systems):
+        families[model_name(system.model)].append(system)
+    short = [re.sub(r"^[\w.-]+/(?=[\w.-]+$)", "", model) for model in families]  # no owner
+    names = {}
+    for (model, family), name in zip(families.items(), short, strict=True):
+        shared = set.intersection(*(set(system.settings) for system in family))
+        for system in family:
+            told = [p for p in system.settings if p not in shared or p[0] in _ALWAYS_TOLD]
+            details = ", ".join(filter(None, (_worded(*pair) for pair in told)))
+            names[system] = (name if short.count(name) == 1 else model) + (
+                f" ({details})" if details else ""
+            )
+    return names
+
+
+def _worded(setting: str, value: str) -> str:
+    match setting, value:
+        case "shots", _:
+            return f"{value}-shot"
+        case ("freeze", "none") | ("examples", "first"):
+            return ""
+        case "method", _:
+            return value
+        case "freeze", _:
+            return f"{value} frozen"
+        case _, "True":
+            return setting
+        case _, "False":
+            return f"no {setting}"
+    return f"{setting.replace('_', ' ')} {value}"
+
+
+def size_of(system: System, runs: Sequence[Run], given: Mapping[str, str | float]) -> int | None:
+    """The number of parameters: as the team gives it, as a run counted it, or as the name says."""
+    counted = (run.details.get("parameters") for run in runs)
+    named = _SIZE_IN_NAME.search(system.model)
+    stated = [given.get(system.model), *(given.get(run.model or "") for run in runs)]
+    size = next(filter(None, [*stated, *counted]), named and named[0])
+    return read_size(size) if size else None

@@ -1,0 +1,1 @@
+"""Metrics, their intervals and tests, and the record of a run."""

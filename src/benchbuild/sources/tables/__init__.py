@@ -1,0 +1,1 @@
+"""Tables in any format: delimited text, spreadsheets, JSON and Parquet."""

@@ -1,0 +1,1 @@
+"""Training loops, checkpoints, adapters and several processes."""

@@ -1,0 +1,225 @@
+"""Two ways from numbered sequences to logits, which give the same training."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from typing import Protocol
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from benchbuild.core.progress import Progress
+from benchbuild.models.encoder_tokens import Tokens
+from benchbuild.models.fast.dropout import Dropout
+from benchbuild.models.fast.encoder_forward import Architecture, Model
+from benchbuild.models.fast.probe import agrees
+from benchbuild.models.fast.sequence_packing import Pack
+
+MOST_FROZEN_BYTES = 2**30  # sequences past this go through the frozen layers at every use
+LEAST_WIDTH = 8  # of a padded batch. CANINE and Funnel pool their tokens, and fail on fewer.
+TOKENS_FROZEN_AT_ONCE = {"cpu": 1024, "mps": 1024, "cuda": 8192}
+
+
+class Classifier(Protocol):
+    model: Model
+    sequences: Sequence[Tokens]
+
+    def __call__(self, numbers: Sequence[int], noise: int | None = None) -> Tensor:
+        """A row of logits for each sequence. `noise` seeds the dropout, which is otherwise off."""
+
+    def size(self, numbers: Sequence[int]) -> int:
+        """How many tokens a pass over these sequences computes."""
+
+
+@cache
+def uses_bf16(device: torch.device) -> bool:
+    """Never fp16, in which mDeBERTa's loss turns NaN."""
+    return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+
+
+def _precision(device: torch.device) -> AbstractContextManager[object]:
+    return torch.autocast("cuda", torch.bfloat16) if uses_bf16(device) else nullcontext()
+
+
+def _round_up_length(length: int) -> int:
+    """To 64, 96, 128, 192, 256 and so on."""
+    power = max(64, 1 << (length - 1).bit_length())
+    return power * 3 // 4 if 64 < length <= power * 3 // 4 else power
+
+
+def padded(model: Model, sequences: Sequence[Tokens]) -> dict[str, Tensor]:
+    """The arguments of transformers' own forward pass."""
+
+    def pad(rows: Iterable[np.ndarray], value: int = 0) -> Tensor:
+        tensors = [torch.from_numpy(row).long() for row in rows]
+        batch = nn.utils.rnn.pad_sequence(tensors, True, value)
+        lacking = max(0, LEAST_WIDTH - batch.shape[1])
+        return nn.functional.pad(batch, (0, lacking), value=value).to(model.device)
+
+    batch = {
+        "input_ids": pad((each.ids for each in sequences), model.config.pad_token_id),
+        "attention_mask": pad(np.ones(len(each)) for each in sequences),
+    }
+    if _has_types(model):
+        batch["token_type_ids"] = pad(each.types for each in sequences)
+    return batch
+
+
+def _has_types(model: Model) -> bool:
+    return getattr(model.config, "type_vocab_size", 0) > 1
+
+
+@dataclass
+class PlainClassifier:
+    """transformers' own forward pass, on padded batches. It suits any architecture."""
+
+    model: Model
+    sequences: Sequence[Tokens]
+
+    def __call__(self, numbers: Sequence[int], noise: int | None = None) -> Tensor:
+        self.model.train(noise is not None)
+        if noise is not None:
+            torch.manual_seed(noise + numbers[0])
+        with _precision(self.model.device):
+            output = self.model(**padded(self.model, [self.sequences[n] for n in numbers]))
+        logits: Tensor = output.logits.float()
+        return logits
+
+    def size(self, numbers: Sequence[int]) -> int:
+        return len(numbers) * max(len(self.sequences[n]) for n in numbers)
+
+
+@dataclass
+class FrozenStates:
+    """What the frozen layers give for each sequence. It outlives epochs, seeds and depths."""
+
+    depth: int = 0
+    states: dict[int, Tensor] = field(default_factory=dict)
+
+
+@dataclass
+class PackedClassifier:
+    """No padding, frozen layers computed once, and the last layer only where the head reads it."""
+
+    model: Model
+    sequences: Sequence[Tokens]
+    architecture: Architecture
+    frozen: FrozenStates = field(default_factory=FrozenStates)
+    _even_packs: dict[tuple[int, int], Pack] = field(default_factory=dict)  # by shape
+
+    def __call__(self, numbers: Sequence[int], noise: int | None = None) -> Tensor:
+        pack = self._pack(numbers, noise)
+        with _precision(self.model.device):
+            return self._classify(self._inputs(numbers), pack)
+
+    def fixed_shape(
+        self, numbers: Sequence[int], noise: int
+    ) -> tuple[Callable[..., Tensor], tuple[Tensor, Tensor]]:
+        """The same as a function and its inputs, padded to one of a few lengths for CUDA graphs."""
+        device, lengths = self.model.device, [len(self.sequences[n]) for n in numbers]
+        length = min(_round_up_length(max(lengths)), self._longest)
+        drop = Dropout.of(noise, [(numbers[0], length)], device)
+        if (shape := (len(numbers), length)) not in self._even_packs:
+            self._even_packs[shape] = Pack([length] * len(numbers), device, drop)
+        starts, places = np.cumsum([0, *lengths[:-1]])[:, None], np.arange(length)
+        lasts = np.array(lengths)[:, None] - 1
+        rows = torch.from_numpy((starts + np.minimum(places, lasts)).ravel()).to(device)
+        padding = torch.from_numpy(places > lasts).to(device)
+
+        def classify(inputs: Tensor, padding: Tensor) -> Tensor:
+            with _precision(device):
+                return self._classify(inputs, self._even_packs[shape].with_padding(padding))
+
+        with _precision(device):
+            return classify, (self._inputs(numbers)[rows], padding)
+
+    @cached_property
+    def _longest(self) -> int:
+        return max(map(len, self.sequences))
+
+    def _inputs(self, numbers: Sequence[int]) -> Tensor:
+        """A row for each token: its state after the frozen layers, or else its id and type."""
+        return self._frozen_states(numbers) if self.frozen.depth else self._ids(numbers)
+
+    def _classify(self, inputs: Tensor, pack: Pack) -> Tensor:
+        layers = self.model.config.num_hidden_layers
+        states = inputs if self.frozen.depth else self._embed(inputs, pack)
+        states = self._climb(states, pack, range(self.frozen.depth, layers - 1))
+        if self.architecture.reads_first_token:
+            pack.narrow()
+        if self.frozen.depth < layers:
+            states = self._climb(states, pack, [layers - 1])
+        else:
+            states = pack.wanted(states)
+        return self.architecture.head(self.model, states, pack).float()
+
+    def size(self, numbers: Sequence[int]) -> int:
+        return sum(len(self.sequences[n]) for n in numbers)
+
+    @torch.no_grad()
+    def freeze_to(self, depth: int, progress: Progress) -> None:
+        """Take the stored states to this depth, from the last one if that was shallower."""
+        frozen = self.frozen
+        room = MOST_FROZEN_BYTES // (4 * self.model.config.hidden_size)
+        if depth < frozen.depth:
+            frozen.depth, frozen.states = 0, {}
+        if depth == frozen.depth:
+            return
+        for numbers in self._chunks(room):
+            pack = self._pack(numbers)
+            with _precision(self.model.device):
+                states = self._climb(self._frozen_states(numbers), pack, range(frozen.depth, depth))
+            frozen.states.update(zip(numbers, torch.split(states, pack.lengths), strict=True))
+            progress("frozen layers", numbers[-1] + 1, len(self.sequences))
+        frozen.depth = depth
+
+    def _chunks(self, room: int) -> Iterator[list[int]]:
+        ends = np.cumsum([len(each) for each in self.sequences])
+        chunks = ends[ends <= room] // TOKENS_FROZEN_AT_ONCE[self.model.device.type]
+        for numbers in np.split(np.arange(len(chunks)), np.flatnonzero(np.diff(chunks)) + 1):
+            if len(numbers):
+                yield numbers.tolist()
+
+    def _frozen_states(self, numbers: Sequence[int]) -> Tensor:
+        stored, fresh = self.frozen.states, {}
+        if missing := [n for n in numbers if n not in stored]:
+            pack = self._pack(missing)
+            states = self._embed(self._ids(missing), pack)
+            states = self._climb(states, pack, range(self.frozen.depth))
+            fresh = dict(zip(missing, torch.split(states, pack.lengths), strict=True))
+        return torch.cat([stored[n] if n in stored else fresh[n] for n in numbers])
+
+    def _pack(self, numbers: Sequence[int], noise: int | None = None) -> Pack:
+        lengths, device = [len(self.sequences[n]) for n in numbers], self.model.device
+        if noise is None:
+            return Pack(lengths, device, Dropout())
+        return Pack(
+            lengths, device, Dropout.of(noise, list(zip(numbers, lengths, strict=True)), device)
+        )
+
+    def _ids(self, numbers: Sequence[int]) -> Tensor:
+        ids = np.concatenate([self.sequences[n].ids for n in numbers])
+        types = np.concatenate([self.sequences[n].types for n in numbers]) * _has_types(self.model)
+        return torch.from_numpy(np.stack([ids, types], 1)).to(self.model.device, torch.long)
+
+    def _embed(self, ids: Tensor, pack: Pack) -> Tensor:
+        return self.architecture.embed(self.model, ids[:, 0], ids[:, 1], pack)
+
+    def _climb(self, states: Tensor, pack: Pack, layers: Iterable[int]) -> Tensor:
+        for number in layers:
+            states = self.architecture.layer(self.model, number, states, pack)
+        return states
+
+
+def packing_agrees(model: Model, architecture: Architecture, sequences: Sequence[Tokens]) -> bool:
+    """Try the longest and the shortest both ways, in fp32, where rounding hides least."""
+    sample = [max(sequences, key=len), min(sequences, key=len)]
+    packed = PackedClassifier(model, sample, architecture)
+    pack = Pack([*map(len, sample)], model.device, Dropout())
+    return agrees(
+        model,
+        lambda: packed._classify(packed._ids([0, 1]), pack),
+        lambda: torch.cat([model(**padded(model, [each])).logits for each in sample]),
+    )

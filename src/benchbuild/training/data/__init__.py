@@ -1,0 +1,1 @@
+"""From corpora and dialogues to tokenized training examples."""

@@ -1,0 +1,69 @@
+"""The examples on the shelf: those that are held out, and the mix that is trained on."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from math import ceil
+
+import numpy as np
+from numpy.typing import NDArray
+
+from benchbuild.core.errors import UserError
+from benchbuild.training.config import MOST_REPEATS, Adapting
+from benchbuild.training.data.sources import Part
+from benchbuild.training.data.token_store import Shelf, Sized
+from benchbuild.training.data.unimax import draw, unimax
+
+HELD_SHARE, MOST_HELD = 0.03, 100  # of a part's examples, on which the loss is measured
+
+
+@dataclass
+class Material:
+    shelf: Shelf
+    guarded_items: int
+    notes: list[str] = field(default_factory=list)
+    parts: list[Part] = field(default_factory=list)
+    usable: list[NDArray[np.intp]] = field(default_factory=list)  # by part, its examples' numbers
+    held_out: dict[str, Sequence[int]] = field(default_factory=dict)
+
+    def add(self, part: Part, examples: Iterable[Sized]) -> None:
+        numbers = self.shelf.extend(examples)
+        if not numbers:
+            lost = {"hold validation or test text": part.removed, **part.dropped}
+            reasons = "".join(f", {count:,} {why}" for why, count in lost.items() if count)
+            raise UserError(
+                f"{part.name}: nothing is left to learn from. "
+                f"{part.read:,} {part.unit} were read{reasons}."
+            )
+        # Not by the run's seed: all runs on a text, and both ways of a pair, hold out the same.
+        order = np.random.default_rng(0).permutation(numbers)
+        held = min(ceil(HELD_SHARE * len(order)), MOST_HELD, len(order) - 1)
+        if held:
+            self.held_out[part.name] = order[:held].tolist()
+        self.parts.append(part)
+        self.usable.append(np.sort(order[held:]))
+        part.characters = round(self._sizes(self.usable[-1]).sum())
+
+    def mix(self, settings: Adapting) -> list[int]:
+        """One epoch's examples. Under a budget there is one, and it holds all the repeats."""
+        chosen = self.usable
+        if settings.budget:
+            shares = self._shares(settings.budget, settings)
+            chosen = [
+                numbers[draw(self._sizes(numbers), share, settings.seed)]
+                for numbers, share in zip(self.usable, shares, strict=True)
+            ]
+        for part, numbers in zip(self.parts, chosen, strict=True):
+            part.trained = round(self._sizes(numbers).sum())
+        if not any(map(len, chosen)):
+            raise UserError("--budget is less than one sequence. Raise it, or lower --max-length.")
+        return [int(number) for number in np.concatenate(chosen)]
+
+    def _shares(self, budget: int, settings: Adapting) -> list[float]:
+        """Beside corpora, parallel text has a share of its own, and is not repeated."""
+        sizes = [float(self._sizes(numbers).sum()) for numbers in self.usable]
+        main = sum(part.unit == "paragraphs" for part in self.parts) or len(sizes)
+        side = unimax(sizes[main:], budget * settings.parallel_share, 1)
+        return unimax(sizes[:main], budget - sum(side), settings.epochs or MOST_REPEATS) + side
+
+    def _sizes(self, numbers: NDArray[np.intp]) -> NDArray[np.float64]:
+        return np.frombuffer(self.shelf.characters)[numbers]

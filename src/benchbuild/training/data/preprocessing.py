@@ -1,0 +1,154 @@
+"""Each source read, sifted and tokenised. What is left out is counted."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from random import Random
+
+from benchbuild.core.errors import UserError
+from benchbuild.core.progress import Progress
+from benchbuild.curate.decontamination import LeakFilter
+from benchbuild.curate.fingerprints import Fingerprint, passage_key
+from benchbuild.models.tokenization import Reader
+from benchbuild.sources.instruction_data import Turns, read_dialogues
+from benchbuild.sources.parallel import Pair, Sides, read_parallel
+from benchbuild.text.language import Language
+from benchbuild.text.normalise import fold
+from benchbuild.text.words import words
+from benchbuild.training.data.data_mix import Material
+from benchbuild.training.data.running_text import Cutter, Piece, sifted
+from benchbuild.training.data.sources import Parallel, Part, Sources
+from benchbuild.training.data.token_store import Shelf, Sized
+from benchbuild.training.objectives.sft import MOST_BLEU, Chats, is_copy
+
+COPIED, TOO_LONG = f"copy their source (BLEU above {MOST_BLEU})", "are longer than --max-length"
+# As a translation task asks by default, so that a model is tuned on what it will be asked.
+REQUEST = "Translate the {0} text into {1}. Give only the translation.\n\n{0}: {2}\n{1}:"
+IN_RUNNING_TEXT = (
+    "{0}: {2}\n{1}: {3}",
+    REQUEST + " {3}",
+    "{2}\nIn {1}: {3}",
+    "The {0} text\n{2}\nreads in {1}\n{3}",
+)
+
+
+@dataclass(frozen=True)
+class Gatherer:
+    sources: Sources
+    leak_filter: LeakFilter
+    reader: Reader
+    length: int
+    progress: Progress
+
+    def gather(self, path: Path) -> Material:
+        material = Material(Shelf(path), len(self.leak_filter.items))
+        for part, examples in self._running_text() if self.sources.corpora else self._dialogues():
+            taken = sum(each.name.split(" #")[0] == part.name for each in material.parts)
+            part.name += f" #{taken + 1}" if taken else ""
+            material.add(part, examples)
+        funnel = self.sources.reading.funnel
+        material.notes += [f"Passed over: {n:,} {what}." for what, n in funnel.dropped.items()]
+        material.notes += funnel.notes
+        return material
+
+    def _running_text(self) -> Iterator[tuple[Part, Iterator[Sized]]]:
+        cutter = Cutter(self.reader, self.length)
+        pairs = [self._pairs(each) for each in self.sources.parallel]  # so that faults show early
+        for corpus in self.sources.corpora:
+            language = corpus.language
+            reading = replace(self.sources.reading, script=language.script, progress=self.progress)
+            part = Part(language.code, "paragraphs")
+            yield (
+                part,
+                cutter.sequences(sifted(corpus.paths, reading, self.leak_filter, part), part),
+            )
+        for parallel, (part, kept) in zip(self.sources.parallel, pairs, strict=True):
+            yield part, cutter.sequences(_worded(parallel, kept), part)
+
+    def _dialogues(self) -> Iterator[tuple[Part, Iterable[Sized]]]:
+        chats = Chats(self.reader, self.length)
+        for path in dict.fromkeys(self.sources.chats):
+            part = Part(path.name, "dialogues")
+            yield part, self._instructions(path, chats, part)
+        for parallel in self.sources.parallel:
+            yield from self._translations(parallel, chats)
+
+    def _translations(self, parallel: Parallel, chats: Chats) -> list[tuple[Part, list[Sized]]]:
+        """A part for each direction, of the same pairs."""
+        part, pairs = self._pairs(parallel)
+        kept = []
+        for done, pair in enumerate(pairs):
+            self.progress(f"Reading {part.name}", done, len(pairs))
+            ways = [_sized(chats, _asked(*way))[0] for way in _both_ways(parallel, pair)]
+            if is_copy([pair.own], [pair.other]):
+                part.drop(COPIED)
+            elif not all(ways):
+                part.drop(TOO_LONG)
+            else:
+                kept.append(ways)
+        back = Part(f"{parallel.other.code}-{parallel.own.code}", "pairs")
+        return [(each, [ways[n][0] for ways in kept]) for n, each in enumerate((part, back))]
+
+    def _instructions(self, path: Path, chats: Chats, part: Part) -> Iterator[Sized]:
+        for place, turns, original in read_dialogues(path, self.progress):
+            part.read += 1
+            texts = [turn["content"] for turn in turns]
+            if all(turn["role"] != "assistant" for turn in turns[1:]):
+                part.drop("have no answer, or need more than text")
+            elif self.leak_filter.is_leak(Fingerprint([*texts, *original])):
+                part.removed += 1
+            elif is_copy([turn["content"] for turn in turns if turn["role"] != "system"], original):
+                part.drop(COPIED)
+            else:
+                try:
+                    examples, whole = _sized(chats, turns)
+                except UserError as error:
+                    raise UserError(
+                        f"{place}: the model's chat template refuses it ({error.__cause__})."
+                    ) from error
+                if not whole:
+                    part.drop("lost their last turns to --max-length" if examples else TOO_LONG)
+                yield from examples
+
+    def _pairs(self, parallel: Parallel) -> tuple[Part, list[Pair]]:
+        sides = Sides(parallel.own, parallel.other, vocabulary(self.leak_filter, parallel.own))
+        pairs = read_parallel(parallel.paths, sides)
+        is_leak = self.leak_filter.is_leak
+        kept = [p for p in pairs if not is_leak(Fingerprint([p.own, p.other], passage_key(p.line)))]
+        name = f"{parallel.own.code}-{parallel.other.code}"
+        return Part(name, "pairs", len(pairs), len(pairs) - len(kept)), kept
+
+
+def vocabulary(leak_filter: LeakFilter, language: Language) -> set[str]:
+    """The words of the language's tasks, which tell the sides of a parallel text apart."""
+    return {
+        word
+        for task, record in leak_filter.items
+        # A task that asks for a text, as translation does, holds two languages.
+        if task.language.code == language.code and task.type.output != "text"
+        for text in task.type.texts
+        for word in words(fold(str(record.fields.get(text.name, ""))))
+    }
+
+
+def _both_ways(parallel: Parallel, pair: Pair) -> list[tuple[str, str, str, str]]:
+    own, other = parallel.own.name, parallel.other.name
+    return [(own, other, pair.own, pair.other), (other, own, pair.other, pair.own)]
+
+
+def _worded(parallel: Parallel, pairs: Iterable[Pair]) -> Iterator[Piece]:
+    rng = Random(0)
+    for pair in pairs:
+        way = rng.choice(_both_ways(parallel, pair))
+        yield Piece(rng.choice(IN_RUNNING_TEXT).format(*way), opens=True)
+
+
+def _asked(*way: str) -> Turns:
+    request = {"role": "user", "content": REQUEST.format(*way)}
+    return [request, {"role": "assistant", "content": way[-1]}]
+
+
+def _sized(chats: Chats, turns: Turns) -> tuple[list[Sized], bool]:
+    examples, whole = chats.examples(turns)
+    characters = sum(len(turn["content"]) for turn in turns)
+    return [(example, characters / len(examples)) for example in examples], whole

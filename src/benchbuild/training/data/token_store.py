@@ -1,0 +1,44 @@
+"""Tokenised examples in a file, so that a corpus of any size takes a few bytes of memory each."""
+
+from array import array
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from hashlib import blake2b, file_digest
+from pathlib import Path
+
+import numpy as np
+
+from benchbuild.training.objectives.base import Example
+
+Sized = tuple[Example, float]  # and how many characters of text it holds
+
+
+@dataclass
+class Shelf:
+    """A token that bears no loss is stored as its complement."""
+
+    path: Path
+    ends: "array[int]" = field(default_factory=lambda: array("q", [0]))
+    characters: "array[float]" = field(default_factory=lambda: array("d"))
+
+    def __post_init__(self) -> None:
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        self.path.write_bytes(b"")
+
+    def extend(self, examples: Iterable[Sized]) -> range:
+        first = len(self.characters)
+        with self.path.open("ab") as file:
+            for (tokens, scored, _), characters in examples:
+                file.write(np.where(scored, tokens, ~tokens).astype(np.int32).tobytes())
+                self.ends.append(self.ends[-1] + len(tokens))
+                self.characters.append(characters)
+        return range(first, len(self.characters))
+
+    def example(self, number: int) -> Example:
+        start, end = self.ends[number : number + 2]
+        stored = np.fromfile(self.path, np.int32, end - start, offset=4 * start)
+        return Example(np.maximum(stored, ~stored), stored >= 0, number)
+
+    def hash(self) -> str:
+        with self.path.open("rb") as file:
+            return file_digest(file, blake2b).hexdigest()

@@ -1,0 +1,69 @@
+"""The device, and the other processes that `accelerate launch` or torchrun started."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import TypeVar
+
+import torch
+from accelerate import PartialState
+from accelerate.utils import broadcast_object_list
+from torch import Tensor
+
+from benchbuild.core.errors import UserError
+from benchbuild.models.lookup import pick_device
+
+Value = TypeVar("Value")
+PATIENCE = timedelta(days=2)  # the others wait while the first reads a corpus
+
+
+@dataclass(frozen=True)
+class Processes:
+    """Each takes its share of every batch."""
+
+    state: PartialState
+    device: torch.device
+
+    @classmethod
+    def on(cls, name: str) -> "Processes":
+        device = pick_device(name)
+        state = PartialState(cpu=device.type == "cpu", timeout=PATIENCE)
+        if state.num_processes > 1 and device.type != "cpu":
+            return cls(state, state.device)
+        # Plain "cuda" would spread the model over all the GPUs.
+        return cls(state, torch.empty(0, device=device).device)
+
+    @property
+    def is_first(self) -> bool:
+        return bool(self.state.is_main_process)
+
+    @property
+    def count(self) -> int:
+        return int(self.state.num_processes)
+
+    def most(self, number: int) -> int:
+        """The highest of the processes' numbers."""
+        highest = torch.tensor(number, device=self.device)
+        torch.distributed.all_reduce(highest, torch.distributed.ReduceOp.MAX)
+        return int(highest)
+
+    def share(self, numbers: Sequence[int]) -> Sequence[int]:
+        return numbers[self.state.process_index :: self.state.num_processes]
+
+    def add_up(self, tensors: Sequence[Tensor]) -> None:
+        """In place. Once a step is enough, and unlike DDP it lets the shares be uneven."""
+        if self.state.num_processes > 1:
+            for work in [torch.distributed.all_reduce(each, async_op=True) for each in tensors]:
+                work.wait()
+
+    def by_first(self, work: Callable[[], Value]) -> Value:
+        """One does the work, and all get its result, or its fault."""
+        try:
+            found = work() if self.is_first else None
+        except UserError as error:
+            broadcast_object_list([error])
+            raise
+        result: Value | UserError = broadcast_object_list([found])[0]
+        if isinstance(result, UserError):
+            raise result
+        return result

@@ -1,0 +1,73 @@
+"""One run, from the pretrained weights to scores. What runs can share is kept between them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import torch
+
+from benchbuild.core.progress import Progress, no_progress
+from benchbuild.models.encoder_tokens import Tokens
+from benchbuild.models.fast.embedding_pruning import UsedRows
+from benchbuild.models.fast.encoder_forward import Architecture, Model, find_architecture
+from benchbuild.models.fast.linear import use_fast_linear
+from benchbuild.training.classifier_loop import Examples, Loop
+from benchbuild.training.classifiers import (
+    FrozenStates,
+    PackedClassifier,
+    PlainClassifier,
+    packing_agrees,
+    padded,
+)
+from benchbuild.training.finetune_config import Depth, Recipe
+from benchbuild.training.freezing import freeze
+
+
+@dataclass(frozen=True)
+class Trainee:
+    training: Loop
+    packed: bool
+    whole_model: Callable[[], Model]  # once it is trained and scored
+
+
+@dataclass
+class Tuner:
+    """Sets up the training of fresh copies of one model on one set of sequences."""
+
+    sequences: list[Tokens]
+    examples: Examples
+    recipe: Recipe
+    device: torch.device
+    _frozen: FrozenStates = field(default_factory=FrozenStates)
+    _agrees: bool | None = None
+
+    def start(
+        self, model: Model, depth: Depth, seed: int, progress: Progress = no_progress
+    ) -> Trainee:
+        first = self.sequences[0]
+        sample = Tokens(first.ids[:8], first.types[:8])
+        layers = getattr(model.config, "num_hidden_layers", 0)
+        freeze(model, depth, layers, padded(model, [sample]))
+        architecture = None if self.recipe.plain else find_architecture(model)
+        if architecture:
+            whole = self._rows.shrink(model)
+            use_fast_linear(model.to(self.device))
+            if self._packing_agrees(model, architecture):
+                packed = PackedClassifier(model, self._rows.sequences, architecture, self._frozen)
+                packed.freeze_to(depth or 0, progress)
+                loop = Loop(packed, self.examples, self.recipe, seed)
+                return Trainee(loop, True, lambda: self._rows.restore(model, whole, loop.decay))
+            model.set_input_embeddings(whole)
+        use_fast_linear(model.to(self.device))
+        plain = PlainClassifier(model, self.sequences)
+        return Trainee(Loop(plain, self.examples, self.recipe, seed), False, lambda: model)
+
+    @cached_property
+    def _rows(self) -> UsedRows:
+        return UsedRows(self.sequences)
+
+    def _packing_agrees(self, model: Model, architecture: Architecture) -> bool:
+        if self._agrees is None:
+            with self._rows.taking_original_ids(model):
+                self._agrees = packing_agrees(model, architecture, self.sequences)
+        return self._agrees

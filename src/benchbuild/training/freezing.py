@@ -1,0 +1,56 @@
+"""Finding and freezing the lower part of any encoder."""
+
+import torch
+from torch import Tensor, nn
+
+from benchbuild.core.errors import UserError
+from benchbuild.training.finetune_config import Depth
+
+
+def freeze(model: nn.Module, depth: Depth, layers: int, sample: dict[str, Tensor]) -> None:
+    """Freeze all that the output of layer number `depth` depends on.
+
+    The gradient shows what that is, whatever the weights are called and wherever they are kept:
+    DeBERTa has its relative-position embeddings beside its layers.
+    """
+    if depth is None:
+        return
+    stack = _stack(model)
+    if len(stack) != layers and 0 < depth < layers:
+        raise UserError(
+            "This model's layers share their weights, so --freeze takes none, embeddings or all."
+        )
+    top = stack[-1] if depth == layers else stack[max(depth - 1, 0)]
+    frozen = _weights_behind(_output_of(top, model, sample))
+    if depth == 0:
+        frozen -= set(stack.parameters())
+    for weight in frozen:
+        weight.requires_grad_(False)
+
+
+def _stack(model: nn.Module) -> nn.ModuleList:
+    lists = [module for module in model.modules() if isinstance(module, nn.ModuleList)]
+    if not lists:
+        raise UserError("This model has no stack of layers to freeze. Leave out --freeze.")
+    return max(lists, key=lambda each: sum(weight.numel() for weight in each.parameters()))
+
+
+def _output_of(layer: nn.Module, model: nn.Module, sample: dict[str, Tensor]) -> Tensor:
+    outputs = []
+    with (
+        layer.register_forward_hook(lambda _, __, output: outputs.append(output)),
+        torch.enable_grad(),
+    ):
+        model(**sample)
+    last = outputs[-1]
+    output: Tensor = last if isinstance(last, Tensor) else last[0]
+    return output
+
+
+def _weights_behind(output: Tensor) -> set[Tensor]:
+    seen, waiting = set(), [output.grad_fn]
+    while waiting:
+        if (node := waiting.pop()) is not None and node not in seen:
+            seen.add(node)
+            waiting += [earlier for earlier, _ in node.next_functions]
+    return {node.variable for node in seen if hasattr(node, "variable")}

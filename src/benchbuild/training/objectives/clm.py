@@ -1,0 +1,152 @@
+"""Predicting the next token: in running text, in an assistant's turns, or in a task's answer."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from math import inf
+from typing import ClassVar
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from benchbuild.models.batching import Model, logits_at
+from benchbuild.models.fast.attention import additive
+from benchbuild.models.fast.probe import agrees
+from benchbuild.models.loglikelihood import Engine
+from benchbuild.models.requests import Question, common_length, grow_tree
+from benchbuild.training.objectives.base import Example, Objective, grouped, summed_loss
+
+LONGEST_IN_A_TREE = 512  # tokens. Longer ones lose more to its mask than they could share.
+LARGEST_TREE = {"cpu": 640, "mps": 1024, "cuda": 4096}  # attention under a mask costs their square
+CHECKED_PLACES = 16
+
+
+def language_objective(model: Model) -> Objective:
+    """The model stays in eval mode: dropout could not differ among those who share a token."""
+    if model.config.is_encoder_decoder:
+        return EncoderDecoder(model.eval())
+    if (engine := Engine.around(model)).method != "packed":
+        return Causal(model, reach=0)
+    window = getattr(model.config.get_text_config(), "sliding_window", None) or inf
+    return Causal(model, min(LONGEST_IN_A_TREE, window, engine.turning_length))
+
+
+@dataclass
+class Causal:
+    """Short examples go as one tree, in which what they begin with is computed once."""
+
+    model: Model
+    reach: float = inf  # up to this length, a token sees all before it, and always alike
+    parts: ClassVar = {"loss": 1.0}
+
+    @property
+    def path(self) -> str:
+        return "fast" if self.reach else "plain"
+
+    def check(self, examples: Iterable[Example]) -> None:
+        short = (each.tokens for each in examples if 1 < len(each.tokens) <= self.reach)
+        if (tokens := max(short, key=len, default=None)) is None:
+            self.reach = 0
+            return
+        scored = np.arange(len(tokens)) >= max(1, len(tokens) - CHECKED_PLACES)
+        # The decoy's end comes first in the tree, and must change nothing.
+        longest, decoy = Example(tokens, scored), Example(tokens * ~scored, scored)
+
+        def fast() -> Tensor:
+            places, _, inputs = self._tree([decoy, longest])
+            return self._logits(places.unique()[1 - scored.sum() :], inputs)  # type: ignore[no-untyped-call]
+
+        def plain() -> Tensor:
+            places, _, inputs = self._rows([longest])
+            return self._logits(places[1 - scored.sum() :], inputs)
+
+        if not agrees(self.model, fast, plain):
+            self.reach = 0
+
+    def counts(self, example: Example) -> list[int]:
+        return [int(example.scored[1:].sum())]
+
+    def passes(self, examples: Sequence[Example], tokens: int) -> list[list[Example]]:
+        short = sorted((each for each in examples if len(each.tokens) <= self.reach), key=_bytes)
+        shared = [common_length(*pair) // 4 for pair in pairwise([b"", *map(_bytes, short)])]
+        sizes = [len(each.tokens) - common for each, common in zip(short, shared, strict=True)]
+        most = LARGEST_TREE[self.model.device.type]
+        long = [each for each in examples if len(each.tokens) > self.reach]
+        return grouped(short, sizes, min(tokens, most)) + _by_length(long, tokens)
+
+    def losses(self, examples: Sequence[Example], noise: int | None) -> Tensor:
+        is_tree = len(examples) > 1 and all(len(each.tokens) <= self.reach for each in examples)
+        places, wanted, inputs = (self._tree if is_tree else self._rows)(examples)
+        wanted = wanted.to(self.model.device)
+        return summed_loss(self._logits(places, inputs), wanted)[None]
+
+    def _logits(self, places: Tensor, inputs: dict[str, Tensor]) -> Tensor:
+        inputs = {name: each.to(self.model.device) for name, each in inputs.items()}
+        return logits_at(self.model, places, use_cache=False, **inputs)
+
+    def _tree(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor, dict[str, Tensor]]:
+        """The places that predict, the tokens that they should, and the model's arguments."""
+        starts = [1 + int(each.scored[1:].argmax()) for each in examples]
+        tree = grow_tree([
+            Question.of(each.tokens[:start].tolist(), [each.tokens[start:].tolist()])
+            for each, start in zip(examples, starts, strict=True)
+        ])  # fmt: skip
+        targets = [
+            (node, token)
+            for node, token, number, _ in tree.targets
+            if examples[number].scored[tree.positions[node] + 1]
+        ]
+        places, wanted = torch.tensor(targets).T
+        ends = torch.tensor(tree.ends, device=self.model.device)
+        nodes = torch.arange(len(ends), device=ends.device)
+        mask = additive((nodes <= nodes[:, None]) & (nodes[:, None] < ends), self.model.dtype)
+        ids, positions = torch.tensor([tree.tokens]), torch.tensor([tree.positions])
+        inputs = {"input_ids": ids, "position_ids": positions, "attention_mask": mask[None, None]}
+        return places, wanted, inputs
+
+    def _rows(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor, dict[str, Tensor]]:
+        """Padded on the right, where no causal model can see it."""
+        ids = _padded([each.tokens for each in examples])
+        scored = _padded([each.scored[1:] for each in examples]).bool()
+        return scored.flatten().nonzero()[:, 0], ids[:, 1:][scored], {"input_ids": ids[:, :-1]}
+
+
+@dataclass
+class EncoderDecoder:
+    """Its encoder reads the tokens that bear no loss."""
+
+    model: Model
+    parts: ClassVar = {"loss": 1.0}
+    path: ClassVar = "plain"
+
+    def check(self, examples: Iterable[Example]) -> None:
+        """It has no fast path."""
+
+    def counts(self, example: Example) -> list[int]:
+        return [int(example.scored.sum())]
+
+    def passes(self, examples: Sequence[Example], tokens: int) -> list[list[Example]]:
+        return _by_length(examples, tokens)
+
+    def losses(self, examples: Sequence[Example], noise: int | None) -> Tensor:
+        asked, device = [each.tokens[~each.scored] for each in examples], self.model.device
+        labels = _padded([each.tokens[each.scored] for each in examples], -100).to(device)
+        mask = _padded([np.ones_like(each) for each in asked]).to(device)
+        output = self.model(input_ids=_padded(asked).to(device), attention_mask=mask, labels=labels)
+        return summed_loss(output.logits.flatten(0, 1), labels.flatten())[None]
+
+
+def _bytes(example: Example) -> bytes:
+    """Four for each token."""
+    return example.tokens.tobytes()
+
+
+def _by_length(examples: Sequence[Example], tokens: int) -> list[list[Example]]:
+    ordered = sorted(examples, key=lambda each: len(each.tokens))
+    return grouped(ordered, [len(each.tokens) for each in ordered], tokens)
+
+
+def _padded(rows: Sequence[np.ndarray], value: int = 0) -> Tensor:
+    return pad_sequence([torch.tensor(row, dtype=torch.long) for row in rows], True, value)

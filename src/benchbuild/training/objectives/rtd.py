@@ -1,0 +1,139 @@
+"""Replaced-token detection, as DeBERTa-v3 was trained (He et al., 2023).
+
+A generator fills in masked tokens, and the discriminator tells which tokens are not the original.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, ClassVar
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from benchbuild.core.errors import UserError
+from benchbuild.models.encoder_tokens import Tokenizer
+from benchbuild.models.fast.encoder_forward import Architecture, find_architecture
+from benchbuild.models.fast.linear import use_fast_linear
+from benchbuild.models.fast.probe import agrees
+from benchbuild.models.fast.sequence_packing import Pack
+from benchbuild.training.objectives.base import Example, grouped, summed_loss
+from benchbuild.training.objectives.deberta_generator import Discriminator, Generator, load_pair
+from benchbuild.training.objectives.mlm import Masked, Masker, climb, dropout_for, pack_to_check
+
+
+class Disentangled(nn.Module):
+    """The discriminator's embeddings: the generator's, which it cannot move, and a difference."""
+
+    def __init__(self, shared: nn.Embedding, own: nn.Embedding) -> None:
+        super().__init__()
+        self.shared, self.difference = shared, own
+        own.weight.detach().sub_(shared.weight.detach())
+
+    def forward(self, ids: Tensor) -> Tensor:
+        rows: Tensor = self.shared(ids).detach() + self.difference(ids)
+        return rows
+
+    def summed(self) -> nn.Embedding:
+        self.difference.weight.detach().add_(self.shared.weight.detach())
+        return self.difference
+
+
+class _Asking(Pack):
+    """A layer takes its queries from here, and its keys and values from the states it is given."""
+
+    queries: Tensor | None = None
+
+    def wanted(self, rows: Tensor) -> Tensor:
+        return rows if self.queries is None else self.queries
+
+
+@dataclass
+class Detection:
+    generator: Generator
+    discriminator: Discriminator
+    architecture: Architecture
+    masker: Masker
+    notes: list[str]
+    # Weighted as in Microsoft's script. The last is no loss, but the share of replaced tokens.
+    parts: ClassVar = {"generator": 1.0, "detection": 10.0, "replaced": 0.0}
+    path: ClassVar = "fast"
+
+    @classmethod
+    def load(cls, name: str, tokenizer: Tokenizer) -> "Detection":
+        generator, discriminator, notes = load_pair(name)
+        bodies: tuple[Any, Any] = generator.deberta, discriminator.deberta
+        tables = (body.get_input_embeddings() for body in bodies)
+        bodies[1].set_input_embeddings(Disentangled(*tables))
+        architecture = find_architecture(discriminator.deberta)
+        assert architecture  # the objective was checked against the model's settings
+        made = cls(generator, discriminator, architecture, Masker(tokenizer, True), notes)
+        use_fast_linear(made.model.eval())
+        return made
+
+    @property
+    def model(self) -> nn.Module:
+        return nn.ModuleList([self.generator, self.discriminator])
+
+    def check(self, examples: Iterable[Example]) -> None:
+        """transformers has the layers but not this objective, so there is no plain path to take."""
+        body: Any = self.discriminator.deberta
+        ids, pack = pack_to_check(examples, self.discriminator.device)
+        length, depth = pack.lengths[0], body.config.num_hidden_layers
+        if not agrees(
+            body,
+            lambda: climb(body, self.architecture, ids, pack, depth)[:length],
+            lambda: body(input_ids=ids[None, :length])[0][0],
+        ):
+            raise UserError(
+                "This DeBERTa has settings with which replaced-token detection would compute its "
+                "layers wrongly. Add --objective mlm."
+            )
+
+    def save(self, folder: Path) -> None:
+        body: Any = self.discriminator.deberta
+        body.set_input_embeddings(body.get_input_embeddings().summed())
+        self.discriminator.save_pretrained(folder)
+        body.config.architectures = None  # as in Microsoft's: the class is not transformers'
+        body.config.save_pretrained(folder)
+        self.generator.save(folder)
+
+    def counts(self, example: Example) -> list[int]:
+        return [self.masker.count(example), len(example.tokens), len(example.tokens)]
+
+    def passes(self, examples: Sequence[Example], tokens: int) -> list[list[Example]]:
+        return grouped(examples, [len(each.tokens) for each in examples], tokens)
+
+    def losses(self, examples: Sequence[Example], noise: int | None) -> Tensor:
+        device, lengths = self.discriminator.device, [len(each.tokens) for each in examples]
+        masked = self.masker.mask(examples, noise, device)
+        pack = _Asking(lengths, device, dropout_for(examples, noise, device))
+        logits = self.fill_in(masked, pack).float()
+        drawn = torch.searchsorted(logits.detach().softmax(-1).cumsum(-1), masked.chances[:, None])
+        shown = masked.original.clone()
+        shown[masked.places] = drawn[:, 0].clamp(max=logits.shape[1] - 1)
+        verdicts, replaced = self.detect(shown, pack).float(), (shown != masked.original).float()
+        return torch.stack([
+            summed_loss(logits, masked.original[masked.places]),
+            binary_cross_entropy_with_logits(verdicts, replaced, reduction="sum"),
+            replaced.sum(),
+        ])  # fmt: skip
+
+    def fill_in(self, masked: Masked, pack: _Asking) -> Tensor:
+        """The enhanced mask decoder: the last layer twice, asked with absolute positions."""
+        body = self.generator.deberta
+        last = body.config.num_hidden_layers - 1
+        states = climb(body, self.architecture, masked.shown, pack, last)
+        asked = states + self.generator.positions(pack.positions)
+        for _ in range(2):
+            pack.queries = asked
+            asked = self.architecture.layer(body, last, states, pack)
+        pack.queries = None
+        return self.generator.predict(asked[masked.places])
+
+    def detect(self, ids: Tensor, pack: Pack) -> Tensor:
+        body = self.discriminator.deberta
+        states = climb(body, self.architecture, ids, pack, body.config.num_hidden_layers)
+        firsts = torch.arange(len(ids), device=ids.device) - pack.positions
+        return self.discriminator.judge(states, states.index_select(0, firsts))

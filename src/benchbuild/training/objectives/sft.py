@@ -1,0 +1,104 @@
+"""Dialogues as tokens, of which only the assistant's bear a loss."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import product
+
+import numpy as np
+from sacrebleu import BLEU
+
+from benchbuild.models.requests import common_length
+from benchbuild.models.tokenization import Reader
+from benchbuild.sources.instruction_data import Turns
+from benchbuild.training.objectives.base import Example
+
+# For a model that has none. It is saved with the model.
+TEMPLATE = (
+    "{% for turn in messages %}<|{{ turn.role }}|>\n{{ turn.content }}"
+    "{% if turn.role == 'assistant' %}{{ eos_token }}{% endif %}{{ '\\n' }}{% endfor %}"
+    "{% if add_generation_prompt %}<|assistant|>{{ '\\n' }}{% endif %}"
+)
+MOST_BLEU = 70  # of a translation against its source
+FEWEST_WORDS = 4  # in one turn of several. A name or a number is rightly left as it is.
+_STAND_IN = "\ufdd1"  # no text has this character
+
+
+@dataclass(frozen=True)
+class Chats:
+    """Most templates do not mark the assistant's words, so each answer is found by a stand-in."""
+
+    reader: Reader
+    longest: int
+
+    def examples(self, turns: Turns) -> tuple[list[Example], bool]:
+        """As many of the answers as fit, and whether they all did.
+
+        They share an example, unless the template writes an earlier turn anew when another follows.
+        """
+        examples: list[Example] = []
+        for place, turn in enumerate(turns):
+            if turn["role"] != "assistant" or not place:
+                continue
+            example = self._answer(turns[: place + 1])
+            if len(example.tokens) > self.longest:
+                return examples, False
+            if examples and _begins(example, last := examples[-1]):
+                example.scored[: len(last.scored)] |= examples.pop().scored
+            examples.append(example)
+        return examples, True
+
+    def _answer(self, turns: Turns) -> Example:
+        """The dialogue up to the token that ends its last turn, with a loss on that turn."""
+        marked = self.reader.in_chat([*turns[:-1], turns[-1] | {"content": _STAND_IN}], False)
+        before, _, after = marked.rpartition(_STAND_IN)
+        text = self.reader.in_chat(turns, False)
+        tokens, asked, said = (
+            self.reader.dressed(self.reader.encode(each))
+            for each in (text, before.rstrip(" "), text.removesuffix(after))
+        )
+        start, end = common_length(asked, tokens), common_length(said, tokens)
+        stops = (place for place in range(end, len(tokens)) if tokens[place] in self._stops)
+        if (stop := next(stops, None)) is None:
+            tokens = [*said, self.reader.tokenizer.eos_token_id]
+        else:
+            tokens = tokens[: stop + 1]
+        return Example(np.array(tokens, np.int32), np.arange(len(tokens)) >= start)
+
+    @property
+    def turn_end(self) -> int:
+        """The token that the model learns to end an answer with."""
+        turns = [{"role": role, "content": "Yes"} for role in ("user", "assistant")]
+        return int(self._answer(turns).tokens[-1])
+
+    @cached_property
+    def _stops(self) -> set[int]:
+        added = self.reader.tokenizer.added_tokens_decoder
+        return {number for number, token in added.items() if token.content.strip()}
+
+
+def give_template(reader: Reader) -> None:
+    """With the BOS, if there is one, since transformers adds none to what a template writes."""
+    if not reader.tokenizer.chat_template:
+        begins = reader.around[0] == [reader.tokenizer.bos_token_id]
+        reader.tokenizer.chat_template = "{{ bos_token }}" * begins + TEMPLATE
+
+
+def _begins(example: Example, beginning: Example) -> bool:
+    return np.array_equal(example.tokens[: len(beginning.tokens)], beginning.tokens)
+
+
+def is_copy(translated: Sequence[str], original: Sequence[str]) -> bool:
+    """Whether the whole, or one of its turns, was left nearly as it was."""
+    matched = len(translated) == len(original)
+    turns = zip(translated, original, strict=True) if matched else product(translated, original[:1])
+    pairs = {(text, source) for text, source in turns if len(text.split()) >= FEWEST_WORDS}
+    pairs.add(("\n".join(translated), "\n".join(original)))
+    return bool(original) and any(
+        _bleu().sentence_score(text, [source]).score > MOST_BLEU for text, source in pairs
+    )
+
+
+@cache
+def _bleu() -> BLEU:
+    return BLEU(effective_order=True)

@@ -1,0 +1,99 @@
+"""The model that is adapted: how it was made, how it reads, and how it is trained and saved."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import torch
+from transformers import MODEL_FOR_MASKED_LM_MAPPING
+
+from benchbuild.core.errors import UserError
+from benchbuild.models.encoder import Encoder
+from benchbuild.models.fast.encoder_forward import is_like_deberta_v3
+from benchbuild.models.tokenization import Reader, open_reader
+from benchbuild.training.adapters import load_learner, merged, save_llm
+from benchbuild.training.config import Adapting, Aim
+from benchbuild.training.objectives.base import Objective
+from benchbuild.training.objectives.clm import language_objective
+from benchbuild.training.objectives.mlm import MaskedLanguage
+from benchbuild.training.objectives.rtd import Detection
+from benchbuild.training.objectives.sft import Chats, give_template
+
+LENGTHS = {"causal": 2048, "mlm": 512, "rtd": 512}  # tokens, unless the model takes fewer
+
+
+class Learner(NamedTuple):
+    objective: Objective
+    save: Callable[..., object]  # takes a folder and, if it was sharded, the `weights`
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Subject:
+    settings: Adapting
+    aim: Aim
+    reader: Reader
+    length: int
+    revision: str
+    turn_end: int | None = None  # where it learns to be an assistant
+
+    @classmethod
+    def open(cls, settings: Adapting) -> "Subject":
+        """Loads no weights."""
+        name, trusted = settings.model, settings.trust_remote_code
+        encoder = Encoder(name, trusted)
+        if not (aims := _aims(encoder.config)):
+            raise UserError(f"{name}: is an encoder-decoder, which only `baseline tune` can train.")
+        if (aim := settings.objective or aims[0]) not in aims:
+            raise UserError(f"--objective: {name} can be trained only with {' or '.join(aims)}.")
+        if aim != "causal" and settings.method != "full":
+            raise UserError(f"{name}: is an encoder, which is trained whole. Leave out --method.")
+        if aim != "causal" and settings.shard:
+            raise UserError(f"{name}: is an encoder, which fits on one GPU. Leave out --shard.")
+        reader = open_reader(name, None, None, trusted)
+        if aim != "causal" and not reader.tokenizer.mask_token:
+            raise UserError(f"{name}: its tokenizer has no mask token.")
+        most = reader.context if aim == "causal" else encoder.longest(reader.tokenizer)
+        length = min(settings.max_length or LENGTHS[aim], most)
+        return cls(settings, aim, reader, length, encoder.revision)
+
+    def as_assistant(self) -> "Subject":
+        if self.aim != "causal":
+            name = self.settings.model
+            raise UserError(f"{name}: is an encoder, which needs a corpus. Name one.")
+        give_template(self.reader)
+        return replace(self, turn_end=Chats(self.reader, self.length).turn_end)
+
+    def load(self, device: torch.device) -> Learner:
+        settings, tokenizer = self.settings, self.reader.tokenizer
+        if self.aim == "causal":
+            model = load_learner(settings, torch.device("cpu") if settings.shard else device)
+
+            def save(folder: Path, weights: dict[str, Any] | None = None) -> None:
+                save_llm(merged(model, settings), folder, self.turn_end, weights)
+
+            return Learner(language_objective(model), save, [])
+        torch.manual_seed(settings.seed)  # for any head that is made afresh
+        encoder = (
+            Detection.load(settings.model, tokenizer)
+            if self.aim == "rtd"
+            else MaskedLanguage.load(settings.model, tokenizer, settings.trust_remote_code)
+        )
+        encoder.model.to(device)
+        return Learner(encoder, encoder.save, encoder.notes)
+
+
+def _aims(config: Any) -> list[Aim]:
+    """The objectives that a model can take, with its own first."""
+    if config.is_encoder_decoder:
+        return []
+    own_code = getattr(config, "auto_map", None) or ()
+    masks = type(config) in MODEL_FOR_MASKED_LM_MAPPING or "AutoModelForMaskedLM" in own_code
+    if not masks or getattr(config, "is_decoder", False):
+        return ["causal"]
+    detects = config.model_type == "deberta-v2" and is_like_deberta_v3(config)
+    if not detects or config.position_biased_input:
+        return ["mlm"]
+    was_masked = any(each.endswith("ForMaskedLM") for each in config.architectures or ())
+    return ["mlm", "rtd"] if was_masked else ["rtd", "mlm"]

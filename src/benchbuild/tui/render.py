@@ -1,0 +1,99 @@
+"""Items as they look on a screen. Users' text goes in as text, and never as markup."""
+
+from collections.abc import Iterable, Mapping
+
+from textual.content import Content
+
+from benchbuild.core.events import TESTING_ROLES, Comment, Judgement
+from benchbuild.core.items import Fields
+from benchbuild.core.tasktype import TaskType, Text
+from benchbuild.curate.annotation.judging import hints_for
+from benchbuild.curate.records import Record
+from benchbuild.tasks.fields import marked_text, span_of
+from benchbuild.text.normalise import visible
+from benchbuild.text.scripts import RIGHT_TO_LEFT, main_script
+
+MARK_STYLES = ("bold underline $text-accent", "bold reverse $text-primary")
+MUTED = "$foreground 60%"
+REVERSED = "Terminals may show this script reversed. benchbuild pack shows it right."
+_SOURCES = {
+    "builder": "The source",
+    "suggestion": "A guess",
+    "reference": "Imported",
+    "accept": "Accepted unread",
+}
+
+
+def plain(text: object, style: str = "") -> Content:
+    return Content.styled(visible(str(text)).replace("\t", " "), style)
+
+
+def lines(parts: Iterable[Content], gap: int = 1) -> Content:
+    return Content("\n" * gap).join(part for part in parts if part)
+
+
+def marked(task_type: TaskType, text: Text, fields: Fields) -> Content:
+    content = plain(fields.get(text.name, ""))
+    marks = [mark for mark in task_type.marks if mark.of == text.name]
+    for place, mark in enumerate(marks):
+        if span := span_of(mark, fields):
+            content = content.stylize(MARK_STYLES[place == len(marks) - 1 > 0], *span)
+    return content
+
+
+def item_text(task_type: TaskType, fields: Fields, *, options: bool = False) -> Content:
+    """Each text under its heading. The answer options usually stand beside the keys instead."""
+    blocks = []
+    for text in task_type.texts:
+        if fields.get(text.name) and (options or not text.option):
+            block = [plain(text.heading, MUTED), marked(task_type, text, fields)]
+            marks = [mark for mark in task_type.marks if mark.of == text.name]
+            if len(marks) > 1:  # colour alone must not be what tells them apart
+                named = (
+                    f"{mark.title}: {marked_text(mark, fields)}"
+                    for mark in marks
+                    if span_of(mark, fields)
+                )
+                block.append(plain("   ".join(named), MUTED))
+            blocks.append(lines(block))
+    return lines(blocks, gap=2)
+
+
+def context_text(context: Mapping[str, str]) -> Content:
+    titled = (lines([plain(title, MUTED), plain(text)]) for title, text in context.items())
+    return lines(titled, gap=2)
+
+
+def choice_texts(task_type: TaskType, fields: Fields) -> list[str]:
+    options = {text.option: str(fields.get(text.name, "")) for text in task_type.texts}
+    return [options.get(label) or label.replace("_", " ") for label in task_type.labels]
+
+
+def remarks(task_type: TaskType, record: Record, person: str, *, blind: bool) -> Content:
+    """What stands under an item. Blind, that is nothing which anyone else has said."""
+    hints = hints_for(task_type, record)
+    if record.is_out_with_others(person):
+        hints.append("This draft is out in someone's pack, and they may be writing it too.")
+    if main_script(" ".join(map(str, record.fields.values()))) in RIGHT_TO_LEFT:
+        hints.append(REVERSED)
+    votes = [judgement for judgement in record.judgements if judgement.role not in TESTING_ROLES]
+    judgements = record.judged_by(person) if blind else votes
+    said = ", ".join(_said(judgement, person) for judgement in judgements)
+    if not blind and record.state in ("disputed", "rejected"):
+        said = f"{record.state.capitalize()}; your answer settles it. {said}"
+    comments = [c for c in record.of(Comment) if c.by == person or not blind]
+    return lines(
+        [
+            *(plain(hint, "$text-warning") for hint in hints),
+            plain(said, "$text-primary"),
+            *(plain(f"{comment.by}: “{comment.text}”", MUTED) for comment in comments),
+        ]
+    )
+
+
+def _said(judgement: Judgement, person: str) -> str:
+    who = "You" if judgement.by == person else judgement.by
+    who = _SOURCES.get(judgement.role, who)
+    if judgement.rejected is not None:
+        return f"{who}: rejected ({judgement.rejected})"
+    return f"{who}: {judgement.answer}"

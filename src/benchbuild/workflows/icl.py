@@ -1,0 +1,133 @@
+"""In-context methods for `baseline llm` and `prompts`, and choosing among them on validation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from benchbuild.baselines.icl.eval_sets import set_method_exam
+from benchbuild.baselines.icl.example_pool import Material
+from benchbuild.baselines.icl.methods import (
+    FOR_EACH_ITEM,
+    OTHER,
+    OWN,
+    PRESETS,
+    TRANSLATED,
+    Method,
+    make_method,
+)
+from benchbuild.baselines.icl.resources import BY_TRANSLATOR, Aids
+from benchbuild.baselines.llm.eval_set import Exam, Setting, set_exam
+from benchbuild.core.errors import UserError
+from benchbuild.core.items import Split
+from benchbuild.curate.benchmark import Benchmark
+from benchbuild.curate.ledger import Ledger
+from benchbuild.models.lookup import announce
+from benchbuild.project.runs import Run
+from benchbuild.project.task import Task
+from benchbuild.text.language import Language, find_language
+
+__all__ = ["PRESETS", "Aids", "Method", "Trial", "check_aids", "make_method"]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One task, put to a model in any number of ways."""
+
+    benchmark: Benchmark
+    aids: Aids
+    _materials: dict[object, Material] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, task: Task, aids: Aids | None = None) -> "Trial":
+        return cls(Benchmark(Ledger(task)), aids or Aids())
+
+    def exams(self, settings: Sequence[Setting], methods: Sequence[Method]) -> list[Exam]:
+        ways = self._ways(settings, methods)
+        announce(model for _, method in ways for model in self.aids.models_for(method))
+        return [self.exam(*way) for way in ways]
+
+    def exam(self, setting: Setting, method: Method) -> Exam:
+        """The method's `shots` and `examples` take the place of the setting's."""
+        method, own = method.fitted(self.benchmark.task.type), self.benchmark.task.language
+        if method == Method(shots=method.shots, examples=method.examples) and (
+            method.examples not in FOR_EACH_ITEM
+        ):
+            setting = replace(setting, shots=method.shots, examples=method.examples)
+            return set_exam(self.benchmark, setting)
+        if not self.benchmark.task.type.is_labelled:
+            raise UserError(
+                f"{self.benchmark.task.name}: has no labels, which the in-context methods need. "
+                "For examples, give --shots K with --examples first, balanced (a draw) or ids."
+            )
+        other = self.language(method.other)
+        if method.needs_other and other.code == own.code:
+            name = self.benchmark.task.name
+            raise UserError(f"{name}: is itself in {own.name}. Name another language with --other.")
+        source = {OWN: own, OTHER: other}.get(method.examples_from)
+        source = source or self.language(method.examples_from)
+        material = self.material(setting.split, other, source)
+        return set_method_exam(material, setting, method, source, self.aids)
+
+    def best(
+        self, settings: Sequence[Setting], methods: Sequence[Method], runs: Sequence[Run]
+    ) -> Exam:
+        """On test, the way that did best in `runs`, which are of `exams` on validation.
+
+        Of equals, the one that is listed first wins.
+        """
+        own = [run for run in runs if run.task == self.benchmark.task.name]
+        if any(run.split != "validation" for run in own):
+            raise ValueError("A method is chosen on validation only.")
+        tried = list(zip(self._ways(settings, methods), own, strict=True))
+        metric = self.benchmark.task.type.metrics[0]
+        (setting, method), run = max(tried, key=lambda each: each[1].metrics[metric])
+        exam = self.exam(replace(setting, split="test"), method)
+        note = f"Chosen among {len(tried)} on {run.items:,} items of validation."
+        details = exam.details | {"chosen_among": len(tried)}
+        return replace(exam, details=details, notes=(note, *exam.notes))
+
+    def material(self, scored: Split, other: Language, *more: Language) -> Material:
+        own = self.benchmark.task.language
+        foreign = {each.code: each for each in (other, *more) if each.code != own.code}
+        if (key := (scored, other.code, *foreign)) not in self._materials:
+            tasks = {code: self._sibling(language) for code, language in foreign.items()}
+            siblings = {code: Benchmark(Ledger(task)) for code, task in tasks.items() if task}
+            self._materials[key] = Material(
+                self.benchmark, scored, other, siblings, self.aids.parallel
+            )
+        return self._materials[key]
+
+    def language(self, name: str) -> Language:
+        """As the project describes it, if it does."""
+        try:
+            language = find_language(name)
+        except UserError:
+            raise UserError(f'"{name}" is not a language. Give a code, such as eng.') from None
+        sibling = self._sibling(language)
+        return sibling.language if sibling else language
+
+    def _sibling(self, language: Language) -> Task | None:
+        """The task of the same name in a language, or else the first of the same type."""
+        ours = self.benchmark.task
+        files = sorted(ours.folder.parents[1].glob("*/*/task.toml"))
+        tasks = [Task.open(file.parent) for file in files if file.parents[1].name == language.code]
+        tasks = [task for task in tasks if task.type.columns == ours.type.columns]
+        tasks = [task for task in tasks if set(task.type.labels) == set(ours.type.labels)]
+        return min(tasks, key=lambda task: task.folder.name != ours.folder.name, default=None)
+
+    def _ways(
+        self, settings: Sequence[Setting], methods: Sequence[Method]
+    ) -> list[tuple[Setting, Method]]:
+        fitted = dict.fromkeys(method.fitted(self.benchmark.task.type) for method in methods)
+        return [(setting, method) for method in fitted for setting in settings]
+
+
+def check_aids(aids: Aids, methods: Sequence[Method]) -> None:
+    """A file that no method reads would let a plain run pass for something else."""
+    words = any(method.needs_words for method in methods)
+    translates = any(method.text == TRANSLATED or method.with_translations for method in methods)
+    if aids.word_list and not words:
+        raise UserError("--word-list is for --glosses or --text word-by-word. Add one of them.")
+    if aids.parallel and not (words or any(method.pairs for method in methods)):
+        raise UserError("--parallel is for --pairs K, or to induce a word list. Add --pairs 3.")
+    if aids.translator and not (translates or aids.word_list == BY_TRANSLATOR):
+        raise UserError("--translator is for translate-test. Add --text translated.")
