@@ -18,7 +18,7 @@ import torch
 import transformers
 from transformers import AutoModelForCausalLM, AutoModelForMaskedLM, Trainer, TrainingArguments
 
-from benchbuild.baselines.tune import Tuner
+from benchbuild.baselines.tune import AdapterTuner
 from benchbuild.core.progress import no_progress
 from benchbuild.curate.decontamination import LeakFilter
 from benchbuild.models.loading import placement
@@ -26,12 +26,12 @@ from benchbuild.project.folders import Project
 from benchbuild.text.language import find_language
 from benchbuild.training.adapters import dtype_for
 from benchbuild.training.checkpoints import Checkpoint
-from benchbuild.training.config import Adapting, Recipe, Tuning
-from benchbuild.training.data.preprocessing import Gatherer
+from benchbuild.training.config import Adapting, TrainingConfig, Tuning
+from benchbuild.training.data.preprocessing import DatasetBuilder
 from benchbuild.training.data.sources import Corpus, Sources
 from benchbuild.training.distributed import Processes
-from benchbuild.training.loop import Data, Loop
-from benchbuild.training.trainable_model import Subject
+from benchbuild.training.loop import TrainingData, TrainingLoop
+from benchbuild.training.trainable_model import TrainableModel
 from benchbuild.workflows import importing, scaffold
 from benchbuild.workflows.llm import set_exams
 
@@ -41,18 +41,20 @@ CPU, SEED = torch.device("cpu"), 13
 
 class Case(NamedTuple):
     settings: Adapting
-    recipe: Recipe
+    recipe: TrainingConfig
     steps: int
     part: int  # sequences in each of Trainer's passes
     on_task: bool = False
 
 
 CASES = {
-    "lora": Case(Adapting(LLM, "lora"), Recipe(2e-4, 24, 1), 2, 8, on_task=True),
-    "lora-4": Case(Adapting(LLM, "lora", bits="4"), Recipe(2e-4, 24, 1), 2, 12, on_task=True),
-    "ia3": Case(Adapting(LLM, "ia3"), Recipe(8e-3, 4, 1), 8, 4, on_task=True),
-    "causal": Case(Adapting(LLM, max_length=512), Recipe(2e-5, 2, 1), 2, 2),
-    "mlm": Case(Adapting(ENCODER), Recipe(5e-5, 4, 1), 2, 4),
+    "lora": Case(Adapting(LLM, "lora"), TrainingConfig(2e-4, 24, 1), 2, 8, on_task=True),
+    "lora-4": Case(
+        Adapting(LLM, "lora", bits="4"), TrainingConfig(2e-4, 24, 1), 2, 12, on_task=True
+    ),
+    "ia3": Case(Adapting(LLM, "ia3"), TrainingConfig(8e-3, 4, 1), 8, 4, on_task=True),
+    "causal": Case(Adapting(LLM, max_length=512), TrainingConfig(2e-5, 2, 1), 2, 2),
+    "mlm": Case(Adapting(ENCODER), TrainingConfig(5e-5, 4, 1), 2, 4),
 }
 
 
@@ -68,10 +70,14 @@ def examples_in(data, subject, scratch):
     """`data` is a corpus's path, or a task."""
     if isinstance(data, Path):
         sources = Sources([Corpus(find_language("bel"), [data])])
-        gatherer = Gatherer(sources, LeakFilter([]), subject.reader, subject.length, no_progress)
+        gatherer = DatasetBuilder(
+            sources, LeakFilter([]), subject.reader, subject.length, no_progress
+        )
         return gatherer.gather(scratch / "tokens").shelf.example
     [exam], settings = set_exams([data]), Tuning(subject.settings.model)
-    return Tuner(exam, subject.reader, LeakFilter([]), settings, None, no_progress).data.example
+    return AdapterTuner(
+        exam, subject.reader, LeakFilter([]), settings, None, no_progress
+    ).data.example
 
 
 def now():
@@ -94,8 +100,8 @@ def ours(case, subject, example, scratch, device=CPU):
     """The seconds, each step's loss, and the rows that were learnt from, in their order."""
     processes = Processes.on(device.type)
     objective = subject.load(processes.device).objective
-    data = Data(example, range(case.steps * case.recipe.batch), {})
-    loop = Loop(objective, data, case.recipe, SEED, processes, Checkpoint(scratch), 99)
+    data = TrainingData(example, range(case.steps * case.recipe.batch), {})
+    loop = TrainingLoop(objective, data, case.recipe, SEED, processes, Checkpoint(scratch), 99)
     rows, losses = [], objective.losses
 
     def noting(examples, noise):
@@ -167,7 +173,7 @@ def main(data, *names):
     print(f"{torch.get_num_threads()} threads. CPU seconds (wall), and the last step's loss:")
     for name in names or CASES:
         case = CASES[name]
-        subject = Subject.open(case.settings)
+        subject = TrainableModel.open(case.settings)
         with TemporaryDirectory() as folder:
             example = examples_in(data_for(case, Path(data), Path(folder)), subject, Path(folder))
             own, losses, rows = ours(case, subject, example, Path(folder))

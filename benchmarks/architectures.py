@@ -33,7 +33,7 @@ from benchbuild.project.folders import Project
 from benchbuild.training.adapters import load_learner, merged
 from benchbuild.training.config import Tuning
 from benchbuild.training.finetune_config import Recipe
-from benchbuild.training.objectives.base import Example
+from benchbuild.training.objectives.base import TokenizedExample
 from benchbuild.training.objectives.clm import language_objective
 from benchbuild.workflows import importing, scaffold
 from benchbuild.workflows.finetune import finetune
@@ -129,7 +129,7 @@ def check_adapter(folder, questions):
     settings = Tuning(str(folder), bits="none")
     objective = language_objective(model := load_learner(settings, CPU))
     rows = [np.int32(question.context[-10:]) for question in questions]
-    examples = [Example(row, np.arange(len(row)) > 5) for row in rows]
+    examples = [TokenizedExample(row, np.arange(len(row)) > 5) for row in rows]
     objective.check(examples)
     sum(objective.losses(group, 1) for group in objective.passes(examples, 64)).backward()
     torch.optim.Adam([each for each in model.parameters() if each.requires_grad], 0.01).step()

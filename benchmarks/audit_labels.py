@@ -16,7 +16,7 @@ from audit_projects import project_with
 from cleanlab.filter import find_label_issues
 from cleanlab.rank import get_label_quality_scores
 
-from benchbuild.audit.context import Subject
+from benchbuild.audit.context import AuditContext
 from benchbuild.audit.label_errors import LIKELY, pool
 from benchbuild.audit.out_of_fold import linear_opinion
 
@@ -41,7 +41,7 @@ def trial(rows: list[tuple[str, str]], share: float, seed: int) -> dict[str, lis
     }
     noisy = [(text, flips.get(at, label), "train") for at, (text, label) in enumerate(rows)]
     with tempfile.TemporaryDirectory() as folder:
-        subject = Subject(project_with(Path(folder), "ace", noisy))
+        subject = AuditContext(project_with(Path(folder), "ace", noisy))
         beliefs = pool(subject, linear_opinion(subject))
     wrong = np.array([int(record.item.source.ids["id"]) in flips for record in beliefs.records])
     given = beliefs.gold, beliefs.probabilities

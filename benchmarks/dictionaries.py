@@ -13,7 +13,7 @@ from time import process_time
 import conllu
 from lxml import etree
 
-from benchbuild.core.progress import Funnel
+from benchbuild.core.progress import FilterCounts
 from benchbuild.sources.dictionaries import read_dictionary
 from benchbuild.sources.dictionaries.languages import LanguageChoice
 from benchbuild.sources.dictionaries.toolbox import Markers
@@ -23,7 +23,7 @@ from benchbuild.text.language import find_language
 
 def dictionary(code):
     language = find_language(code)
-    return lambda path: read_dictionary(path, Markers(), LanguageChoice(language), Funnel())
+    return lambda path: read_dictionary(path, Markers(), LanguageChoice(language), FilterCounts())
 
 
 def repeated(text, times, first="", last=""):

@@ -22,7 +22,7 @@ from benchbuild.training.checkpoints import Checkpoint
 from benchbuild.training.classifier_loop import Examples
 from benchbuild.training.classifiers import uses_bf16
 from benchbuild.training.finetune_config import Recipe
-from benchbuild.training.finetuner import Tuner
+from benchbuild.training.finetuner import Finetuner
 
 STEPS = 6  # on one batch; the first two warm up, and the last is profiled
 
@@ -57,7 +57,7 @@ def operations(config, sequences):
 
 def measure(title, encoder, sequences, device):
     examples = Examples([n % 2 for n in range(len(sequences))], range(len(sequences)), range(0))
-    tuner = Tuner(sequences, examples, Recipe(epochs=STEPS), device)
+    tuner = Finetuner(sequences, examples, Recipe(epochs=STEPS), device)
     training, ends = tuner.start(encoder.load("ab", 0), None, 0).training, []
     schedule = torch.profiler.schedule(wait=STEPS - 1, warmup=0, active=1, repeat=1)
     with torch.profiler.profile(schedule=schedule) as profile, TemporaryDirectory() as folder:

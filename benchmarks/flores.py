@@ -12,9 +12,9 @@ from pathlib import Path
 from statistics import fmean, median
 from time import perf_counter, process_time
 
-from benchbuild.core.progress import Funnel
+from benchbuild.core.progress import FilterCounts
 from benchbuild.sources.flores.alignment import align
-from benchbuild.sources.flores.corpus import Options, read_corpus
+from benchbuild.sources.flores.corpus import FloresOptions, read_corpus
 from benchbuild.sources.flores.layout import PARTS
 from benchbuild.sources.flores.references import read_belebele, read_sib
 from benchbuild.tasks import find_type
@@ -59,7 +59,8 @@ def main(data):
     languages = list(map(find_language, LANGUAGES))
     wall, cpu = perf_counter(), process_time()
     corpora = [
-        read_corpus([data / "flores200"], each, sib, Options(), Funnel()) for each in languages
+        read_corpus([data / "flores200"], each, sib, FloresOptions(), FilterCounts())
+        for each in languages
     ]
     wall, cpu = (perf_counter() - wall) / len(corpora), (process_time() - cpu) / len(corpora)
     print(f"Reading and checking a language: {cpu:.2f} s of CPU, {wall:.2f} s in all")

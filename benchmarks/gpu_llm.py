@@ -17,7 +17,7 @@ from benchbuild.models.generate import Writer
 from benchbuild.models.loading import for_inference
 from benchbuild.models.loglikelihood import Engine
 from benchbuild.models.padded_scoring import plain_scores
-from benchbuild.models.requests import Question, grow_tree
+from benchbuild.models.requests import LoglikelihoodRequest, grow_tree
 from benchbuild.project.runs import load_predictions
 from benchbuild.workflows.llm import Local, Setting, llm, prompts, set_exams
 
@@ -132,7 +132,9 @@ def generation(bench):
             alike = sum(a == b for a, b in zip(texts, peer["scores"], strict=True))
             checked = written[:: max(1, len(written) // CHECKED_TEXTS)]
             regret = float(torch.cat([regrets(local, *each) for each in checked]).mean())
-            read = grow_tree([Question.of(start, [tokens]) for start, tokens in written])
+            read = grow_tree(
+                [LoglikelihoodRequest.of(start, [tokens]) for start, tokens in written]
+            )
             remark = (
                 f"{run.details['method']}, {run.details['output_tokens']} tokens, its batch "
                 f"{peer['batch']}, {alike} of {len(texts)} texts equal, regret {regret:.1g}"

@@ -14,7 +14,7 @@ from gpu_setup import ENCODERS
 from benchbuild.models.encoder import Encoder
 from benchbuild.training import config
 from benchbuild.training.finetune_config import Recipe
-from benchbuild.training.trainable_model import Subject
+from benchbuild.training.trainable_model import TrainableModel
 from benchbuild.workflows.finetune import finetune
 
 NO_DROPOUT = {"hidden_dropout_prob": 0.0, "attention_probs_dropout_prob": 0.0}
@@ -73,13 +73,13 @@ def adapting(bench):
         if bench.models(name):
             batch, steps, part = (2, 2, 2) if bench.tiny else sizes
             chosen = config.Adapting(bench.saved(name), method, max_length=32 * bench.tiny)
-            case = adapt.Case(chosen, config.Recipe(rate, batch, 1), steps, part)
+            case = adapt.Case(chosen, config.TrainingConfig(rate, batch, 1), steps, part)
             data = bench.task("sib")[0] if title == "lora" else corpus
             compare_steps(bench, f"{name} {title}", case, data)
 
 
 def compare_steps(bench, title, case, data):
-    subject, scratch = Subject.open(case.settings), Path(mkdtemp(dir=bench.folder))
+    subject, scratch = TrainableModel.open(case.settings), Path(mkdtemp(dir=bench.folder))
     example, tokenizer = adapt.examples_in(data, subject, scratch), subject.reader.tokenizer
     for each in (case._replace(steps=1), case)[bench.tiny :]:  # the first warms up
         ours = bench.timed(partial(adapt.ours, each, subject, example, scratch, bench.device))

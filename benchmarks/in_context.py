@@ -49,14 +49,14 @@ def measure(name, task, aids, model, harness, options):
     from dataclasses import replace
 
     from benchbuild.project.runs import load_predictions
-    from benchbuild.workflows.icl import Trial, make_method
+    from benchbuild.workflows.icl import MethodSearch, make_method
     from benchbuild.workflows.llm import Setting, prompts
 
     shutil.rmtree(task.folder / "runs", ignore_errors=True)
     method = make_method(name, {"layout": options.layout} if options.layout else {})
-    trial = Trial.of(task, aids)
+    trial = MethodSearch.of(task, aids)
     whole, retrieval, _ = timed(lambda: trial.exam(Setting(), method))
-    _, again, _ = timed(lambda: Trial.of(task, aids).exam(Setting(), method))
+    _, again, _ = timed(lambda: MethodSearch.of(task, aids).exam(Setting(), method))
     exam = replace(
         whole, records=whole.records[: options.items], prompts=whole.prompts[: options.items]
     )
@@ -80,7 +80,7 @@ def main():
     from lm_eval.models.huggingface import HFLM
 
     from benchbuild.project.folders import Project
-    from benchbuild.workflows.icl import Aids
+    from benchbuild.workflows.icl import Resources
     from benchbuild.workflows.llm import Local
 
     parser = parser_for(__doc__, 16, [1])
@@ -89,7 +89,7 @@ def main():
     options = parser.parse_args()
     if not (options.work / "project").is_dir():
         make_project(options.data, options.work / "project")
-    task, aids = Project(options.work / "project").task("bel/sib"), Aids(device="cpu")
+    task, aids = Project(options.work / "project").task("bel/sib"), Resources(device="cpu")
     model = Local(options.model, device="cpu")
     harness = HFLM(options.model, device="cpu", dtype="float32", batch_size=1)
     # Everything is loaded before the clock starts.

@@ -22,7 +22,7 @@ from pathlib import Path
 import psutil
 from isal import igzip
 
-from benchbuild.core.progress import Funnel
+from benchbuild.core.progress import FilterCounts
 from benchbuild.sources.io.compression import open_bytes
 from benchbuild.sources.wikidata.extract import Wanted
 from benchbuild.sources.wikidata.scan import scan
@@ -87,7 +87,7 @@ def peer(path):
 
 def scan_alone(path):
     sizes = {"time": 2000, "quantity": 2000, "entity": 8000}
-    scan([path], Wanted(("be", "be-tarask"), "Cyrl"), sizes, Funnel())
+    scan([path], Wanted(("be", "be-tarask"), "Cyrl"), sizes, FilterCounts())
 
 
 def new_project(parent):

@@ -16,7 +16,7 @@ from benchbuild.core.disk import LEFTOVERS
 from benchbuild.curate.ledger import Ledger
 from benchbuild.project.folders import Project
 from benchbuild.project.runs import load_predictions, load_runs
-from benchbuild.release.versions import last_edition
+from benchbuild.release.versions import last_version
 
 ALIAS = re.compile(rb"person-[0-9a-f]{6}")
 _HARMLESS_TWICE = re.compile("'event': 'packed'|'rejected': 'erased'")
@@ -101,7 +101,7 @@ def parts_of(root, start):
     """
     files = {name: each for name, each in files_in(root).items() if not is_leftover(name)}
     parts = {"aliases": len({alias for each in files.values() for alias in ALIAS.findall(each)})}
-    last_edition(root)
+    last_version(root)
     for task in Project(root).tasks():
         Ledger(task)
         for run in load_runs(task):

@@ -8,7 +8,7 @@ import openpyxl
 import pyarrow
 import pyarrow.parquet
 
-from benchbuild.core.progress import Funnel
+from benchbuild.core.progress import FilterCounts
 from benchbuild.sources.corpora import Reading, read_documents
 from benchbuild.sources.dictionaries import read_dictionary
 from benchbuild.sources.dictionaries.languages import LanguageChoice
@@ -29,7 +29,7 @@ def table(path):
 
 
 def dictionary(path, funnel=None):
-    return read_dictionary(path, Markers(), LanguageChoice(BEL), funnel or Funnel())
+    return read_dictionary(path, Markers(), LanguageChoice(BEL), funnel or FilterCounts())
 
 
 def corpus(path, **options):

@@ -14,7 +14,7 @@ from benchbuild.project.folders import Project
 from benchbuild.project.journal import read_journal
 from benchbuild.project.runs import load_predictions, load_runs
 from benchbuild.project.verdicts import load_judges
-from benchbuild.release.versions import last_edition
+from benchbuild.release.versions import last_version
 
 
 def as_json(value):
@@ -61,7 +61,7 @@ def runs():
 
 
 def release():
-    edition = last_edition(Path())
+    edition = last_version(Path())
     configs = {
         name: {"withheld": config.withheld}
         | {"items": {split: len(items) for split, items in config.items.items()}}

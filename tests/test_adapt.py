@@ -18,7 +18,7 @@ from benchbuild.core.items import Item, digest
 from benchbuild.curate.ledger import Ledger
 from benchbuild.training import adapters, loop
 from benchbuild.training.config import Tuning
-from benchbuild.training.data.token_store import Shelf
+from benchbuild.training.data.token_store import TokenStore
 from benchbuild.training.objectives.clm import Causal
 
 SMALL = ("--max-length", 32, "--batch", 8, "--rate", 3e-3)
@@ -47,8 +47,8 @@ def tune(cli, *arguments, model="llm"):
 @pytest.fixture
 def learnt(monkeypatch):
     """The text of every example that the loop asks for."""
-    seen, example = [], Shelf.example
-    monkeypatch.setattr(Shelf, "example", lambda *a: seen.append(example(*a)) or seen[-1])
+    seen, example = [], TokenStore.example
+    monkeypatch.setattr(TokenStore, "example", lambda *a: seen.append(example(*a)) or seen[-1])
     decode = AutoTokenizer.from_pretrained("llm").decode
     return lambda: "".join(decode(each.tokens) for each in seen)
 
@@ -264,8 +264,10 @@ def test_on_bf16_weights_the_adapter_is_fp32(cli, monkeypatch, method):
 def test_the_best_epoch_is_kept_and_patience_ends_the_run(cli, monkeypatch):
     losses = iter([9.0, 5.0, 4.0, 4.5, 4.2, 1.0])
     with monkeypatch.context() as patch:
-        patch.setattr(loop.Loop, "_measure", lambda _: {"validation": {"loss": next(losses)}})
-        patch.setattr(loop.Recipe, "rate_at", lambda *_: 0.01)
+        patch.setattr(
+            loop.TrainingLoop, "_measure", lambda _: {"validation": {"loss": next(losses)}}
+        )
+        patch.setattr(loop.TrainingConfig, "rate_at", lambda *_: 0.01)
         stopped = tune(cli, "--epochs", 9, "--patience", 2)
         assert (stopped["details"]["best_epoch"], len(stopped["details"]["losses"])) == (2, 4)
         losses = iter([9.0, 5.0, 4.0])

@@ -19,7 +19,7 @@ from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.decontamination import LeakFilter
 from benchbuild.curate.fingerprints import Fingerprint, passage_key
 from benchbuild.curate.ledger import Ledger
-from benchbuild.models.tokenization import Reader
+from benchbuild.models.tokenization import PromptTokenizer
 from benchbuild.project.folders import Project
 from benchbuild.sources.instruction_data import read_dialogues
 from benchbuild.text.anonymise import USER
@@ -163,7 +163,7 @@ THINKS = CHAT.replace("{{ turn.content }}", "{{ '(think)' if loop.last }}{{ turn
 )
 def test_only_the_assistants_tokens_bear_a_loss(template, count, space):
     tokenizer = tiny_tokenizer(chat=template)
-    examples, whole = Chats(Reader(tokenizer, True), 200).examples(TURNS)
+    examples, whole = Chats(PromptTokenizer(tokenizer, True), 200).examples(TURNS)
     scored = np.concatenate([each.tokens[each.scored] for each in examples]).tolist()
     assert tokenizer.decode(scored) == f"{space}yes</s>{space}a</s>b</s>"
     assert scored.count(tokenizer.eos_token_id) == 2  # the one in the answer stays text
@@ -172,7 +172,7 @@ def test_only_the_assistants_tokens_bear_a_loss(template, count, space):
 
 
 def test_a_long_dialogue_keeps_its_first_answers_whole():
-    chats = Chats(Reader(tiny_tokenizer(chat=CHAT), True), 200)
+    chats = Chats(PromptTokenizer(tiny_tokenizer(chat=CHAT), True), 200)
     [first], _ = chats.examples(TURNS[:3])
     [kept], whole = Chats(chats.reader, len(first.tokens) + 3).examples(TURNS)
     assert kept.tokens.tolist() == first.tokens.tolist() and not whole

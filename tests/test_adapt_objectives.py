@@ -8,18 +8,18 @@ from transformers import AutoModel, AutoTokenizer
 
 from benchbuild.core.errors import UserError
 from benchbuild.models.fast.dropout import Dropout
-from benchbuild.training.objectives.base import Example
+from benchbuild.training.objectives.base import TokenizedExample
 from benchbuild.training.objectives.clm import language_objective
 from benchbuild.training.objectives.deberta_generator import GENERATOR_FILE
 from benchbuild.training.objectives.mlm import MaskedLanguage, Masker
-from benchbuild.training.objectives.rtd import Detection, _Asking
+from benchbuild.training.objectives.rtd import ReplacedTokenDetection, _Asking
 
 CPU = torch.device("cpu")
 
 
 def examples_of(*rows):
     """A token that bears no loss is written as its negative."""
-    return [Example(np.abs(np.int32(r)), np.array(r) > 0, n) for n, r in enumerate(rows)]
+    return [TokenizedExample(np.abs(np.int32(r)), np.array(r) > 0, n) for n, r in enumerate(rows)]
 
 
 def gradients(model, loss):
@@ -114,7 +114,7 @@ def deberta(tmp_path):
 
 
 def detection(folder):
-    return Detection.load(str(folder), AutoTokenizer.from_pretrained(folder))
+    return ReplacedTokenDetection.load(str(folder), AutoTokenizer.from_pretrained(folder))
 
 
 def head_of(stored, prefix):
@@ -174,7 +174,7 @@ def test_both_models_are_saved_so_that_training_can_go_on(deberta, tmp_path):
     examples = texts(objective.masker.tokenizer)
     expected = total(objective, examples)
     objective.save(tmp_path / "saved")
-    again = Detection.load(str(tmp_path / "saved"), objective.masker.tokenizer)
+    again = ReplacedTokenDetection.load(str(tmp_path / "saved"), objective.masker.tokenizer)
     torch.testing.assert_close(total(again, examples), expected)
     assert again.notes == []
 

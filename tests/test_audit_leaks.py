@@ -9,7 +9,7 @@ from audited import CYRILLIC, add, found, ledger, make, numbers, rows, sentences
 
 from benchbuild.audit import fuzzy_index
 from benchbuild.audit.contamination import search_corpora
-from benchbuild.audit.fuzzy_index import Wanted
+from benchbuild.audit.fuzzy_index import FuzzyIndex
 from benchbuild.core.events import Add, Judgement, Place
 from benchbuild.core.items import Item, digest
 from benchbuild.project.variants import Variant, write_variant
@@ -181,16 +181,16 @@ def test_texts_are_found_across_the_blocks_of_a_stream(monkeypatch):
     texts = [letters_of(text) for text in sentences(60)]
     running = "".join(texts[:40])
     pieces = (running[at : at + 7] for at in range(0, len(running), 7))
-    places = set(Wanted(texts).inside(pieces))
+    places = set(FuzzyIndex(texts).inside(pieces))
     assert places >= {(n, running.index(texts[n])) for n in range(40)}
     assert {n for n, _ in places} == set(range(40))
 
 
 def test_matching_needs_no_spaces_and_takes_empty_input():
     text = "今天早上我们一起去河边的市场买了很多新鲜的蔬菜和水果"
-    assert list(Wanted([text]).like(["别的", text.replace("很多", "许多")])) == [(0, 1)]
-    assert not list(Wanted([]).inside([text]))
-    assert not list(Wanted(["", "a"]).like(["", "a"]))
+    assert list(FuzzyIndex([text]).like(["别的", text.replace("很多", "许多")])) == [(0, 1)]
+    assert not list(FuzzyIndex([]).inside([text]))
+    assert not list(FuzzyIndex(["", "a"]).like(["", "a"]))
 
 
 def test_sib_200s_articles_and_dyulas_copy(cli, real_data):

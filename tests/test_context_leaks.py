@@ -18,7 +18,7 @@ from benchbuild.curate.decontamination import LeakFilter
 from benchbuild.curate.fingerprints import Fingerprint
 from benchbuild.curate.ledger import Ledger
 from benchbuild.sources.flores.layout import PASSAGE_OF
-from benchbuild.workflows.icl import PRESETS, Aids, Trial, make_method
+from benchbuild.workflows.icl import PRESETS, MethodSearch, Resources, make_method
 from benchbuild.workflows.llm import Setting
 
 CODES = {"bel": "bel_Cyrl", "rus": "rus_Cyrl", "eng": "eng_Latn", "deu": "deu_Latn"}
@@ -140,20 +140,20 @@ def sib(cli, real_data, flores):
 
 
 def test_no_preset_leaks_on_sib(sib, flores, shown, real_data, monkeypatch):
-    given = Aids([real_data / "flores200"], translator=str(real_data / "flores200"))
-    trial = Trial.of(task("bel/sib"), given)
+    given = Resources([real_data / "flores200"], translator=str(real_data / "flores200"))
+    trial = MethodSearch.of(task("bel/sib"), given)
     for other in ("rus", "eng"):
         texts = {text for name in PRESETS for text in shown(trial, "test", name, other=other)}
         found = articles_in(texts, flores)
         assert len(found) > 300 and not found & sib["test"]
 
-    trial = Trial.of(task("bel/sib"))  # the pairs now come from the tasks themselves
+    trial = MethodSearch.of(task("bel/sib"))  # the pairs now come from the tasks themselves
     texts = shown(trial, "validation", "x-icl-ica", glosses=True, with_translations=True)
     found = articles_in(texts | shown(trial, "validation", "", shots=50), flores)
     assert len(found) > 50 and not found & (sib["test"] | sib["dev"])
 
     monkeypatch.setattr(LeakFilter, "find", lambda _, items: [False] * len(items))
-    unguarded = shown(Trial.of(task("bel/sib")), "test", "few-shot")
+    unguarded = shown(MethodSearch.of(task("bel/sib")), "test", "few-shot")
     assert articles_in(unguarded, flores) & sib["test"]
 
 
@@ -174,7 +174,7 @@ def test_no_leak_on_belebele_whose_passages_straddle_the_splits(cli, real_data, 
         csv.writer(file).writerows(zip(flores["eng"], flores["deu"], strict=True))
     assert tested <= set(flores["link"])
     for parallel in ([], [Path("pairs.csv")]):
-        trial = Trial.of(task("deu/belebele"), Aids(parallel))
+        trial = MethodSearch.of(task("deu/belebele"), Resources(parallel))
         texts = shown(trial, "test", "x-icl-ica", glosses=True) | shown(trial, "test", "few-shot")
         found = articles_in(texts, flores)
         assert len(found) > 50 and not found & tested

@@ -18,7 +18,7 @@ from tiny_llms import (
     transformers,
 )
 
-from benchbuild.baselines.icl.auxiliary_models import EMBEDDER, Helper
+from benchbuild.baselines.icl.auxiliary_models import EMBEDDER, AuxiliaryModel
 from benchbuild.baselines.icl.diagnosis import Measures, advise, measure
 from benchbuild.baselines.icl.lexicon import Lexicon, induce
 from benchbuild.baselines.icl.retrieval import by_bm25
@@ -113,7 +113,9 @@ def test_nllb_is_told_both_languages(cli, model, tmp_path, monkeypatch):
         return embed(self, ids)
 
     monkeypatch.setattr(torch.nn.Embedding, "forward", watched)
-    Helper(str(tmp_path / "nllb")).translate(task("bel/sentiment"), ["Так."], find_language("rus"))
+    AuxiliaryModel(str(tmp_path / "nllb")).translate(
+        task("bel/sentiment"), ["Так."], find_language("rus")
+    )
     assert firsts[:3] == ["bel_Cyrl", "</s>", "rus_Cyrl"]  # the encoder's, then the decoder's
     options = ("--method", "tt-zs", "--other", "vro", "--translator", tmp_path / "nllb")
     assert "has no code such as vro" in cli("prompts", "bel/sentiment", *options, fails=True).output
@@ -123,10 +125,10 @@ def test_embeddings_find_a_translation_and_are_kept(cli):
     pytest.importorskip("sentence_transformers")
     cli("new-task", "sentiment", "--lang", "rus")
     texts = ["Команда выиграла матч.", "Taxes rose again.", "The team won the game.", "I am ill."]
-    helper = Helper(str(real_model(EMBEDDER)))
+    helper = AuxiliaryModel(str(real_model(EMBEDDER)))
     rows = helper.embed(task(), texts)
     assert np.argmax(rows[1:] @ rows[0]) == 1
-    second = Helper(helper.name)
+    second = AuxiliaryModel(helper.name)
     assert (second.embed(task(), texts) == rows).all() and not second.loading_seconds
 
 

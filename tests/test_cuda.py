@@ -19,10 +19,10 @@ from benchbuild.models.loglikelihood import Engine
 from benchbuild.models.lookup import pick_device
 from benchbuild.training import classifiers
 from benchbuild.training.checkpoints import Checkpoint
-from benchbuild.training.config import Recipe
+from benchbuild.training.config import TrainingConfig
 from benchbuild.training.distributed import Processes
-from benchbuild.training.loop import Data, Loop
-from benchbuild.training.objectives.base import Example
+from benchbuild.training.loop import TrainingData, TrainingLoop
+from benchbuild.training.objectives.base import TokenizedExample
 from benchbuild.training.objectives.clm import language_objective
 from benchbuild.training.sharding import gathered_weights
 
@@ -153,13 +153,15 @@ def test_dropout_follows_the_seed_and_is_as_strong_as_transformers_own(kind):
 @needs_cuda
 def test_sharding_on_one_gpu_learns_and_resumes_as_training_without_it(tmp_path, monkeypatch):
     processes, tokens = Processes.on("cuda"), np.random.default_rng(0).integers(5, 40, (16, 24))
-    data = Data(lambda n: Example(np.int32(tokens[n]), np.ones(24, bool), n), range(16), {})
+    data = TrainingData(
+        lambda n: TokenizedExample(np.int32(tokens[n]), np.ones(24, bool), n), range(16), {}
+    )
 
     def train(sharded):
         model = tiny_model(initializer_range=0.05, tie_word_embeddings=True)
         objective = language_objective(model if sharded else model.to(GPU))
-        checkpoint, recipe = Checkpoint(tmp_path / str(sharded)), Recipe(3e-3, 4, 2)
-        loop = Loop(objective, data, recipe, 0, processes, checkpoint, 5, sharded=sharded)
+        checkpoint, recipe = Checkpoint(tmp_path / str(sharded)), TrainingConfig(3e-3, 4, 2)
+        loop = TrainingLoop(objective, data, recipe, 0, processes, checkpoint, 5, sharded=sharded)
         return loop.run().losses, loop.resumed_at, model
 
     wanted, _, _ = train(False)

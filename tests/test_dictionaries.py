@@ -6,7 +6,7 @@ import zipfile
 import pytest
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.progress import Funnel
+from benchbuild.core.progress import FilterCounts
 from benchbuild.sources.dictionaries import read_dictionary
 from benchbuild.sources.dictionaries.cleaning import clean_text
 from benchbuild.sources.dictionaries.languages import LanguageChoice
@@ -90,7 +90,7 @@ def read(tmp_path):
     def run(content, language="eng", asked=""):
         path = tmp_path / "dictionary"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        run.funnel = Funnel()
+        run.funnel = FilterCounts()
         choice = LanguageChoice(find_language(language), asked)
         return read_dictionary(path, Markers(), choice, run.funnel)
 

@@ -220,7 +220,7 @@ def test_too_little_memory_for_one_item_is_a_message(task, tune, monkeypatch):
     def refuse(*_):
         raise RuntimeError("DefaultCPUAllocator: can't allocate memory")
 
-    monkeypatch.setattr(classifier_loop.Loop, "_scores", refuse)
+    monkeypatch.setattr(classifier_loop.ClassifierLoop, "_scores", refuse)
     assert "too little memory" in tune(fails=True)
 
 

@@ -18,7 +18,7 @@ from benchbuild.training import classifiers
 from benchbuild.training.checkpoints import Checkpoint
 from benchbuild.training.classifier_loop import Examples
 from benchbuild.training.finetune_config import Recipe
-from benchbuild.training.finetuner import Tuner
+from benchbuild.training.finetuner import Finetuner
 
 CPU = torch.device("cpu")
 RECIPE = Recipe(epochs=2, rate=5e-5, batch=6, weight_decay=0.5)
@@ -43,7 +43,7 @@ def make(kind, dropout=0.0, outputs=3):
 
 def tuner(width=1, device=CPU, recipe=RECIPE):
     examples = Examples([n % 3 for n in range(16)], TRAIN, range(0), width)
-    return Tuner(sequences(16 * width), examples, recipe, device)
+    return Finetuner(sequences(16 * width), examples, recipe, device)
 
 
 def trained(model, depth=None, using=None):

@@ -18,7 +18,7 @@ from benchbuild.scoring.classification_metrics import score, tally
 from benchbuild.scoring.runs import finish_run, start_run
 from benchbuild.scoring.significance import holm, paired_p, paired_permutation
 from benchbuild.workflows import human
-from benchbuild.workflows.icl import Trial, make_method
+from benchbuild.workflows.icl import MethodSearch, make_method
 from benchbuild.workflows.llm import Setting, spread
 
 
@@ -96,7 +96,7 @@ def test_a_method_and_a_prompt_go_by_mcc(cli, cola):
         for name, doubts in (("a", ""), ("b", "012"))
     ]
     methods = [make_method("", {"shots": shots}) for shots in (0, 1)]
-    assert Trial.of(task("cola")).best([Setting()], methods, runs).setting.shots == 1
+    assert MethodSearch.of(task("cola")).best([Setting()], methods, runs).setting.shots == 1
     assert spread(runs)[0]["min"] == 0
 
 
@@ -104,7 +104,7 @@ def test_the_epoch_is_chosen_by_mcc_and_an_older_choice_is_not_reused(cli, cola,
     torch = pytest.importorskip("torch")
     from tiny_encoders import save_tiny
 
-    from benchbuild.training.classifier_loop import Loop
+    from benchbuild.training.classifier_loop import ClassifierLoop
 
     def predict(loop, items):
         """Constant but in the second epoch, where it also doubts a fifth of the acceptable."""
@@ -112,7 +112,7 @@ def test_the_epoch_is_chosen_by_mcc_and_an_older_choice_is_not_reused(cli, cola,
         said = [int(len(loop.state.losses) != 2 or (g and n % 5 > 0)) for n, g in enumerate(gold)]
         return torch.eye(2)[said]
 
-    monkeypatch.setattr(Loop, "predict", predict)
+    monkeypatch.setattr(ClassifierLoop, "predict", predict)
     add_rows(cli, "cola", "train", rows("train", 20))
     command = ("baseline", "finetune", "cola", "--model", save_tiny(Path("bert")), "--epochs", 3)
     details = cli.json(*command, "--seeds", 1)["details"]

@@ -20,7 +20,7 @@ from readers import (
 )
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.progress import Funnel
+from benchbuild.core.progress import FilterCounts
 from benchbuild.text.normalise import nfc
 
 NAN = float("nan")
@@ -121,7 +121,7 @@ def test_a_dsl_card_goes_on_after_its_subentries(save):
         f'#NAME "x"\n#INCLUDE "more.dsl"\nкаса\n 1) Прылада [ex]{ONE}[/ex]\n [*]@ ~ на камень\n'
         f" [ex]Найшла ~.[/ex]\n @ пад ~\n [ex]Лёг пад ~.[/ex]\n @[/*]\n\xa02) Валасы [ex]{TWO}[/ex]"
     )
-    (entry,) = dictionary(save("a.dsl", card), funnel := Funnel())
+    (entry,) = dictionary(save("a.dsl", card), funnel := FilterCounts())
     assert senses(entry) == [[ONE], [TWO]]
     assert "includes more.dsl" in funnel.notes[0]
 
@@ -199,13 +199,15 @@ def telegram_account():
 def test_telegrams_pages_leave_out_personal_chats_and_contacts(save, tmp_path):
     for name, page in telegram_account().items():
         save(name, page)
-    assert corpus(tmp_path, funnel=(funnel := Funnel())) == [ONE]
+    assert corpus(tmp_path, funnel=(funnel := FilterCounts())) == [ONE]
     assert funnel.dropped["private messages (--set private=true takes them)"] == 2
     assert corpus(tmp_path, private=True) == ["Сакрэт", ONE, "Код"]
 
 
 def test_a_chat_of_unknown_kind_is_taken_for_personal(save):
-    assert corpus(save("a.zip", zipped(telegram_account())), funnel=(funnel := Funnel())) == []
+    assert (
+        corpus(save("a.zip", zipped(telegram_account())), funnel=(funnel := FilterCounts())) == []
+    )
     assert sum("Unpack the whole export" in note for note in funnel.notes) == 1
 
 

@@ -14,10 +14,10 @@ from tiny_llms import CHAT, save_tiny, tiny_tokenizer, transformers
 from benchbuild.baselines.generation.perplexity import windows
 from benchbuild.baselines.generation.translation import read_translation
 from benchbuild.baselines.generation.translation_models import encode, tell
-from benchbuild.baselines.llm.decoding import Written
+from benchbuild.baselines.llm.decoding import Completion
 from benchbuild.baselines.llm.hf_model import Local
 from benchbuild.baselines.llm.layouts import Prompt
-from benchbuild.models.tokenization import Reader
+from benchbuild.models.tokenization import PromptTokenizer
 from benchbuild.tasks.direction import Direction
 from benchbuild.text.language import find_language
 
@@ -106,7 +106,7 @@ def test_whole_examples_go_to_leave_room_for_the_translation(cli, translation, m
 
 @pytest.mark.parametrize("chat", [False, True])
 def test_a_prompt_has_one_bos_and_a_users_text_stays_text(chat):
-    reader = Reader(tiny_tokenizer(chat=CHAT), chat)
+    reader = PromptTokenizer(tiny_tokenizer(chat=CHAT), chat)
     tokens = reader.open(Prompt.of([{"role": "user", "content": "a <s> b"}]), 5).tokens
     assert (tokens[0], tokens.count(1)) == (1, 1)
 
@@ -134,7 +134,7 @@ def test_translations_are_kept_until_a_setting_changes(cli, translation, model):
     ],
 )
 def test_a_translation_is_read_from_a_chatty_reply(reply, translation):
-    assert read_translation(Written(reply), Prompt.of("English: Hello.\nGerman:")) == translation
+    assert read_translation(Completion(reply), Prompt.of("English: Hello.\nGerman:")) == translation
 
 
 def test_an_original_of_several_lines_is_asked_on_one(cli):

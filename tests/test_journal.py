@@ -99,7 +99,7 @@ def test_edits_in_two_clones_conflict_until_settled(cli):
 def test_the_order_of_events_never_matters(cli, seed):
     def state():
         records = Ledger(task()).records
-        return {id: (r.fields, r.verdict, r.aim, r.tags) for id, r in records.items()}
+        return {id: (r.fields, r.verdict, r.target_split, r.tags) for id, r in records.items()}
 
     draw = random.Random(seed)
     sentiment(cli, 8)

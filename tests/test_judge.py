@@ -7,7 +7,7 @@ import pytest
 from chats import chat, figures, rate_all, reply, standing
 from stand_in_api import said, serving
 
-from benchbuild.baselines.llm.decoding import Written
+from benchbuild.baselines.llm.decoding import Completion
 from benchbuild.baselines.llm_judge import read_verdict
 from benchbuild.curate.rating.cases import PREFERENCE, SCALES
 
@@ -90,8 +90,8 @@ def test_a_broken_template_is_named(judge):
 )
 def test_only_a_plain_verdict_is_read(text, number):
     question = SCALES[0] if any(map(str.isdigit, text)) else PREFERENCE
-    assert read_verdict(Written(text), question) == number
-    assert read_verdict(Written(text, cut=True), question) == 0
+    assert read_verdict(Completion(text), question) == number
+    assert read_verdict(Completion(text, cut=True), question) == 0
 
 
 def test_a_local_model_that_rambles_gives_no_marks(cli, tmp_path):

@@ -9,8 +9,8 @@ from benchbuild.models.fast.cpu_inference import speed_up
 from benchbuild.models.fast.prefix_tree import score_packed
 from benchbuild.models.loading import pick_dtype, placement
 from benchbuild.models.loglikelihood import Engine
-from benchbuild.models.requests import Question, grow_tree
-from benchbuild.models.tokenization import Reader
+from benchbuild.models.requests import LoglikelihoodRequest, grow_tree
+from benchbuild.models.tokenization import PromptTokenizer
 
 SLOWER = dict.fromkeys(["bloom", "gpt_neo", "qwen3_5_text", "lfm2"], "prefix")
 SLOWER |= {"mamba": "whole", "rwkv": "whole", "t5": "encoder-decoder"}
@@ -26,7 +26,11 @@ def make_questions(seed=0, prefix=22):
     start, word = tokens(prefix), tokens(3)
     choices = [word, word[:1], word[:2] + tokens(2), tokens(1), tokens(2)]
     passages = [start + tokens(length) for length in (0, 3, 14)]
-    return [Question.of(text + tokens(extra), choices) for text in passages for extra in (0, 2)]
+    return [
+        LoglikelihoodRequest.of(text + tokens(extra), choices)
+        for text in passages
+        for extra in (0, 2)
+    ]
 
 
 def score(engine, questions):
@@ -54,7 +58,7 @@ def test_scores_are_those_of_the_harness(kind):
     model, tokenizer = tiny_model(kind), tiny_tokenizer("$A </s>" if kind == "t5" else "<s> $A")
     choices = [" A", " positive", " not so"]
     lines = [{"prompt": f"Sentence: {text}\nAnswer:", "choices": choices} for text in ("so", "ў x")]
-    reader = Reader(tokenizer, chat=False, encoder_decoder=kind == "t5")
+    reader = PromptTokenizer(tokenizer, chat=False, encoder_decoder=kind == "t5")
     ours = score(Engine.around(model), [reader.question(line["prompt"], choices) for line in lines])
     assert ours == pytest.approx(harness_scores(model, tokenizer, lines), abs=1e-3)
 
@@ -81,7 +85,9 @@ def test_each_distinct_token_is_read_once_and_logits_are_taken_only_at_choices()
 
 
 def test_a_tree_is_in_depth_first_order():
-    tree = grow_tree([Question.of([1, 2, 4], [[7]]), Question.of([1, 2], [[3, 9], [8]])])
+    tree = grow_tree(
+        [LoglikelihoodRequest.of([1, 2, 4], [[7]]), LoglikelihoodRequest.of([1, 2], [[3, 9], [8]])]
+    )
     assert (list(tree.tokens), list(tree.ends)) == ([1, 2, 3, 4], [4, 4, 3, 4])
     assert list(tree.positions) == [0, 1, 2, 2]
 

@@ -103,7 +103,7 @@ def test_one_load_serves_many_tasks_and_settings(cli, model, monkeypatch):
 
 
 def test_a_killed_run_resumes(cli, model, monkeypatch):
-    folder, add = sentiment_task(cli), response_cache.Results.add
+    folder, add = sentiment_task(cli), response_cache.ResponseCache.add
 
     def add_or_die(self, key, result):
         if len(self.known) == 4:
@@ -111,7 +111,7 @@ def test_a_killed_run_resumes(cli, model, monkeypatch):
         add(self, key, result)
 
     with monkeypatch.context() as patch:
-        patch.setattr(response_cache.Results, "add", add_or_die)
+        patch.setattr(response_cache.ResponseCache, "add", add_or_die)
         failure(cli, model, "--device", "cpu")
     [kept] = folder.glob("runs/cache/*.jsonl")
     kept.write_bytes(kept.read_bytes()[:-9])

@@ -20,7 +20,7 @@ from hypothesis import strategies as st
 from benchbuild.core.errors import UserError
 from benchbuild.core.events import Judgement
 from benchbuild.core.items import Candidate, Item, digest
-from benchbuild.core.progress import Funnel
+from benchbuild.core.progress import FilterCounts
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.records import not_undone
@@ -60,7 +60,7 @@ def clone(task, name):
 
 
 def add(task, candidates):
-    add_candidates(Ledger(task), candidates, Funnel(), {})
+    add_candidates(Ledger(task), candidates, FilterCounts(), {})
 
 
 def state_of(task):
@@ -70,7 +70,7 @@ def state_of(task):
             r.fields,
             r.verdict,
             r.split,
-            r.aim,
+            r.target_split,
             r.tags,
             r.assigned,
             {j.id for j in r.judgements},

@@ -11,8 +11,8 @@ from test_screens import open_screen, screen_text
 from benchbuild.core.errors import UserError
 from benchbuild.core.events import Add
 from benchbuild.core.items import Candidate, Item, Source
-from benchbuild.core.plurals import so_many
-from benchbuild.core.progress import Funnel
+from benchbuild.core.plurals import count_phrase
+from benchbuild.core.progress import FilterCounts
 from benchbuild.curate.annotation.drafts import Filled
 from benchbuild.curate.ledger import Ledger
 from benchbuild.workflows.adding import add_candidates
@@ -112,7 +112,7 @@ def test_a_drafts_licence_reaches_what_was_written(cli):
     Ledger(task("qa")).store([Add(item="d", content=Item("d", {}, draft=True, tags={"a": "b"}))])
     sitting("ana", name="qa").fill_draft(Filled(question("Who?"), "2"))
     again = Candidate(Item("d", {}, Source(licence="MIT"), draft=True))
-    add_candidates(Ledger(task("qa")), [again], Funnel(), {})
+    add_candidates(Ledger(task("qa")), [again], FilterCounts(), {})
     assert [item["source"]["licence"] for item in cli.items("qa")] == ["MIT"]
 
 
@@ -176,7 +176,10 @@ def test_the_card_repeats_warnings_and_tells_no_cue(cli):
 
 
 def test_status_counts_in_plain_english(cli):
-    assert so_many(1, "items that are earmarked, and wait") == "1 item that is earmarked, and waits"
+    assert (
+        count_phrase(1, "items that are earmarked, and wait")
+        == "1 item that is earmarked, and waits"
+    )
     sentiment(cli, 2)
     cli("redact", "--item", cli.items("sentiment")[0]["id"], "--yes")
     shown = cli("status").output

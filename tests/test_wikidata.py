@@ -25,7 +25,7 @@ from wikidata_samples import (
 )
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.progress import Funnel
+from benchbuild.core.progress import FilterCounts
 from benchbuild.sources.wikidata import labels, scan, workers
 from benchbuild.sources.wikidata.extract import Wanted
 from benchbuild.text.language import find_language
@@ -87,14 +87,16 @@ def test_the_pool_keeps_its_size_and_the_rare_property(tmp_path):
     entities = [entity(f"Q{n}", P569=year(1900)) for n in range(1, 2000)]
     (path := tmp_path / "dump").write_bytes(dump([*entities, entity("Q9999", P575=year(1800))]))
     sizes = {"time": 50, "quantity": 50, "entity": 50}
-    claims = scan.scan([path], Wanted(("en",), "Latn"), sizes, Funnel()).pools["time"].claims()
+    claims = (
+        scan.scan([path], Wanted(("en",), "Latn"), sizes, FilterCounts()).pools["time"].claims()
+    )
     assert sorted(claim.property for claim in claims) == ["P569"] * 49 + ["P575"]
 
 
 def test_a_dump_in_another_layout_leaves_no_labels_of_unlabelled_items(tmp_path):
     entities = [entity("Q1"), entity("P1"), entity("Q2", {"be": "Ліда"})]
     (path := tmp_path / "dump").write_bytes(dump(dict(sorted(e.items())) for e in entities))
-    labels = scan.scan([path], Wanted(("be",), "Cyrl"), {}, Funnel()).labels
+    labels = scan.scan([path], Wanted(("be",), "Cyrl"), {}, FilterCounts()).labels
     assert [each for each in ("Q1", "P1", "Q2") if labels.get(each)] == ["P1", "Q2"]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator
 from importlib import import_module
 
-from benchbuild.audit.context import Corpus, Subject
+from benchbuild.audit.context import AuditContext, AuditedTexts
 from benchbuild.audit.findings import SEVERITIES, Finding
 from benchbuild.audit.waivers import read_waivers, reason_for
 from benchbuild.core.progress import Progress, no_progress
@@ -14,14 +14,14 @@ __all__ = ["CODES", "Finding", "check", "check_for_release"]
 # Each check and its codes. One is imported only if it is run, since some load scikit-learn.
 CHECKS = {
     "dataset_statistics:check_journal": ("damage",),
-    "mojibake:check_garbling": ("garbled",),
+    "mojibake:check_mojibake": ("garbled",),
     "duplicates:check_duplicates": ("duplicate",),
     "leaks:check_leaks": ("leak",),
     "contamination:check_other_tasks": ("shared-text",),
     "contamination:check_corpora": ("contamination", "unread"),
     "shortcuts:check_shortcuts": ("shortcut",),
     "label_errors:check_labels": ("wrong-label",),
-    "text_checks:check_blemishes": ("markup", "mixed-script", "apostrophes", "spaces"),
+    "text_checks:check_text_defects": ("markup", "mixed-script", "apostrophes", "spaces"),
     "text_checks:check_marks": ("mark",),
     "text_checks:check_personal_data": ("personal-data",),
     "languages:check_language": ("wrong-script", "wrong-language"),
@@ -43,7 +43,7 @@ def check(
     others: Iterable[Ledger] = (),
     *,
     codes: Collection[str] = CODES,
-    corpora: Iterable[Corpus] = (),
+    corpora: Iterable[AuditedTexts] = (),
     models: Iterable[str] = (),
     progress: Progress = no_progress,
 ) -> list[Finding]:
@@ -52,7 +52,7 @@ def check(
     `others` are the project's other tasks, and `corpora` is what `search_corpora` found.
     """
     waivers = read_waivers(ledger.task)
-    subject = Subject(ledger, list(others), list(corpora), list(models), progress)
+    subject = AuditContext(ledger, list(others), list(corpora), list(models), progress)
     findings = list(_run(subject, codes))
     # A corpus or a model is not at hand each time, yet the card must repeat what was waived.
     names = {finding.name for finding in findings}
@@ -69,7 +69,7 @@ def check_for_release(ledger: Ledger, others: Iterable[Ledger] = ()) -> list[Fin
     return check(ledger, others, codes=CAN_BE_ERRORS | waived)
 
 
-def _run(subject: Subject, codes: Collection[str]) -> Iterator[Finding]:
+def _run(subject: AuditContext, codes: Collection[str]) -> Iterator[Finding]:
     codes = codes if subject.type.is_labelled else set(codes) - NEED_LABELS
     wanted = [name for name, own in CHECKS.items() if any(code in codes for code in own)]
     for done, name in enumerate(wanted):

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from pathlib import Path
 
-from benchbuild.audit.context import Corpus, Subject
+from benchbuild.audit.context import AuditContext, AuditedTexts
 from benchbuild.audit.findings import Finding, Severity, counted, few, once, quoted
-from benchbuild.audit.fuzzy_index import Wanted
+from benchbuild.audit.fuzzy_index import FuzzyIndex
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import HELD_OUT
 from benchbuild.core.progress import Progress, no_progress
@@ -25,10 +25,10 @@ FEWEST_WORDS = 6  # a shorter text turns up anywhere by chance
 Texts = dict[str, list[Record]]  # by their letters
 
 
-def check_other_tasks(subject: Subject) -> Iterator[Finding]:
+def check_other_tasks(subject: AuditContext) -> Iterator[Finding]:
     task = subject.ledger.task
     others = [
-        Subject(ledger)
+        AuditContext(ledger)
         for ledger in subject.others
         if ledger.task.language.code == task.language.code
         and _original(ledger.task) != _original(task)
@@ -48,7 +48,7 @@ def _original(task: Task) -> str:
     return variant.of if variant else task.name
 
 
-def long_texts(subject: Subject, records: Iterable[Record]) -> Texts:
+def long_texts(subject: AuditContext, records: Iterable[Record]) -> Texts:
     texts: Texts = {}
     for record in records:
         for text in subject.texts(record, options=False):
@@ -59,7 +59,7 @@ def long_texts(subject: Subject, records: Iterable[Record]) -> Texts:
 
 def _within(parts: Texts, wholes: Texts) -> Iterator[tuple[list[Record], list[Record]]]:
     """The items that have a text, and those that have one in which it stands."""
-    wanted, inner, outer = Wanted(list(parts)), list(parts.values()), list(wholes.values())
+    wanted, inner, outer = FuzzyIndex(list(parts)), list(parts.values()), list(wholes.values())
     ends = list(accumulate(map(len, wholes)))
     for part, start in wanted.inside(wholes):
         middle = start + len(wanted.texts[part]) // 2
@@ -71,7 +71,7 @@ def _crosses(learnt: Sequence[Record], scored: Sequence[Record]) -> bool:
 
 
 def _shared(
-    subject: Subject,
+    subject: AuditContext,
     name: str,
     pairs: Sequence[tuple[list[Record], list[Record]]],
     crossing: Sequence[tuple[list[Record], list[Record]]],
@@ -88,7 +88,7 @@ def _shared(
     return Finding("shared-text", severity, message, items, remedy, about=name, examples=examples)
 
 
-def check_corpora(subject: Subject) -> Iterator[Finding]:
+def check_corpora(subject: AuditContext) -> Iterator[Finding]:
     scored = subject.held_out or subject.records
     where = " in validation and test" if subject.held_out else ""
     texts = long_texts(subject, scored) if subject.corpora else {}
@@ -113,13 +113,15 @@ def check_corpora(subject: Subject) -> Iterator[Finding]:
 
 def search_corpora(
     paths: Sequence[Path], ledgers: Iterable[Ledger], progress: Progress = no_progress
-) -> list[Corpus]:
+) -> list[AuditedTexts]:
     """What each corpus holds of these tasks' text. It is streamed once for all of them."""
-    subjects = map(Subject, ledgers)
-    wanted = Wanted(once(text for s in subjects for text in long_texts(s, s.held_out or s.records)))
-    corpora: dict[str, Corpus] = {}
+    subjects = map(AuditContext, ledgers)
+    wanted = FuzzyIndex(
+        once(text for s in subjects for text in long_texts(s, s.held_out or s.records))
+    )
+    corpora: dict[str, AuditedTexts] = {}
     for path in paths:
-        corpus = corpora.setdefault(path.resolve().name, Corpus(path.resolve().name))
+        corpus = corpora.setdefault(path.resolve().name, AuditedTexts(path.resolve().name))
         # Matching runs on over line ends, so it does not matter how the lines are wrapped.
         reading = Reading(lines="separate", anonymise=False, private=True, progress=progress)
         corpus.held.update(wanted.texts[n] for n, _ in wanted.inside(_letters_in(path, reading)))

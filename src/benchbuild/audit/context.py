@@ -17,7 +17,7 @@ from benchbuild.text.normalise import fold
 
 
 @dataclass
-class Corpus:
+class AuditedTexts:
     """What a search through a model's training text found."""
 
     name: str
@@ -26,10 +26,10 @@ class Corpus:
 
 
 @dataclass
-class Subject:
+class AuditContext:
     ledger: Ledger
     others: Sequence[Ledger] = ()
-    corpora: Sequence[Corpus] = ()
+    corpora: Sequence[AuditedTexts] = ()
     models: Sequence[str] = ()
     progress: Progress = no_progress
 

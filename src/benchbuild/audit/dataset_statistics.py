@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from benchbuild.audit.context import Subject
+from benchbuild.audit.context import AuditContext
 from benchbuild.audit.findings import Finding, Severity, counted
 from benchbuild.core.items import HELD_OUT
 from benchbuild.curate.agreement import alpha, first_labels
@@ -15,14 +15,14 @@ VAGUE, PRECISE = 100, 385  # items that give an accuracy within 10 points, and w
 LEAST_ALPHA = 0.667  # Krippendorff's lowest for tentative conclusions
 
 
-def check_journal(subject: Subject) -> Iterator[Finding]:
+def check_journal(subject: AuditContext) -> Iterator[Finding]:
     if damage := subject.ledger.damage:
         message = f"{counted(len(damage), 'line')} of the journal could not be read."
         remedy = "Restore the file from a copy. A line that a crash cut off was never confirmed."
         yield Finding("damage", "warning", message, [], remedy, examples=damage)
 
 
-def check_balance(subject: Subject) -> Iterator[Finding]:
+def check_balance(subject: AuditContext) -> Iterator[Finding]:
     splits, labels = subject.benchmark.splits, subject.type.labels
     for split, records in splits.items():
         if len(records) < FEWEST_TO_TELL:
@@ -43,7 +43,7 @@ def check_balance(subject: Subject) -> Iterator[Finding]:
         yield Finding("balance", severity, message, [], remedy, about=split)
 
 
-def check_size(subject: Subject) -> Iterator[Finding]:
+def check_size(subject: AuditContext) -> Iterator[Finding]:
     size = subject.benchmark.test_size
     if not size:
         remedy = f"See what it needs: benchbuild status {subject.ledger.task.name}"
@@ -62,7 +62,7 @@ def check_size(subject: Subject) -> Iterator[Finding]:
         )
 
 
-def check_agreement(subject: Subject) -> Iterator[Finding]:
+def check_agreement(subject: AuditContext) -> Iterator[Finding]:
     labels = zip(subject.ledger, first_labels(subject.ledger), strict=True)
     units = {record.id: list(given.values()) for record, given in labels if len(given) > 1}
     agreement = alpha(units.values())
@@ -78,7 +78,7 @@ def check_agreement(subject: Subject) -> Iterator[Finding]:
         )
 
 
-def check_review(subject: Subject) -> Iterator[Finding]:
+def check_review(subject: AuditContext) -> Iterator[Finding]:
     for split in reversed(HELD_OUT):
         records = subject.benchmark.splits[split]
         if unread := [r.id for r in records if r.verdict.made in ("builder", "unreviewed")]:

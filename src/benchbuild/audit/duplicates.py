@@ -4,14 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import chain
 
-from benchbuild.audit.context import Subject
+from benchbuild.audit.context import AuditContext
 from benchbuild.audit.findings import Finding, counted, few, once, quoted
 from benchbuild.core.items import SPLITS
 from benchbuild.curate.records import Record
 from benchbuild.text.normalise import squeeze
 
 
-def check_duplicates(subject: Subject) -> Iterator[Finding]:
+def check_duplicates(subject: AuditContext) -> Iterator[Finding]:
     # Rows without ids that hold one text are one item, and their labels dispute it.
     merged = [
         [record]
@@ -38,7 +38,7 @@ def check_duplicates(subject: Subject) -> Iterator[Finding]:
         yield _duplicate(subject, "repeated", repeated, message, "Reject all but one of each.")
 
 
-def _spelt_alike(subject: Subject) -> list[list[Record]]:
+def _spelt_alike(subject: AuditContext) -> list[list[Record]]:
     """Where a text's form is judged, a capital or an ß may be all that parts it from its twin."""
     alike = defaultdict(list)
     for record in chain.from_iterable(subject.copies):
@@ -47,7 +47,7 @@ def _spelt_alike(subject: Subject) -> list[list[Record]]:
 
 
 def _duplicate(
-    subject: Subject, about: str, sets: Sequence[list[Record]], message: str, remedy: str
+    subject: AuditContext, about: str, sets: Sequence[list[Record]], message: str, remedy: str
 ) -> Finding:
     items = once(record.id for each in sets for record in each)
     examples = few(quoted(subject.whole(each[0])) for each in sets)

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from benchbuild.audit.context import Subject
+from benchbuild.audit.context import AuditContext
 from benchbuild.curate.groups import connected_groups
 from benchbuild.curate.records import Record
 
@@ -14,7 +14,7 @@ FOLDS = 5
 Mask = NDArray[np.bool_]
 
 
-def folds(subject: Subject, records: Sequence[Record]) -> Iterator[tuple[Mask, Mask]]:
+def folds(subject: AuditContext, records: Sequence[Record]) -> Iterator[tuple[Mask, Mask]]:
     """Which records to learn from, and which to predict.
 
     Connected records share a fold: twins with opposite labels would teach a model the wrong

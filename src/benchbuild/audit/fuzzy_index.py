@@ -24,7 +24,7 @@ _ODD = np.uint64(0x9E3779B97F4A7C15)
 Numbers = NDArray[np.int64]
 
 
-class Wanted:
+class FuzzyIndex:
     """Texts to look for. Here all texts are given as `letters_of` makes them."""
 
     def __init__(self, texts: Sequence[str]) -> None:

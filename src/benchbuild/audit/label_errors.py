@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize_scalar
 from scipy.special import softmax
 
-from benchbuild.audit.context import Subject
+from benchbuild.audit.context import AuditContext
 from benchbuild.audit.findings import Finding, counted, few, quoted
 from benchbuild.audit.out_of_fold import Opinion, linear_opinion, stored_opinions
 from benchbuild.curate.records import Record
@@ -33,7 +33,7 @@ class Beliefs(NamedTuple):
         return slip / (slip + given * (1 - NOISE))
 
 
-def check_labels(subject: Subject) -> Iterator[Finding]:
+def check_labels(subject: AuditContext) -> Iterator[Finding]:
     beliefs = pool(subject, [*linear_opinion(subject), *stored_opinions(subject)])
     doubts, labels = beliefs.doubts, subject.type.labels
     ranked = [
@@ -55,7 +55,7 @@ def check_labels(subject: Subject) -> Iterator[Finding]:
         )
 
 
-def pool(subject: Subject, opinions: Iterable[Opinion]) -> Beliefs:
+def pool(subject: AuditContext, opinions: Iterable[Opinion]) -> Beliefs:
     """Each item's mean probabilities, with a better model weighing more."""
     places = {record.id: at for at, record in enumerate(subject.gold)}
     gold = np.array(subject.benchmark.label_ids(subject.gold), int)

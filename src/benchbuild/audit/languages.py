@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from statistics import median
 
-from benchbuild.audit.context import Subject
+from benchbuild.audit.context import AuditContext
 from benchbuild.audit.findings import Finding, counted, few, once, quoted
 from benchbuild.project.variants import read_variant
 from benchbuild.tasks.builders.language_filter import LanguageFilter
@@ -22,7 +22,7 @@ MOSTLY, MANY = 0.8, 0.02  # shares of the texts
 ODD, VERY_ODD = 2.5, 4.5  # robust standard deviations below the usual familiarity
 
 
-def check_language(subject: Subject) -> Iterator[Finding]:
+def check_language(subject: AuditContext) -> Iterator[Finding]:
     if read_variant(subject.ledger.task):  # its spelling is its own, and its original is checked
         return
     # An option is often only a name or a formula.
@@ -33,7 +33,7 @@ def check_language(subject: Subject) -> Iterator[Finding]:
     yield from min(findings, key=lambda own: sum(len(finding.items) for finding in own))
 
 
-def _check_fields(subject: Subject, names: Sequence[str]) -> Iterator[Finding]:
+def _check_fields(subject: AuditContext, names: Sequence[str]) -> Iterator[Finding]:
     task = subject.ledger.task
     asked = once(str(text) for r in subject.records for n in names if (text := r.fields.get(n)))
     prose = {text: each for text in asked if count_words(each := _prose(text)) >= FEWEST_WORDS}
@@ -128,7 +128,7 @@ def _word_trigrams(word: str) -> list[str]:
 
 
 def _finding(
-    subject: Subject, code: str, lead: str, whys: Mapping[str, str], remedy: str
+    subject: AuditContext, code: str, lead: str, whys: Mapping[str, str], remedy: str
 ) -> Finding:
     items = once(record.id for text in whys for record in subject.holders[text])
     reasons = ", ".join(reason for reason, _ in Counter(whys.values()).most_common(3))

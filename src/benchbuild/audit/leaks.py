@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from benchbuild.audit.contamination import long_texts
-from benchbuild.audit.context import Subject
+from benchbuild.audit.context import AuditContext
 from benchbuild.audit.findings import Finding, Severity, few, once, quoted
-from benchbuild.audit.fuzzy_index import Wanted
+from benchbuild.audit.fuzzy_index import FuzzyIndex
 from benchbuild.core.items import HELD_OUT, SPLITS
 from benchbuild.curate.records import Record
 from benchbuild.text.near_duplicates import letters_of
@@ -19,7 +19,7 @@ Pair = tuple[Record, Record]  # an item of validation or test, and its like in a
 _KEPT = "If these splits are official, keep them and waive this, so that the card says so."
 
 
-def check_leaks(subject: Subject) -> Iterator[Finding]:
+def check_leaks(subject: AuditContext) -> Iterator[Finding]:
     """Each leaked item is reported once, under the plainest cause."""
     if exact := list(_across_splits(subject.copies)):
         remedy = f"Each is followed by its copy in the earlier split: reject that. {_KEPT}"
@@ -55,7 +55,7 @@ def _order(record: Record) -> int:
     return SPLITS.index(record.split)
 
 
-def _straddling(subject: Subject) -> dict[str, list[list[Record]]]:
+def _straddling(subject: AuditContext) -> dict[str, list[list[Record]]]:
     """By kind of group, the items of each group that has several."""
     members: defaultdict[str, list[Record]] = defaultdict(list)
     for record in subject.records:
@@ -68,7 +68,7 @@ def _straddling(subject: Subject) -> dict[str, list[list[Record]]]:
     return kinds
 
 
-def _near(subject: Subject) -> Iterator[Pair]:
+def _near(subject: AuditContext) -> Iterator[Pair]:
     by_split: list[dict[str, Record]] = [{} for _ in SPLITS]
     for record in subject.records:
         if record.split:
@@ -78,7 +78,7 @@ def _near(subject: Subject) -> Iterator[Pair]:
         earlier = {text: r for each in reversed(by_split[:place]) for text, r in each.items()}
         if later and earlier:
             records = list(earlier.values())
-            likes = dict(Wanted(list(later)).like(list(earlier)))
+            likes = dict(FuzzyIndex(list(later)).like(list(earlier)))
             for own, (text, record) in enumerate(later.items()):
                 if own in likes:
                     yield record, records[likes[own]]
@@ -86,14 +86,14 @@ def _near(subject: Subject) -> Iterator[Pair]:
                     yield record, earlier[text]
 
 
-def _sharing_a_part(subject: Subject) -> Iterator[Pair]:
+def _sharing_a_part(subject: AuditContext) -> Iterator[Pair]:
     """In any field, grouped or not: one item's hypothesis may be another's premise."""
     if sum(not text.option for text in subject.type.texts) > 1:
         sets = long_texts(subject, subject.records).values()
         yield from _across_splits(records for records in sets if len(records) > 1)
 
 
-def _severity(subject: Subject, pairs: Sequence[Pair]) -> Severity:
+def _severity(subject: AuditContext, pairs: Sequence[Pair]) -> Severity:
     released = [pair for pair in pairs if all(record.label for record in pair)]
     if not all(_is_published(subject, record) for pair in released for record in pair):
         return "error"
@@ -101,14 +101,19 @@ def _severity(subject: Subject, pairs: Sequence[Pair]) -> Severity:
     return "error" if many else "warning"
 
 
-def _is_published(subject: Subject, record: Record) -> bool:
+def _is_published(subject: AuditContext, record: Record) -> bool:
     """Its split came with a published data set's keys, or from the Hub (`owner/name`)."""
     has_keys = any(key.name in record.fields for key in subject.type.keys)
     return bool(record.item.split) and (has_keys or "/" in record.item.source.file)
 
 
 def _leak(
-    subject: Subject, about: str, severity: Severity, pairs: Sequence[Pair], what: str, remedy: str
+    subject: AuditContext,
+    about: str,
+    severity: Severity,
+    pairs: Sequence[Pair],
+    what: str,
+    remedy: str,
 ) -> Finding:
     pairs = sorted(pairs, key=lambda pair: (-_order(pair[0]), _order(pair[1])))
     sizes = Counter(record.split for record in subject.held_out)

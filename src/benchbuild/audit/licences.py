@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import combinations
 from typing import NamedTuple
 
-from benchbuild.audit.context import Subject
+from benchbuild.audit.context import AuditContext
 from benchbuild.audit.findings import Finding, counted, few
 from benchbuild.curate.records import Record
 from benchbuild.project.folders import Project
@@ -51,7 +51,7 @@ def forbids(source: str, chosen: str) -> str | None:
     return "requires credit" if wanted and "by" in given.asks - wanted.asks else None
 
 
-def check_licences(subject: Subject) -> Iterator[Finding]:
+def check_licences(subject: AuditContext) -> Iterator[Finding]:
     project = Project.around(subject.ledger.task.folder)
     chosen = project.settings.licence if project else ""
     by_licence: defaultdict[str, list[Record]] = defaultdict(list)

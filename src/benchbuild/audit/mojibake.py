@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pkgutil import iter_modules
 
-from benchbuild.audit.context import Subject
+from benchbuild.audit.context import AuditContext
 from benchbuild.audit.findings import Finding, counted, few, quoted
 from benchbuild.core.items import Fields
 from benchbuild.curate.records import Record
@@ -21,7 +21,7 @@ _ONE_BYTE = re.compile(
 _LEGACY = [each.name for each in iter_modules(encodings.__path__) if _ONE_BYTE.fullmatch(each.name)]
 
 
-def check_garbling(subject: Subject) -> Iterator[Finding]:
+def check_mojibake(subject: AuditContext) -> Iterator[Finding]:
     if found := list(_garbled(subject)):
         yield Finding(
             "garbled",
@@ -39,13 +39,13 @@ def check_garbling(subject: Subject) -> Iterator[Finding]:
         )
 
 
-def legible_texts(subject: Subject) -> list[str]:
+def legible_texts(subject: AuditContext) -> list[str]:
     """The others are not to be mended: what looks like a blemish there is part of a letter."""
     illegible = {text for record, _ in _garbled(subject) for text in subject.texts(record)}
     return [text for text in subject.holders if text not in illegible]
 
 
-def _garbled(subject: Subject) -> Iterator[tuple[Record, str]]:
+def _garbled(subject: AuditContext) -> Iterator[tuple[Record, str]]:
     """Each such item, and the encoding. A file decides, since one short text may fit by chance."""
     files: defaultdict[str, list[Record]] = defaultdict(list)
     for record in subject.records:

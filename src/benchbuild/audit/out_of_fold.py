@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from benchbuild.audit.context import Subject
+from benchbuild.audit.context import AuditContext
 from benchbuild.audit.folds import folds
 from benchbuild.baselines.finetune.results import load_train_predictions
 from benchbuild.baselines.linear import LinearModel
@@ -28,7 +28,7 @@ class Opinion(NamedTuple):
     scores: Array  # one row a record, one column a label, on any scale
 
 
-def linear_opinion(subject: Subject) -> Iterator[Opinion]:
+def linear_opinion(subject: AuditContext) -> Iterator[Opinion]:
     """The linear baseline, out of fold. Each fold's model learns from a sample of the rest."""
     records = subject.gold
     gold, fields = np.array(subject.benchmark.label_ids(records)), [r.fields for r in records]
@@ -50,7 +50,7 @@ def linear_opinion(subject: Subject) -> Iterator[Opinion]:
         yield Opinion("linear", records, scores)
 
 
-def stored_opinions(subject: Subject) -> Iterator[Opinion]:
+def stored_opinions(subject: AuditContext) -> Iterator[Opinion]:
     """Correcting one label makes every run stale, so a stale run counts for unedited items."""
     task, gold = subject.ledger.task, {record.id: record for record in subject.gold}
     for run in load_runs(task):
@@ -68,7 +68,7 @@ def stored_opinions(subject: Subject) -> Iterator[Opinion]:
                 yield Opinion(run.model or run.baseline, [gold[id] for id in epochs], scores)
 
 
-def _predictions(subject: Subject, run: Run) -> Iterator[Sequence[Prediction]]:
+def _predictions(subject: AuditContext, run: Run) -> Iterator[Sequence[Prediction]]:
     if Path(run.predictions).is_file():
         yield load_predictions(run)
     if on_train := load_train_predictions(subject.ledger.task, run):

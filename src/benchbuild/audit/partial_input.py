@@ -17,7 +17,7 @@ DESCRIBING = frozenset({"error_type", "phenomenon"})
 
 
 @dataclass(frozen=True)
-class Glimpse:
+class PartialInput:
     name: str
     title: str
     # One list of features for an item or, where it has options, one for each option.
@@ -26,25 +26,29 @@ class Glimpse:
     has_cues: bool = True  # whether its features mean anything to a reader
 
 
-def glimpses(task_type: TaskType, records: Sequence[Record]) -> Iterator[Glimpse]:
+def glimpses(task_type: TaskType, records: Sequence[Record]) -> Iterator[PartialInput]:
     options = [
         text for label in task_type.labels for text in task_type.texts if text.option == label
     ]
     texts = [text for text in task_type.texts if not text.option]
     if options:
-        yield Glimpse("options", "the options", lambda r: [_tokens(_of(r, o)) for o in options])
-        yield Glimpse("length", "the options' lengths", partial(_ranks, options), has_cues=False)
+        yield PartialInput(
+            "options", "the options", lambda r: [_tokens(_of(r, o)) for o in options]
+        )
+        yield PartialInput(
+            "length", "the options' lengths", partial(_ranks, options), has_cues=False
+        )
     else:
-        yield Glimpse("length", "the length", partial(_lengths, texts), has_cues=False)
+        yield PartialInput("length", "the length", partial(_lengths, texts), has_cues=False)
     for text in texts if len(texts) > 1 and not options else ():
-        yield Glimpse(text.name, f"the {text.heading.lower()}", partial(_text, text))
+        yield PartialInput(text.name, f"the {text.heading.lower()}", partial(_text, text))
     if task_type.marks:
-        yield Glimpse("marks", "the marked words", partial(_marks, task_type))
-    yield Glimpse("file", "the source file", lambda r: [[r.item.source.file]], has_cues=False)
+        yield PartialInput("marks", "the marked words", partial(_marks, task_type))
+    yield PartialInput("file", "the source file", lambda r: [[r.item.source.file]], has_cues=False)
     for tag in sorted(
         {tag for r in records for tag in r.tags} - DESCRIBING - task_type.asks.keys()
     ):
-        yield Glimpse(f"tag.{tag}", f"the tag {tag}", partial(_tag, tag))
+        yield PartialInput(f"tag.{tag}", f"the tag {tag}", partial(_tag, tag))
 
 
 def _of(record: Record, text: Text) -> str:

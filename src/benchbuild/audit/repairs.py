@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from secrets import token_hex
 
-from benchbuild.audit.context import Subject
+from benchbuild.audit.context import AuditContext
 from benchbuild.audit.mojibake import legible_texts
 from benchbuild.audit.text_defects import Finder, finders
 from benchbuild.core.errors import UserError
@@ -30,7 +30,7 @@ class Repair:
 
 def plan_repair(ledger: Ledger, spared: Iterable[str] = ()) -> Repair:
     """Mend all that is safe to, but for the findings whose codes are `spared`."""
-    subject, repair = Subject(ledger), Repair()
+    subject, repair = AuditContext(ledger), Repair()
     legible = set(legible_texts(subject))
     wanted = finders(legible)
     for code in spared:

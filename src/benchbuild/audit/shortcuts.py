@@ -10,10 +10,10 @@ from scipy.stats import binom, hypergeom
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 
-from benchbuild.audit.context import Subject
+from benchbuild.audit.context import AuditContext
 from benchbuild.audit.findings import Finding, counted, quoted
 from benchbuild.audit.folds import Mask, folds
-from benchbuild.audit.partial_input import Glimpse, glimpses
+from benchbuild.audit.partial_input import PartialInput, glimpses
 from benchbuild.core.items import HELD_OUT
 from benchbuild.curate.records import Record
 
@@ -28,7 +28,7 @@ Labels = NDArray[np.int64]
 
 
 @dataclass(frozen=True)
-class Trial:
+class FeatureSet:
     """One glimpse of the items that have that part."""
 
     records: Sequence[Record]
@@ -42,7 +42,7 @@ class Trial:
         return int(self.rows.shape[0]) // len(self.records)
 
 
-def check_shortcuts(subject: Subject) -> Iterator[Finding]:
+def check_shortcuts(subject: AuditContext) -> Iterator[Finding]:
     held_out = [record for record in subject.gold if record.split in HELD_OUT][:MOST]
     rest = [record for record in subject.gold if record.split not in HELD_OUT][:MOST]
     records = held_out + rest
@@ -54,8 +54,8 @@ def check_shortcuts(subject: Subject) -> Iterator[Finding]:
 
 
 def _prepare(
-    subject: Subject, glimpse: Glimpse, records: Sequence[Record], score_all: bool
-) -> Trial | None:
+    subject: AuditContext, glimpse: PartialInput, records: Sequence[Record], score_all: bool
+) -> FeatureSet | None:
     seen = [(record, rows) for record in records if (rows := glimpse.see(record))]
     kept, rows = [record for record, _ in seen], [row for _, rows in seen for row in rows]
     scored = np.array([score_all or record.split in HELD_OUT for record in kept], bool)
@@ -64,10 +64,12 @@ def _prepare(
     vectorizer = CountVectorizer(analyzer=list, binary=True, dtype=float)
     matrix = vectorizer.fit_transform(rows)
     gold = np.array(subject.benchmark.label_ids(kept))
-    return Trial(kept, matrix, vectorizer.get_feature_names_out(), gold, scored)
+    return FeatureSet(kept, matrix, vectorizer.get_feature_names_out(), gold, scored)
 
 
-def _test(subject: Subject, glimpse: Glimpse, trial: Trial, level: float) -> Finding | None:
+def _test(
+    subject: AuditContext, glimpse: PartialInput, trial: FeatureSet, level: float
+) -> Finding | None:
     scores = np.zeros((len(trial.gold), len(subject.type.labels)))
     for learn, predict in folds(subject, trial.records):
         _predict(trial, learn, predict, scores)
@@ -94,7 +96,7 @@ def _test(subject: Subject, glimpse: Glimpse, trial: Trial, level: float) -> Fin
     )
 
 
-def _predict(trial: Trial, learn: Mask, predict: Mask, scores: NDArray[np.float64]) -> None:
+def _predict(trial: FeatureSet, learn: Mask, predict: Mask, scores: NDArray[np.float64]) -> None:
     gold, size, labels = trial.gold[learn], trial.options, scores.shape[1]
     if len(set(gold)) < 2 and size == 1:
         scores[predict, gold[0]] = 1
@@ -112,7 +114,7 @@ def _predict(trial: Trial, learn: Mask, predict: Mask, scores: NDArray[np.float6
         scores[np.ix_(predict, model.classes_)] = model.predict_proba(asked)
 
 
-def _cues(trial: Trial, labels: Sequence[str]) -> dict[str, float]:
+def _cues(trial: FeatureSet, labels: Sequence[str]) -> dict[str, float]:
     """The features that go with one label, and Fisher's p, corrected for all that were tried."""
     rows = trial.rows[trial.scored.repeat(trial.options)]
     truth = trial.gold[trial.scored, None] == np.arange(len(labels))

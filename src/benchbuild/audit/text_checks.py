@@ -3,17 +3,17 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from benchbuild.audit.context import Subject
+from benchbuild.audit.context import AuditContext
 from benchbuild.audit.findings import Finding, Severity, counted, few, once, quoted
 from benchbuild.audit.mojibake import legible_texts
-from benchbuild.audit.text_defects import Blemish, finders
+from benchbuild.audit.text_defects import TextDefect, finders
 from benchbuild.core.items import Fields
 from benchbuild.core.tasktype import Mark
 from benchbuild.text.anonymise import EMAIL, PHONE, USER, anonymise
 from benchbuild.text.inflection import find_word
 from benchbuild.text.words import UNSPACED, word_spans
 
-BLEMISHES: dict[str, tuple[Severity, str]] = {
+TEXT_DEFECTS: dict[str, tuple[Severity, str]] = {
     "markup": ("warning", "Left-over markup, doubled quotes or stray characters"),
     "mixed-script": ("warning", "Words that mix scripts"),
     "apostrophes": ("note", "Apostrophes of another kind than the task's commonest"),
@@ -23,7 +23,7 @@ PERSONAL = {EMAIL: "e-mail addresses", PHONE: "phone numbers", USER: "user names
 _AROUND = 20  # characters shown on each side
 
 
-def check_blemishes(subject: Subject) -> Iterator[Finding]:
+def check_text_defects(subject: AuditContext) -> Iterator[Finding]:
     task, texts = subject.ledger.task, legible_texts(subject)
     for code, find in finders(texts).items():
         found = {text: each for text in texts if (each := list(find(text)))}
@@ -36,20 +36,20 @@ def check_blemishes(subject: Subject) -> Iterator[Finding]:
         if len(by_hand) < len(items):
             remedy = f"Mend them, keeping their judgements: benchbuild check {task.name} --repair"
             remedy += f" (the first {len(by_hand):,} need editing)" if by_hand else ""
-        severity, what = BLEMISHES[code]
+        severity, what = TEXT_DEFECTS[code]
         message = f"{what}: {sum(map(len, found.values())):,} in {counted(len(items))}."
         examples = few(_in_context(text, found[text][0]) for text in (*hard, *found))
         yield Finding(code, severity, message, items, remedy, examples=examples)
 
 
-def _in_context(text: str, blemish: Blemish) -> str:
+def _in_context(text: str, blemish: TextDefect) -> str:
     start, end = blemish[:2]
     middle = "".join(c if c.isprintable() else f"U+{ord(c):04X}" for c in text[start:end])
     middle = middle.replace("  ", "␣␣")
     return quoted(f"{text[max(0, start - _AROUND) : start]}⟦{middle}⟧{text[end : end + _AROUND]}")
 
 
-def check_marks(subject: Subject) -> Iterator[Finding]:
+def check_marks(subject: AuditContext) -> Iterator[Finding]:
     missed = [
         (record, mark)
         for record in subject.records
@@ -64,7 +64,7 @@ def check_marks(subject: Subject) -> Iterator[Finding]:
             items,
             "Move the marks. If they came as offsets, see that those count characters from 0.",
             examples=few(
-                _in_context(str(r.fields[m.of]), Blemish(*_span(m, r.fields))) for r, m in missed
+                _in_context(str(r.fields[m.of]), TextDefect(*_span(m, r.fields))) for r, m in missed
             ),
         )
 
@@ -89,7 +89,7 @@ def _misses(mark: Mark, fields: Fields) -> bool:
     return find_word(text, lemma) is not None
 
 
-def check_personal_data(subject: Subject) -> Iterator[Finding]:
+def check_personal_data(subject: AuditContext) -> Iterator[Finding]:
     kinds: Counter[str] = Counter()
     holding = []
     for text in subject.holders:

@@ -15,13 +15,13 @@ from benchbuild.text.scripts import letters_by_script, main_script
 from benchbuild.text.words import UNSPACED
 
 
-class Blemish(NamedTuple):
+class TextDefect(NamedTuple):
     start: int
     end: int
     mended: str | None = None  # None where it takes a person
 
 
-Finder = Callable[[str], Iterable[Blemish]]
+Finder = Callable[[str], Iterable[TextDefect]]
 
 _ALIKE = ("Latn", "Cyrl", "Grek")
 # A name and its ending may be in two scripts, so an apostrophe ends a word here.
@@ -59,26 +59,26 @@ def finders(texts: Iterable[str]) -> dict[str, Finder]:
         "markup": _markup,
         "mixed-script": partial(_mixed, cache(partial(_mend_word, script, alphabet))),
         "apostrophes": partial(_apostrophes, _odd_apostrophes(everything)),
-        "spaces": lambda text: (Blemish(*m.span(), " ") for m in _SPACES.finditer(text)),
+        "spaces": lambda text: (TextDefect(*m.span(), " ") for m in _SPACES.finditer(text)),
     }
 
 
-def _markup(text: str) -> list[Blemish]:
+def _markup(text: str) -> list[TextDefect]:
     quotes = list(_csv_quotes(text)) if '""' in text else []
     taken = {at for each in quotes for at in range(each.start, each.end)}
     others = (each for each in _leftovers(text) if each.start not in taken)
     return sorted([*quotes, *others], key=lambda each: each.start)
 
 
-def _csv_quotes(text: str) -> Iterator[Blemish]:
+def _csv_quotes(text: str) -> Iterator[TextDefect]:
     """A line that was saved as a CSV cell: in quotes, and with its own quotes doubled."""
     for cell in _CSV_CELL.finditer(text):
-        yield Blemish(cell.start(), cell.start() + 1, "")
-        yield from (Blemish(*span, '"') for span in cell.spans("doubled"))
-        yield Blemish(cell.end() - 1, cell.end(), "")
+        yield TextDefect(cell.start(), cell.start() + 1, "")
+        yield from (TextDefect(*span, '"') for span in cell.spans("doubled"))
+        yield TextDefect(cell.end() - 1, cell.end(), "")
 
 
-def _leftovers(text: str) -> Iterator[Blemish]:
+def _leftovers(text: str) -> Iterator[TextDefect]:
     found = list(_MARKUP.finditer(text))
     # A quotation that ends within another closes with two quotes, but opens with them apart.
     doubled = sum(match.lastgroup == "quote" for match in found) > 1
@@ -86,19 +86,21 @@ def _leftovers(text: str) -> Iterator[Blemish]:
         if match.lastgroup == "entity":
             if len(character := html.unescape(match[0])) == 1:
                 is_plain = character.isprintable() or character.isspace()
-                yield Blemish(*match.span(), character if is_plain else None)
+                yield TextDefect(*match.span(), character if is_plain else None)
         elif match.lastgroup != "quote" or doubled:
-            yield Blemish(*match.span(), {"nothing": "", "quote": '"'}.get(match.lastgroup or ""))
+            yield TextDefect(
+                *match.span(), {"nothing": "", "quote": '"'}.get(match.lastgroup or "")
+            )
 
 
-def _mixed(mend: Callable[[str], str | None], text: str) -> Iterator[Blemish]:
+def _mixed(mend: Callable[[str], str | None], text: str) -> Iterator[TextDefect]:
     if text.isascii() or len(letters_by_script(text)) < 2:
         return
     for match in _LETTERS.finditer(text):
         if (mended := mend(match[0])) != match[0]:
-            yield Blemish(*match.span(), mended)
+            yield TextDefect(*match.span(), mended)
         elif mended == "i" and _LONE_I.match(text, match.start()):
-            yield Blemish(*match.span(), "і")
+            yield TextDefect(*match.span(), "і")
 
 
 def _mend_word(usual: str, alphabet: frozenset[str], word: str) -> str | None:
@@ -144,7 +146,7 @@ def _odd_apostrophes(everything: str) -> dict[str, str]:
     return {kind: usual for kind in counts if kind != usual} if len(counts) > 1 else {}
 
 
-def _apostrophes(odd: dict[str, str], text: str) -> Iterator[Blemish]:
+def _apostrophes(odd: dict[str, str], text: str) -> Iterator[TextDefect]:
     if any(kind in text for kind in odd):
         found = (match for match in _APOSTROPHE.finditer(text) if match[0] in odd)
-        yield from (Blemish(*match.span(), odd[match[0]]) for match in found)
+        yield from (TextDefect(*match.span(), odd[match[0]]) for match in found)

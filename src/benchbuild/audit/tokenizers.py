@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from benchbuild.audit.context import Subject
+from benchbuild.audit.context import AuditContext
 from benchbuild.audit.findings import Finding
 from benchbuild.baselines.finetune.tokenizer_coverage import check_coverage
 from benchbuild.core.errors import UserError
@@ -13,7 +13,7 @@ from benchbuild.project.runs import load_runs
 REMEDY = "Take a model that has the language's letters, or say so beside this one's score."
 
 
-def check_tokenizers(subject: Subject) -> Iterator[Finding]:
+def check_tokenizers(subject: AuditContext) -> Iterator[Finding]:
     """For the models that are named, and as fine-tuning found for the present data."""
     found: dict[str, list[Finding]] = {
         run.model: [_finding(run.model, each) for each in run.details.get("findings", ())]
@@ -25,7 +25,7 @@ def check_tokenizers(subject: Subject) -> Iterator[Finding]:
     yield from (finding for findings in found.values() for finding in findings)
 
 
-def _of_model(subject: Subject, model: str) -> Iterator[Finding]:
+def _of_model(subject: AuditContext, model: str) -> Iterator[Finding]:
     require_extra("transformers")
     from transformers import AutoTokenizer
 

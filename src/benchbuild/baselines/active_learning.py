@@ -19,7 +19,9 @@ def pick_likely(ledger: Ledger, pool: Sequence[str]) -> list[str]:
     """The items most likely to have the labels that are scarcest so far."""
     labels = ledger.task.type.labels
     # Test labels must have no say in what goes into train.
-    judged = [r for r in ledger if _outcome(r) is not None and r.aim != "test"][-MOST_CONSIDERED:]
+    judged = [r for r in ledger if _outcome(r) is not None and r.target_split != "test"][
+        -MOST_CONSIDERED:
+    ]
     counts = Counter(map(_outcome, judged))
     if len(counts) < 2 or len(pool) <= PICKS:
         return list(pool[:PICKS])

@@ -15,15 +15,15 @@ from benchbuild.models.lookup import model_name
 from benchbuild.training.adapters import dtype_for
 from benchbuild.training.checkpoints import Checkpoint
 from benchbuild.training.classifiers import uses_bf16
-from benchbuild.training.config import CAUSAL, ENCODER, INSTRUCTIONS, Recipe
-from benchbuild.training.data.data_mix import Material
+from benchbuild.training.config import CAUSAL, ENCODER, INSTRUCTIONS, TrainingConfig
+from benchbuild.training.data.data_mix import DataMix
 from benchbuild.training.data.sources import Adaptation
 from benchbuild.training.distributed import Processes
-from benchbuild.training.loop import DIVERGED, Data, Loop, State
+from benchbuild.training.loop import DIVERGED, TrainingData, TrainingLoop, TrainingState
 from benchbuild.training.saving import save_folder
 from benchbuild.training.seeds import Diverged
 from benchbuild.training.sharding import gathered_weights
-from benchbuild.training.trainable_model import Subject
+from benchbuild.training.trainable_model import TrainableModel
 
 # The papers' batch is for billions of characters. A novel would be one step.
 FEWEST_STEPS, LEAST_BATCH = 200, 4
@@ -32,8 +32,8 @@ _PACKAGES = ("benchbuild", "numpy", "torch", "transformers", "tokenizers", "peft
 
 @dataclass
 class Trainer:
-    subject: Subject
-    material: Material
+    subject: TrainableModel
+    material: DataMix
     processes: Processes
     progress: Progress
 
@@ -83,9 +83,9 @@ class Trainer:
         key += "-sharded" if settings.shard else ""
         checkpoint, learner = Checkpoint.named(key), self.subject.load(self.processes.device)
         record.notes += learner.notes
-        loop = Loop(
+        loop = TrainingLoop(
             learner.objective,
-            Data(material.shelf.example, self.train, material.held_out),
+            TrainingData(material.shelf.example, self.train, material.held_out),
             self.recipe,
             settings.seed,
             self.processes,
@@ -111,7 +111,7 @@ class Trainer:
             checkpoint.remove()
         return record
 
-    def _recipe(self) -> Recipe:
+    def _recipe(self) -> TrainingConfig:
         settings, on_text = self.subject.settings, self.material.parts[0].unit == "paragraphs"
         preset = ENCODER if self.subject.aim != "causal" else CAUSAL if on_text else INSTRUCTIONS
         recipe = settings.recipe(preset).but(epochs=1 if settings.budget else None)
@@ -134,7 +134,7 @@ class Trainer:
         return notes
 
 
-def _note_losses(record: Adaptation, state: State) -> None:
+def _note_losses(record: Adaptation, state: TrainingState) -> None:
     record.steps = state.step
     for part in record.parts:
         part.before, part.after = (state.held_out[n].get(part.name, {}) for n in (0, -1))

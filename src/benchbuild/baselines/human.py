@@ -1,7 +1,7 @@
 """People's answers to a sample of test, scored as any other run."""
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.plurals import so_many
+from benchbuild.core.plurals import count_phrase
 from benchbuild.curate.annotation.human_baseline import answer_of
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.project.runs import Prediction, Run
@@ -22,7 +22,7 @@ def run_human(benchmark: Benchmark) -> Run:
         run.notes.append(f"Only {len(answers)} of the {len(dealt)} items have been answered.")
     if unanswerable := sum(answer.answer is None for answer in answers):
         run.notes.append(
-            f"People could not answer {so_many(unanswerable, 'items, which count')} as wrong."
+            f"People could not answer {count_phrase(unanswerable, 'items, which count')} as wrong."
         )
     predictions = [
         Prediction(

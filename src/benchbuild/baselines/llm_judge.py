@@ -11,17 +11,17 @@ import regex
 from jinja2 import TemplateError
 
 from benchbuild.baselines.llm.api_model import Served
-from benchbuild.baselines.llm.decoding import Decoding, Written
+from benchbuild.baselines.llm.decoding import Completion, Decoding
 from benchbuild.baselines.llm.hf_model import Local
 from benchbuild.baselines.llm.layouts import Prompt
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import digest
 from benchbuild.core.progress import Progress
 from benchbuild.core.resources import TEMPLATES
-from benchbuild.curate.rating.cases import Case, Question
+from benchbuild.curate.rating.cases import Case, RatingQuestion
 from benchbuild.models.lookup import model_name
 from benchbuild.project.task import Task
-from benchbuild.project.verdicts import Judge, Verdict
+from benchbuild.project.verdicts import Judge, JudgeVerdict
 from benchbuild.sources.io.files import read_text
 from benchbuild.text.sandbox import SANDBOX
 
@@ -36,14 +36,14 @@ _VERDICT = regex.compile(
 
 
 @dataclass(frozen=True)
-class Hearing:
+class JudgeRequests:
     """What a judge is to be asked. It sees each pair in both orders, as LLMs favour a side."""
 
     task: Task
     cases: Sequence[Case]
 
     @cached_property
-    def asked(self) -> list[tuple[Case, Question]]:
+    def asked(self) -> list[tuple[Case, RatingQuestion]]:
         orders = (Case(replies) for case in self.cases for replies in permutations(case.replies))
         return [(case, question) for case in orders for question in case.questions]
 
@@ -74,7 +74,7 @@ class Hearing:
         decoding = Decoding(model.max_tokens or MOST_TOKENS)
         texts = model.write(self.task, self.prompts, decoding, fresh, progress)
         verdicts = [
-            Verdict(
+            JudgeVerdict(
                 case.item, case.hashes, question.aspect, case.answers[read_verdict(text, question)]
             )
             for (case, question), text in zip(self.asked, texts, strict=True)
@@ -92,7 +92,7 @@ def _quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)
 
 
-def read_verdict(written: Written, question: Question) -> int:
+def read_verdict(written: Completion, question: RatingQuestion) -> int:
     """The number of the choice that it ends with, or 0. A number in its reasons is no verdict."""
     found = None if written.cut or written.refused else _VERDICT.search(written.text.strip())
     numbers = {key.casefold(): number for number, key in enumerate(question.keys, 1)}

@@ -8,7 +8,7 @@ from time import perf_counter
 
 import numpy as np
 
-from benchbuild.baselines.llm.eval_set import Exam, set_exam
+from benchbuild.baselines.llm.eval_set import EvalSet, build_eval_set
 from benchbuild.core.items import Split, digest
 from benchbuild.core.progress import Progress
 from benchbuild.curate.decontamination import LeakFilter, removal_notes
@@ -17,16 +17,16 @@ from benchbuild.models.batching import Model
 from benchbuild.models.fast.cpu_inference import speed_up
 from benchbuild.models.loglikelihood import Engine
 from benchbuild.models.lookup import model_name, model_revision
-from benchbuild.models.requests import Question
-from benchbuild.models.tokenization import Reader
+from benchbuild.models.requests import LoglikelihoodRequest
+from benchbuild.models.tokenization import PromptTokenizer
 from benchbuild.project.runs import Run, save_run
 from benchbuild.scoring.runs import finish_run, predict_best, start_run
 from benchbuild.training.adapters import dtype_for, load_learner, merged, save_llm
 from benchbuild.training.checkpoints import Checkpoint
 from benchbuild.training.config import Tuning
 from benchbuild.training.distributed import Processes
-from benchbuild.training.loop import DIVERGED, Data, Loop
-from benchbuild.training.objectives.base import Example
+from benchbuild.training.loop import DIVERGED, TrainingData, TrainingLoop
+from benchbuild.training.objectives.base import TokenizedExample
 from benchbuild.training.objectives.clm import language_objective
 from benchbuild.training.saving import save_folder
 from benchbuild.training.seeds import Diverged
@@ -35,9 +35,9 @@ VALIDATION: Split = "validation"
 
 
 @dataclass
-class Tuner:
-    exam: Exam  # the zero-shot one, on test
-    reader: Reader
+class AdapterTuner:
+    exam: EvalSet  # the zero-shot one, on test
+    reader: PromptTokenizer
     leak_filter: LeakFilter
     settings: Tuning
     processes: Processes
@@ -48,13 +48,13 @@ class Tuner:
         return self.leak_filter.training_items(self.exam.benchmark)
 
     @cached_property
-    def data(self) -> Data:
+    def data(self) -> TrainingData:
         examples = self._examples("train", self.train)
         size, validation = len(examples), self.exam.benchmark.splits[VALIDATION]
         inside = [record for record in validation if not record.out_of_domain]
         examples += self._examples(VALIDATION, inside or validation) if validation else []
         held = range(size, len(examples))
-        return Data(examples.__getitem__, range(size), {VALIDATION: held} if held else {})
+        return TrainingData(examples.__getitem__, range(size), {VALIDATION: held} if held else {})
 
     def record(self) -> Run:
         """All that the signature needs. It loads no weights."""
@@ -105,9 +105,9 @@ class Tuner:
         checkpoint.remove()
         return run
 
-    def _train(self, model: Model, data: Data, run: Run, checkpoint: Checkpoint) -> None:
+    def _train(self, model: Model, data: TrainingData, run: Run, checkpoint: Checkpoint) -> None:
         settings, chooser = self.settings, VALIDATION if data.held_out else None
-        loop = Loop(
+        loop = TrainingLoop(
             language_objective(model),
             data,
             settings.recipe,
@@ -130,7 +130,7 @@ class Tuner:
             "device": self.processes.device.type,
         }
 
-    def _score_and_save(self, model: Model, questions: list[Question], run: Run) -> Run:
+    def _score_and_save(self, model: Model, questions: list[LoglikelihoodRequest], run: Run) -> Run:
         settings, benchmark, started = self.settings, self.exam.benchmark, perf_counter()
         if not settings.quantised:  # those that are might not fit in memory once merged
             model = speed_up(merged(model, settings))
@@ -149,15 +149,15 @@ class Tuner:
             save_folder(settings.save, run.signature, {"signature": run.signature}, *writers)
         return run
 
-    def _examples(self, split: Split, records: Sequence[Record]) -> list[Example]:
+    def _examples(self, split: Split, records: Sequence[Record]) -> list[TokenizedExample]:
         """Each is the very tokens by which the engine would score the gold label."""
         benchmark = self.exam.benchmark
-        exam = set_exam(benchmark, replace(self.exam.setting, split=split, limit=None))
+        exam = build_eval_set(benchmark, replace(self.exam.setting, split=split, limit=None))
         prompts, examples = {prompt.id: prompt for prompt in exam.prompts}, []
         for record, label in zip(records, benchmark.label_ids(list(records)), strict=True):
             context, choices = self.reader.read(prompts[record.id]).question
             tokens = np.array([*context, *choices[label]], np.int32)
-            examples.append(Example(tokens, np.arange(len(tokens)) >= len(context)))
+            examples.append(TokenizedExample(tokens, np.arange(len(tokens)) >= len(context)))
         return examples
 
     def _notes(self, removed: int) -> list[str]:

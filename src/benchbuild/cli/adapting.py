@@ -11,13 +11,13 @@ from typer import Argument, Option
 from benchbuild.cli import training_options
 from benchbuild.cli.options import AsJson, Trusted, parse_pairs
 from benchbuild.core.errors import UserError
-from benchbuild.training.config import Adapting, Aim, Method
+from benchbuild.training.config import Adapting, Method, ObjectiveName
 
 if TYPE_CHECKING:
     from benchbuild.project.folders import Project
     from benchbuild.sources.corpora import Reading
     from benchbuild.text.language import Language
-    from benchbuild.training.data.sources import Adaptation, Part
+    from benchbuild.training.data.sources import Adaptation, SourceReport
 
 _SIZES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
 CORPUS = "Files, folders or archives of text. For another language than --lang: rus=PATH."
@@ -41,7 +41,7 @@ def adapt(
         str, Option(metavar="CHARACTERS", help="Such as 50M; the languages share it by Unimax.")
     ] = "",
     parallel_share: Annotated[float, Option(help="Of the budget.")] = Adapting.parallel_share,
-    objective: Annotated[Aim | None, Option(help="By default, the model's own.")] = None,
+    objective: Annotated[ObjectiveName | None, Option(help="By default, the model's own.")] = None,
     method: Annotated[Method, Option(help="For an LLM: all weights, or an adapter.")] = "full",
     epochs: Annotated[int | None, Option(min=1, help=EPOCHS)] = None,
     rate: training_options.Rate = None,
@@ -167,7 +167,7 @@ def _say(record: "Adaptation", folder: Path) -> None:
         say_next(f"benchbuild baseline {baseline} TASK --model {folder}")
 
 
-def _epochs(part: "Part") -> str:
+def _epochs(part: "SourceReport") -> str:
     return f"{part.trained / max(1, part.characters):.2f}"
 
 

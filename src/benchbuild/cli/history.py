@@ -10,7 +10,7 @@ from benchbuild.cli.options import AsJson, TaskName, open_task
 from benchbuild.core.plurals import counted
 
 if TYPE_CHECKING:
-    from benchbuild.workflows.history import Entry
+    from benchbuild.workflows.history import HistoryEntry
 
 MOST_NAMED = 3  # files or people
 
@@ -46,14 +46,14 @@ def undo(
 ) -> None:
     """Take back an import, a build or any other step. An undo can be undone too."""
     from benchbuild.cli.output import say, say_next, say_notes
-    from benchbuild.core.plurals import so_many
+    from benchbuild.core.plurals import count_phrase
     from benchbuild.workflows import history as workflow
 
     opened = open_task(task)
     undoing = workflow.undo(opened, id)
     say(f"This undoes step {undoing.entry.id}: {_described(undoing.entry)}")
     for what, count in undoing.changes.most_common():
-        say(f"  {so_many(count, what).replace('their', 'its' if count == 1 else 'their')}.")
+        say(f"  {count_phrase(count, what).replace('their', 'its' if count == 1 else 'their')}.")
     if not undoing.changes:
         say("  No item's gold label, text or split changes.")
     if undoing.set_aside:
@@ -70,7 +70,7 @@ def undo(
     say_next(f"benchbuild status {opened.name}")
 
 
-def _described(entry: "Entry") -> str:
+def _described(entry: "HistoryEntry") -> str:
     names = [entry.undoes] if entry.undoes else entry.files or entry.people
     about = ", ".join(names[:MOST_NAMED]) + (", ..." if len(names) > MOST_NAMED else "")
     counts = ", ".join(f"{what}: {count:,}" for what, count in entry.counts.items())

@@ -8,12 +8,12 @@ import typer
 
 from benchbuild.cli.options import Person, TaskName, open_task
 from benchbuild.core.errors import UserError
-from benchbuild.core.plurals import counted, so_many
+from benchbuild.core.plurals import count_phrase, counted
 
 if TYPE_CHECKING:
     from textual.app import App
 
-    from benchbuild.workflows.base_sitting import Desk
+    from benchbuild.workflows.base_sitting import BaseSitting
     from benchbuild.workflows.sitting import Sitting
 
 
@@ -68,13 +68,13 @@ def sit(sitting: "Sitting") -> None:
 
     say(
         f"All saved. You have judged {counted(len(sitting.answers))} of {sitting.task.name}, "
-        f"and {so_many(len(sitting.waiting), 'items still need')} you."
+        f"and {count_phrase(len(sitting.waiting), 'items still need')} you."
     )
     ask_consent(sitting)
     say_next(f"benchbuild status {sitting.task.name}")
 
 
-def ask_consent(sitting: "Desk[Any]") -> None:
+def ask_consent(sitting: "BaseSitting[Any]") -> None:
     """After a person's first work. It is asked in the words of the packs, which teams translate."""
     from benchbuild.cli.output import say, say_notes, text
     from benchbuild.curate.packs.ui_strings import read_words

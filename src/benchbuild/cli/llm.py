@@ -11,7 +11,7 @@ from benchbuild.cli.options import AsJson, ScoredSplit, TaskNames, open_task, pa
 from benchbuild.core.errors import UserError
 
 if TYPE_CHECKING:
-    from benchbuild.baselines.llm.eval_set import Exam
+    from benchbuild.baselines.llm.eval_set import EvalSet
     from benchbuild.project.runs import Run
     from benchbuild.workflows.llm import Local, Served
 
@@ -84,7 +84,7 @@ def llm_or_prompts(
     dry_run: Annotated[bool, _served("Only count the requests and tokens.", "--dry-run")] = False,
 ) -> None:
     from benchbuild.cli.output import progress_bar
-    from benchbuild.workflows.icl import Aids, Trial, check_aids
+    from benchbuild.workflows.icl import MethodSearch, Resources, check_resources
     from benchbuild.workflows.llm import Local, Served, Setting
 
     names = icl_options.each_of(prompt) or ["eng"]
@@ -107,9 +107,9 @@ def llm_or_prompts(
         raise UserError("--choose scores validation, then test. To look at one, use --split alone.")
     methods = icl_options.parse_methods(command.params, lambda: _takes_turns(chosen, chat))
     with progress_bar() as progress:
-        aids = Aids(parallel or (), word_list, translator, device, progress)
-        check_aids(aids, methods)
-        trials = [Trial.of(task, aids) for task in opened]
+        aids = Resources(parallel or (), word_list, translator, device, progress)
+        check_resources(aids, methods)
+        trials = [MethodSearch.of(task, aids) for task in opened]
         asked = [replace(each, split="validation") for each in settings] if choose else settings
         exams = [trial.exams(asked, methods) for trial in trials]
         aids.helpers.clear()  # to leave their memory to the LLM
@@ -136,7 +136,7 @@ def _takes_turns(model: "Local | Served", chat: bool | None) -> bool:
     return model.reader.chat if isinstance(model, Local) and model.name else chat is not False
 
 
-def _say_prompts(exams: "list[Exam]", model: "Local | Served | None") -> None:
+def _say_prompts(exams: "list[EvalSet]", model: "Local | Served | None") -> None:
     from benchbuild.cli.output import say_json
     from benchbuild.workflows.llm import prompts
 
@@ -147,7 +147,7 @@ def _say_prompts(exams: "list[Exam]", model: "Local | Served | None") -> None:
 
 
 def _score(
-    exams: "list[Exam]", model: "Local | Served", fresh: bool, dry_run: bool, as_json: bool
+    exams: "list[EvalSet]", model: "Local | Served", fresh: bool, dry_run: bool, as_json: bool
 ) -> "list[Run]":
     from benchbuild.cli.output import progress_bar, say_json
     from benchbuild.workflows.llm import Served, estimate, llm

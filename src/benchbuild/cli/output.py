@@ -12,7 +12,7 @@ from rich.table import Table
 from rich.text import Text
 
 from benchbuild.core.plurals import agreeing
-from benchbuild.core.progress import Funnel, Progress
+from benchbuild.core.progress import FilterCounts, Progress
 from benchbuild.text.normalise import visible
 
 _C1_CONTROLS = {code: f"\\u{code:04x}" for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)}
@@ -69,7 +69,7 @@ def say_counts(verb: str, counts: Mapping[str, int], noun: str = "") -> None:
         )
 
 
-def say_funnel(funnel: Funnel, noun: str = "items") -> None:
+def say_funnel(funnel: FilterCounts, noun: str = "items") -> None:
     say_counts("Read", funnel.read)
     say_counts("Dropped", dict(funnel.dropped.most_common()))
     say(text("Kept     ", "bold"), f"{funnel.kept:>8,}  new {noun}")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from benchbuild.cli.options import parse_pairs
-from benchbuild.core.plurals import so_many
+from benchbuild.core.plurals import count_phrase
 
 if TYPE_CHECKING:
     from benchbuild.workflows.adding import Added
@@ -41,7 +41,7 @@ def say_added(added: "Added") -> None:
     if earmarks:
         spares = earmarks.count("spare")
         say(
-            f"In the whole task, {so_many(len(earmarks), 'items are')} reserved for validation "
+            f"In the whole task, {count_phrase(len(earmarks), 'items are')} reserved for validation "
             f"and test, and so shown first{f'; {spares:,} of them as spares' * bool(spares)}."
         )
     if added.dry_run:

@@ -10,7 +10,7 @@ from benchbuild.cli.options import (
     open_task,
 )
 from benchbuild.core.errors import UserError
-from benchbuild.core.plurals import counted, so_many
+from benchbuild.core.plurals import count_phrase, counted
 
 
 def variant(
@@ -33,7 +33,7 @@ def variant(
     were = "was" if made.updated == 1 else "were"
     say(f"{made.task.name} has {counted(made.items)}; {made.updated:,} {were} updated now.")
     if made.unchanged:
-        say_notes([f"{so_many(made.unchanged, 'items are')} spelt as in the original."])
+        say_notes([f"{count_phrase(made.unchanged, 'items are')} spelt as in the original."])
     if made.left_over:
         say_notes([f"These letters were not converted: {' '.join(made.left_over)}"])
     say_next(next_command(Ledger(made.task)))

@@ -17,5 +17,5 @@ def agreeing(count: int, phrase: str) -> str:
     return _PLURAL.sub(lambda word: _OF_ONE.get(word[0], f"{word[0]}s"), phrase)
 
 
-def so_many(count: int, phrase: str) -> str:
+def count_phrase(count: int, phrase: str) -> str:
     return f"{count:,} {agreeing(count, phrase)}"

@@ -15,7 +15,7 @@ def no_progress(step: str, done: float, total: float | None = None) -> None:
 
 
 @dataclass
-class Funnel:
+class FilterCounts:
     read: Counter[str] = field(default_factory=Counter)  # by what was read: "entries", "rows"
     dropped: Counter[str] = field(default_factory=Counter)  # by what and why: "rows repeated"
     kept: int = 0

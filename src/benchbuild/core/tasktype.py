@@ -55,7 +55,7 @@ class Key:
 
 
 @dataclass(frozen=True)
-class Twin:
+class MinimalPair:
     """Correcting an item labelled `wrong` makes its twin, labelled `right`."""
 
     wrong: str
@@ -63,7 +63,7 @@ class Twin:
 
 
 @dataclass(frozen=True)
-class View:
+class HubConfig:
     """A Hub config: its name is the task's plus `suffix`, and `columns` makes each row."""
 
     suffix: str = ""
@@ -85,7 +85,7 @@ class TaskType:
     # Where data sets disagree on what 0 and 1 mean: each one's order, by the columns that it has.
     numberings: Mapping[tuple[str, ...], tuple[str, ...]] = field(default_factory=dict)
     builder: str | None = None  # "module:function", imported only by `build`
-    views: tuple[View, ...] = (View(),)
+    views: tuple[HubConfig, ...] = (HubConfig(),)
     hints: Mapping[tuple[str, str], str] = field(default_factory=dict)  # by tag, until an edit
 
     # Writing. A draft gives one item or, with `per_label`, one for each label: the texts and
@@ -93,7 +93,7 @@ class TaskType:
     per_label: tuple[str, ...] = ()
     suggest: Callable[[Fields], Fields] | None = None  # proposes texts from an item's other fields
     asks: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # tags, and their choices
-    twin: Twin | None = None
+    twin: MinimalPair | None = None
 
     @property
     def is_labelled(self) -> bool:

@@ -160,7 +160,7 @@ class LeakFilter:
 
 def held_out(ledger: Ledger, splits: Collection[Split]) -> list[Record]:
     """Also the items that still lack their label, or are only reserved for these splits."""
-    return [record for record in ledger if record.aim in splits]
+    return [record for record in ledger if record.target_split in splits]
 
 
 def removal_notes(removed: int) -> list[str]:
@@ -171,7 +171,7 @@ def removal_notes(removed: int) -> list[str]:
 def _may_be_tested(ledger: Ledger) -> list[Record]:
     """An item without a split counts too, unless it is rejected or `split` ties it to train."""
     kind = ledger.task.type
-    unplaced = [each for each in ledger if each.aim is None and each.state != "rejected"]
+    unplaced = [each for each in ledger if each.target_split is None and each.state != "rejected"]
     train = [each for each in ledger if each.split == "train"] if unplaced else []
     taken = {group for each in train for group in groups_of(each, kind)}
     free = [each for each in unplaced if taken.isdisjoint(groups_of(each, kind))]

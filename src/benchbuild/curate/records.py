@@ -64,7 +64,7 @@ class Record(msgspec.Struct, gc=False):
         return min(map(str, proposals), default=None)
 
     @property
-    def aim(self) -> Split | None:
+    def target_split(self) -> Split | None:
         """The split that it is in, or is earmarked for."""
         return self.earmark.split if self.earmark else self.split
 
@@ -87,13 +87,13 @@ class Record(msgspec.Struct, gc=False):
         return [event for event in self.events if isinstance(event, kind)]
 
     @property
-    def peoples(self) -> list[Judgement]:
+    def human_judgements(self) -> list[Judgement]:
         """The judgements by people. An erased item is rejected by `redact`, which is nobody."""
         return [j for j in self.judgements if j.role in PEOPLES_ROLES and j.shown != ERASED]
 
     @property
     def judges(self) -> set[str]:
-        return {judgement.by for judgement in self.peoples}
+        return {judgement.by for judgement in self.human_judgements}
 
     def judged_by(self, person: str) -> list[Judgement]:
         return [j for j in self.judgements if j.by == person and j.role != "accept"]
@@ -172,7 +172,7 @@ def resolve(history: Sequence[AnyEvent], rules: GoldRules) -> Record | None:
     aim = item.split
     if len(changes) > 1 or changes[0] is not added:
         _apply_changes(record, sorted(changes, key=_by_id))
-        aim = record.aim
+        aim = record.target_split
     if record.verdict is PENDING and record.judgements:
         record.verdict = decide(record.judgements, rules, aim or "train")
     if item.draft and record.verdict.state not in ("written", "rejected"):

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import msgspec
 import openai
 
-from benchbuild.baselines.llm.decoding import Written
+from benchbuild.baselines.llm.decoding import Completion
 from benchbuild.core.errors import UserError
 
 # A company's key goes to that company alone, unless the user says otherwise with --key-env.
@@ -76,16 +76,16 @@ class Client:
         if host != _OPENAI:  # the client takes these from the environment, for any server
             self._client.organization = self._client.project = None
 
-    def ask(self, messages: Any) -> Written:
+    def ask(self, messages: Any) -> Completion:
         sent = self._parameters
         try:
             raw = self._client.chat.completions.with_raw_response.create(messages=messages, **sent)
             completion = msgspec.json.decode(raw.content, type=_Completion)
         except openai.BadRequestError as error:
             if error.code in _FILTERED:
-                return Written("", refused=True)
+                return Completion("", refused=True)
             if "output limit was reached" in error.message:  # all of it went on reasoning
-                return Written("", cut=True)
+                return Completion("", cut=True)
             if (adapted := _adapted(sent, error)) == sent:
                 raise self._explain(error) from None
             self._parameters = adapted
@@ -159,14 +159,14 @@ def _adapted(parameters: dict[str, Any], error: openai.BadRequestError) -> dict[
     return adapted
 
 
-def _written(choice: _Choice, usage: _Usage | None, sent: dict[str, Any]) -> Written:
+def _written(choice: _Choice, usage: _Usage | None, sent: dict[str, Any]) -> Completion:
     message, usage = choice.message or _Message(), usage or _Usage()
     content = message.content or ""
     if isinstance(content, list):  # parts, of which the reasoning has another type
         content = "".join(
             str(part.get("text", "")) for part in content if part.get("type") == "text"
         )
-    return Written(
+    return Completion(
         content or message.refusal or "",
         cut=choice.finish_reason in ("length", "model_length"),
         refused=bool(message.refusal) or choice.finish_reason == "content_filter",

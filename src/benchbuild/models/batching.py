@@ -9,7 +9,7 @@ import torch
 
 from benchbuild.core.errors import UserError
 from benchbuild.models.lookup import out_of_memory
-from benchbuild.models.requests import Question, Scored, Target
+from benchbuild.models.requests import LoglikelihoodRequest, Scored, Target
 
 Model = Any  # transformers' models have no common type that declares what they take
 Result = TypeVar("Result")
@@ -20,7 +20,7 @@ class OutOfMemory(UserError):
 
 
 @dataclass
-class Batch:
+class TokenBudget:
     """How many tokens go into a pass. It halves whenever memory runs out."""
 
     tokens: int
@@ -86,7 +86,7 @@ def log_probabilities(model: Model, targets: Sequence[Target], **inputs: object)
 class Sums:
     """Adds up the choices' tokens, and tells when a question has all of its own."""
 
-    def __init__(self, questions: Sequence[Question]) -> None:
+    def __init__(self, questions: Sequence[LoglikelihoodRequest]) -> None:
         self._scores = [[0.0] * len(question.choices) for question in questions]
         self._missing = [sum(map(len, question.choices)) for question in questions]
 

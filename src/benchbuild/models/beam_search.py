@@ -20,7 +20,7 @@ REFILL = 0.25
 
 
 @dataclass(frozen=True)
-class Rules:
+class StoppingRules:
     """When a text is complete."""
 
     decoding: Decoding
@@ -64,7 +64,7 @@ def search(
     at_once: int,
     add: Callable[[list[Tokens], int], Tensor],
     step: Callable[[list[int], list[int]], Tensor],
-    rules: Rules,
+    rules: StoppingRules,
     finish: Finish,
 ) -> None:
     """`add` and `step` are as in `Branches`. Up to `at_once` starts are being written at a time."""
@@ -88,11 +88,11 @@ def search(
             if not own:
                 active -= 1
                 finish(number, max(complete[number], key=lambda b: b.score / len(b.tokens)).tokens)
-        beams = _seated(going)
+        beams = _reorder_beams(going)
 
 
 def _extend(
-    beams: list[_Beam], logits: Tensor, rules: Rules, streams: dict[int, torch.Generator]
+    beams: list[_Beam], logits: Tensor, rules: StoppingRules, streams: dict[int, torch.Generator]
 ) -> dict[int, list[_Beam]]:
     """For each start, its beams with each of their best next tokens."""
     count, heat = rules.decoding.beams, rules.decoding.temperature
@@ -115,7 +115,9 @@ def _extend(
     return longer
 
 
-def _prune(longer: list[_Beam], complete: list[_Beam], limit: int, rules: Rules) -> list[_Beam]:
+def _prune(
+    longer: list[_Beam], complete: list[_Beam], limit: int, rules: StoppingRules
+) -> list[_Beam]:
     """The beams that go on. Those of the best that end here are added to `complete`."""
     going: list[_Beam] = []
     count = rules.decoding.beams
@@ -129,7 +131,7 @@ def _prune(longer: list[_Beam], complete: list[_Beam], limit: int, rules: Rules)
     return going if len(complete) < count else []
 
 
-def _seated(beams: list[_Beam]) -> list[_Beam]:
+def _reorder_beams(beams: list[_Beam]) -> list[_Beam]:
     """In the order that leaves most in their parent's row, since moving one copies its cache."""
     staying = {beam.parent: beam for beam in beams if beam.parent < len(beams)}
     moving = (beam for beam in beams if staying.get(beam.parent) is not beam)

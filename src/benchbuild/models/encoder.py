@@ -10,7 +10,7 @@ from benchbuild.core.errors import UserError
 from benchbuild.models.encoder_tokens import Tokenizer
 from benchbuild.models.fast.encoder_forward import Model
 from benchbuild.models.lookup import loading, model_revision
-from benchbuild.models.pretrained import fresh_copy
+from benchbuild.models.pretrained import load_pretrained
 
 FEWEST_TOKENS = 16
 
@@ -45,7 +45,7 @@ class Encoder:
     def load(self, outputs: Sequence[str], seed: int) -> Model:
         """The pretrained weights in fp32, however they were saved, under a head drawn by seed."""
         torch.manual_seed(seed)
-        model, report = fresh_copy(
+        model, report = load_pretrained(
             AutoModelForSequenceClassification,
             self.name,
             self._trusted,

@@ -10,10 +10,10 @@ import torch
 from torch import Tensor
 
 from benchbuild.baselines.llm.decoding import Decoding, Finish, Start
-from benchbuild.models.batching import Batch
-from benchbuild.models.beam_search import Rules, search
+from benchbuild.models.batching import TokenBudget
+from benchbuild.models.beam_search import StoppingRules, search
 from benchbuild.models.fast.probe import agrees
-from benchbuild.models.fast.shared_prefix import Branches, branching
+from benchbuild.models.fast.shared_prefix import SharedPrefixCache, branching
 from benchbuild.models.loglikelihood import Engine
 from benchbuild.models.multi_gpu import in_threads
 from benchbuild.models.padded_scoring import plain_scores
@@ -29,7 +29,7 @@ MOST_ROWS = 1024  # with more, the search's own Python takes longer than the mod
 APART = 8  # times fewer rows, where each reads its own prompt whole
 MOST_ROWS_APART = 256
 CHECKED_STEPS = 3  # on CUDA the first runs as usual, the second is captured, the third replayed
-Method = Callable[[Sequence[Start], Rules, Finish], None]
+Method = Callable[[Sequence[Start], StoppingRules, Finish], None]
 
 
 @dataclass
@@ -38,12 +38,12 @@ class Writer:
     tokenizer: Any
     method: str = ""  # that wrote last: prefix, padded, single, uncached or encoder-decoder
 
-    def rules(self, decoding: Decoding) -> Rules:
+    def rules(self, decoding: Decoding) -> StoppingRules:
         own = self.engine.model.generation_config.eos_token_id
         ends = {*(own if isinstance(own, list) else [own]), self.tokenizer.eos_token_id}
-        return Rules(decoding, self.tokenizer, frozenset(ends - {None}))
+        return StoppingRules(decoding, self.tokenizer, frozenset(ends - {None}))
 
-    def write(self, starts: Sequence[Start], rules: Rules, finish: Finish) -> None:
+    def write(self, starts: Sequence[Start], rules: StoppingRules, finish: Finish) -> None:
         engine, model = self.engine, self.engine.model
 
         def apart(size: int) -> int:
@@ -54,7 +54,7 @@ class Writer:
             _in_batches(engine.batch, starts, rules, finish, self._decode, apart)
             return
         rows, steps = _rows_to_check(starts)
-        turns = _room(starts) > engine.turning_length
+        turns = _room(starts) > engine.longrope_threshold
         if not turns and "packed" in engine.methods and model.is_backend_compatible():
             sharing = _Sharing(engine, _shared_tokens(starts))
             plain = partial(_plain_scores, engine, rows[:1], steps)
@@ -81,7 +81,7 @@ class Writer:
         _in_batches(engine.batch, starts, rules, finish, method, count)
 
     def _write_on_every_gpu(
-        self, first: "_Sharing", starts: Sequence[Start], rules: Rules, finish: Finish
+        self, first: "_Sharing", starts: Sequence[Start], rules: StoppingRules, finish: Finish
     ) -> None:
         others = self.engine.copies[: len(starts) - 1]
         if not others:
@@ -100,7 +100,7 @@ class Writer:
         for number, tokens in in_threads([partial(job, own) for own in range(len(every))]):
             finish(number, tokens)
 
-    def _decode(self, starts: Sequence[Start], rules: Rules, finish: Finish) -> None:
+    def _decode(self, starts: Sequence[Start], rules: StoppingRules, finish: Finish) -> None:
         rows = Decoders(self.engine.model, [start.tokens for start in starts])
         first = rules.decoding.first
         search(starts, len(starts), lambda *_: rows.begin(first), rows.step, rules, finish)
@@ -121,7 +121,7 @@ class _Sharing:
         begun = [row[: len(row) - steps] for row in rests]
 
         def attempt(size: int) -> Tensor:
-            make = partial(Branches, model, self._prefix, len(rows), max(map(len, rests)))
+            make = partial(SharedPrefixCache, model, self._prefix, len(rows), max(map(len, rests)))
             (branches := make()).add([row[:1] for row in rests], 0, size)
             self.graphs, self.token_bytes = branches.can_be_captured(), branches.token_bytes
             found = [(branches := make(self.graphs)).add(begun, 0, size)]
@@ -132,15 +132,17 @@ class _Sharing:
         with branching(model):
             return self.engine.batch.fit(attempt)
 
-    def write(self, starts: Sequence[Start], rules: Rules, finish: Finish) -> None:
+    def write(self, starts: Sequence[Start], rules: StoppingRules, finish: Finish) -> None:
         model, batch, beams = self.engine.model, self.engine.batch, rules.decoding.beams
         rests = [start._replace(tokens=start.tokens[len(self.shared) :]) for start in starts]
         most, usual = min(MOST_ROWS, self._rows_that_fit(_room(rests))), batch.tokens
 
-        def method(some: Sequence[Start], rules: Rules, finish: Finish) -> None:
+        def method(some: Sequence[Start], rules: StoppingRules, finish: Finish) -> None:
             rows = min(batch.tokens, most * batch.tokens // usual)  # fewer once memory has run out
             at_once = min(len(some), max(1, rows // beams))
-            branches = Branches(model, self._prefix, at_once * beams, _room(some), self.graphs)
+            branches = SharedPrefixCache(
+                model, self._prefix, at_once * beams, _room(some), self.graphs
+            )
             add = partial(branches.add, size=batch.tokens)
             search(some, at_once, add, branches.step, rules, finish)
 
@@ -148,10 +150,10 @@ class _Sharing:
             _in_batches(batch, rests, rules, finish, method, lambda _: len(rests))
 
     @cached_property
-    def _prefix(self) -> Branches | None:
+    def _prefix(self) -> SharedPrefixCache | None:
         if not self.shared:
             return None
-        prefix = Branches(self.engine.model, None, 1, len(self.shared))
+        prefix = SharedPrefixCache(self.engine.model, None, 1, len(self.shared))
         prefix.add([self.shared], 0, self.engine.batch.tokens)
         return prefix
 
@@ -171,9 +173,9 @@ def _free_memory(gpu: torch.device) -> int:
 
 
 def _in_batches(
-    batch: Batch,
+    batch: TokenBudget,
     starts: Sequence[Start],
-    rules: Rules,
+    rules: StoppingRules,
     finish: Finish,
     method: Method,
     count: Callable[[int], int],

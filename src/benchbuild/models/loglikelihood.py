@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
-from benchbuild.models.batching import Batch, Model, cache_argument
+from benchbuild.models.batching import Model, TokenBudget, cache_argument
 from benchbuild.models.fast.gpu_inference import takes_blocks
 from benchbuild.models.fast.prefix_tree import score_packed
 from benchbuild.models.fast.probe import agrees
@@ -23,12 +23,14 @@ from benchbuild.models.padded_scoring import (
     score_encoder_decoder,
     score_whole,
 )
-from benchbuild.models.requests import Question, Scored
+from benchbuild.models.requests import LoglikelihoodRequest, Scored
 
 # Tokens in a pass. More would not multiply faster.
 BATCHES = {"cpu": 256, "mps": 512, "cuda": 8192}
 MOST_UNDER_ONE_MASK = 2048  # where attention costs the square of a pass
-METHODS: dict[str, Callable[[Model, Sequence[Question], Batch], Scored]] = {  # the fastest first
+METHODS: dict[
+    str, Callable[[Model, Sequence[LoglikelihoodRequest], TokenBudget], Scored]
+] = {  # the fastest first
     "packed": score_packed,
     "prefix": score_after_prefix,
     "whole": score_whole,
@@ -42,7 +44,7 @@ class Engine:
     model: Model
     methods: list[str]  # that its architecture allows. All but the last must pass a check.
     method: str  # that scored last; before that, the fastest
-    batch: Batch
+    batch: TokenBudget
     copies: list["Engine"] = field(default_factory=list)  # on other GPUs
 
     @classmethod
@@ -54,17 +56,17 @@ class Engine:
         if methods[0] == "packed" and not takes_blocks(model):
             usual = min(usual, MOST_UNDER_ONE_MASK)
         bits = "--bits 4, " if four_bits_would_help(model.config) else ""
-        size = Batch(batch or usual, f"Try {bits}fewer --shots or a smaller model.")
+        size = TokenBudget(batch or usual, f"Try {bits}fewer --shots or a smaller model.")
         return cls(model, methods, methods[0], size, [cls.around(each, batch) for each in copies])
 
     @property
-    def turning_length(self) -> float:
+    def longrope_threshold(self) -> float:
         """LongRoPE turns every position another way once one in the pass is beyond this."""
         rope = getattr(self.model.config.get_text_config(), "rope_parameters", None) or {}
         turns = rope.get("rope_type") == "longrope"
         return float(rope["original_max_position_embeddings"]) if turns else inf
 
-    def score(self, questions: Sequence[Question]) -> Scored:
+    def score(self, questions: Sequence[LoglikelihoodRequest]) -> Scored:
         engines = [self, *self.copies][: len(questions)]
         if len(engines) < 2:
             yield from self._score_here(questions)
@@ -80,8 +82,8 @@ class Engine:
         yield from in_threads([partial(job, engine, share.tolist()) for engine, share in shares])
         self.method = max((engine.method for engine in engines), key=self.methods.index)
 
-    def _score_here(self, questions: Sequence[Question]) -> Scored:
-        turn = self.turning_length
+    def _score_here(self, questions: Sequence[LoglikelihoodRequest]) -> Scored:
+        turn = self.longrope_threshold
         usual = [n for n, question in enumerate(questions) if question.length <= turn]
         long = [n for n, question in enumerate(questions) if question.length > turn]
         if usual:
@@ -89,11 +91,11 @@ class Engine:
             yield from ((usual[place], scores) for place, scores in scored)
         if long:
             self.method = self.method if usual else "whole"
-            one_row = Batch(1, self.batch.remedy)
+            one_row = TokenBudget(1, self.batch.remedy)
             scored = score_whole(self.model, [questions[n] for n in long], one_row)
             yield from ((long[place], scores) for place, scores in scored)
 
-    def _score_checked(self, questions: Sequence[Question]) -> Scored:
+    def _score_checked(self, questions: Sequence[LoglikelihoodRequest]) -> Scored:
         """No score is given until the method has agreed with a plain pass."""
         for self.method in self.methods[:-1]:  # noqa: B020
             if (scored := self._try(self.method, questions)) is not None:
@@ -101,7 +103,7 @@ class Engine:
         self.method = self.methods[-1]
         return METHODS[self.method](self.model, questions, self.batch)
 
-    def _try(self, method: str, questions: Sequence[Question]) -> Scored | None:
+    def _try(self, method: str, questions: Sequence[LoglikelihoodRequest]) -> Scored | None:
         """The probe goes in with the run's own questions, so the fast pass costs little more."""
         probe = _Probe.of(max(questions, key=lambda question: question.length))
         held: list[tuple[int, list[float]]] = []
@@ -143,18 +145,18 @@ class _Probe(NamedTuple):
     asked: list[int]
 
     @classmethod
-    def of(cls, question: Question) -> "_Probe":
+    def of(cls, question: LoglikelihoodRequest) -> "_Probe":
         tokens = [*question.context, *max(question.choices, key=len)]
         count = min(CHECKED_PLACES, len(tokens) - 1)
         asked = [*dict.fromkeys(reversed(tokens))][:CHECKED_TOKENS]
         return cls(tokens[:-count], tokens[-count:], asked)
 
     @property
-    def question(self) -> Question:
+    def question(self) -> LoglikelihoodRequest:
         """Its last choice is a decoy, which the tree reads first and which must change nothing."""
         places = range(len(self.tail))
         choices = [[*self.tail[:place], token] for place in places for token in self.asked]
-        return Question.of(self.context, [*choices, [0] * len(self.tail)])
+        return LoglikelihoodRequest.of(self.context, [*choices, [0] * len(self.tail)])
 
     def score_plainly(self, model: Model, remedy: str) -> torch.Tensor:
         scores = plain_scores(model, self.context + self.tail[:-1], len(self.tail), remedy)

@@ -100,7 +100,7 @@ def _hash_file(path: Path) -> str:
 
 
 @contextmanager
-def hushed() -> Iterator[None]:
+def quiet_transformers() -> Iterator[None]:
     """Without transformers' load reports and bars. Those of downloads are the Hub's, and stay."""
     from transformers.utils import logging
 
@@ -123,7 +123,7 @@ def loading(model: str) -> Iterator[None]:
     if (watch := WATCH.get()) and model in watch.memory.missing:  # asking again may take long
         raise UserError(watch.memory.missing[model])
     try:
-        with hushed():
+        with quiet_transformers():
             yield
     except UserError:
         raise

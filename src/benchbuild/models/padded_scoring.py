@@ -13,17 +13,17 @@ from transformers import DynamicCache
 from transformers.modeling_outputs import BaseModelOutput
 
 from benchbuild.models.batching import (
-    Batch,
     Model,
     Sums,
+    TokenBudget,
     log_probabilities,
     logits_at,
     with_cache,
 )
-from benchbuild.models.requests import Question, Scored, Target, Tokens, common_length
+from benchbuild.models.requests import LoglikelihoodRequest, Scored, Target, Tokens, common_length
 
 
-class _Row(NamedTuple):
+class _PaddedRow(NamedTuple):
     """What follows a question's context, and the targets there. Node 0 is just before it."""
 
     question: int
@@ -31,12 +31,16 @@ class _Row(NamedTuple):
     targets: list[Target]
 
 
-def score_whole(model: Model, questions: Sequence[Question], batch: Batch) -> Scored:
+def score_whole(
+    model: Model, questions: Sequence[LoglikelihoodRequest], batch: TokenBudget
+) -> Scored:
     """Assumes nothing of a causal model."""
     return _in_batches(questions, batch, partial(_continue, model, questions, None))
 
 
-def score_after_prefix(model: Model, questions: Sequence[Question], batch: Batch) -> Scored:
+def score_after_prefix(
+    model: Model, questions: Sequence[LoglikelihoodRequest], batch: TokenBudget
+) -> Scored:
     """Computes once what all the questions begin with: the instruction and the examples."""
     contexts = [question.context for question in questions]
     shared = common_length(min(contexts)[:-1], max(contexts)[:-1])
@@ -46,7 +50,7 @@ def score_after_prefix(model: Model, questions: Sequence[Question], batch: Batch
     def read_prefix(size: int) -> DynamicCache:
         return _cache_after(model, contexts[0][:shared], size)
 
-    rests = [Question(context[shared:], choices) for context, choices in questions]
+    rests = [LoglikelihoodRequest(context[shared:], choices) for context, choices in questions]
     return _in_batches(rests, batch, partial(_continue, model, rests, batch.fit(read_prefix)))
 
 
@@ -66,7 +70,7 @@ def plain_scores(model: Model, tokens: Tokens, count: int, remedy: str) -> Tenso
         parts = torch.split(ids[:, first:], size, 1)
         return torch.cat([model(input_ids=part, **cache).logits[0] for part in parts])
 
-    return Batch(len(tokens), remedy).fit(attempt).float().log_softmax(-1)
+    return TokenBudget(len(tokens), remedy).fit(attempt).float().log_softmax(-1)
 
 
 def _cache_after(model: Model, tokens: Tokens, size: int) -> DynamicCache:
@@ -85,15 +89,17 @@ def has_stray_window(model: Model) -> bool:
     )
 
 
-def score_encoder_decoder(model: Model, questions: Sequence[Question], batch: Batch) -> Scored:
+def score_encoder_decoder(
+    model: Model, questions: Sequence[LoglikelihoodRequest], batch: TokenBudget
+) -> Scored:
     """The encoder reads in both directions, so only an item's choices can share its work."""
     return _in_batches(questions, batch, partial(_decode, model, questions), once_an_item=True)
 
 
 def _in_batches(
-    questions: Sequence[Question],
-    batch: Batch,
-    run: Callable[[list[_Row]], list[float]],
+    questions: Sequence[LoglikelihoodRequest],
+    batch: TokenBudget,
+    run: Callable[[list[_PaddedRow]], list[float]],
     once_an_item: bool = False,
 ) -> Scored:
     order = sorted(range(len(questions)), key=lambda number: -questions[number].length)
@@ -113,13 +119,13 @@ def _in_batches(
         yield from sums.add(*batch.fit(attempt))
 
 
-def _rows(number: int, question: Question) -> list[_Row]:
+def _rows(number: int, question: LoglikelihoodRequest) -> list[_PaddedRow]:
     """As few as hold every choice: one serves all choices that are one token long."""
-    rows: list[_Row] = []
+    rows: list[_PaddedRow] = []
     for choice, tokens in sorted(enumerate(question.choices), key=lambda pair: -len(pair[1])):
         row = next((row for row in rows if row.tokens[: len(tokens) - 1] == tokens[:-1]), None)
         if row is None:
-            rows.append(row := _Row(number, tokens[:-1], []))
+            rows.append(row := _PaddedRow(number, tokens[:-1], []))
         row.targets.extend(Target(node, token, number, choice) for node, token in enumerate(tokens))
     return rows
 
@@ -129,7 +135,7 @@ def right_padded(model: Model, rows: Sequence[Tokens]) -> Tensor:
     return pad_sequence([torch.tensor(row) for row in rows], batch_first=True).to(model.device)
 
 
-def _placed(rows: list[_Row], starts: Sequence[int], width: int) -> list[Target]:
+def _placed(rows: list[_PaddedRow], starts: Sequence[int], width: int) -> list[Target]:
     return [
         target._replace(node=number * width + start + target.node)
         for number, (row, start) in enumerate(zip(rows, starts, strict=True))
@@ -139,7 +145,10 @@ def _placed(rows: list[_Row], starts: Sequence[int], width: int) -> list[Target]
 
 @torch.inference_mode()
 def _continue(
-    model: Model, questions: Sequence[Question], prefix: DynamicCache | None, rows: list[_Row]
+    model: Model,
+    questions: Sequence[LoglikelihoodRequest],
+    prefix: DynamicCache | None,
+    rows: list[_PaddedRow],
 ) -> list[float]:
     ids = right_padded(model, [[*questions[row.question].context, *row.tokens] for row in rows])
     targets = _placed(rows, [len(questions[r.question].context) - 1 for r in rows], ids.shape[1])
@@ -163,7 +172,9 @@ def decoder_start(model: Model) -> int:
 
 
 @torch.inference_mode()
-def _decode(model: Model, questions: Sequence[Question], rows: list[_Row]) -> list[float]:
+def _decode(
+    model: Model, questions: Sequence[LoglikelihoodRequest], rows: list[_PaddedRow]
+) -> list[float]:
     numbers = list(dict.fromkeys(row.question for row in rows))
     states, mask = encoded(model, [questions[number].context for number in numbers])
     owners = [numbers.index(row.question) for row in rows]

@@ -10,8 +10,8 @@ from transformers import StoppingCriteriaList
 
 from benchbuild.baselines.llm.decoding import Finish, Start
 from benchbuild.models.batching import Model
-from benchbuild.models.beam_search import Rules
-from benchbuild.models.lookup import hushed
+from benchbuild.models.beam_search import StoppingRules
+from benchbuild.models.lookup import quiet_transformers
 from benchbuild.models.requests import Tokens
 
 # A model's files may ask for penalties or for certain tokens. Its scores would be unlike others'.
@@ -33,7 +33,7 @@ _UNADORNED = {
 
 
 def generate(
-    model: Model, cached: bool, starts: Sequence[Start], rules: Rules, finish: Finish
+    model: Model, cached: bool, starts: Sequence[Start], rules: StoppingRules, finish: Finish
 ) -> None:
     decoding, width = rules.decoding, max(len(start.tokens) for start in starts)
 
@@ -62,7 +62,7 @@ def generate(
         finish(number, row[: next(ends, len(row))])
 
 
-def forced_logits(model: Model, rows: Sequence[Tokens], steps: int, rules: Rules) -> Tensor:
+def forced_logits(model: Model, rows: Sequence[Tokens], steps: int, rules: StoppingRules) -> Tensor:
     """For each row and step, when the rows' last `steps` tokens are fed in one at a time."""
     width = max(map(len, rows)) - steps
 
@@ -83,13 +83,13 @@ def forced_logits(model: Model, rows: Sequence[Tokens], steps: int, rules: Rules
     return torch.stack(output.logits, 1)
 
 
-def _call(model: Model, rows: Sequence[Tokens], rules: Rules, **options: Any) -> Any:
+def _call(model: Model, rows: Sequence[Tokens], rules: StoppingRules, **options: Any) -> Any:
     def left_padded(rows: Sequence[Tokens], filler: int) -> Tensor:
         tensors = [torch.tensor(row) for row in rows]
         return pad_sequence(tensors, True, filler, padding_side="left").to(model.device)
 
     filler = min(rules.ends, default=0)
-    with hushed():
+    with quiet_transformers():
         return model.generate(
             left_padded(rows, filler),
             attention_mask=left_padded([[1] * len(row) for row in rows], 0),

@@ -9,7 +9,7 @@ from benchbuild.models.lookup import loading
 from benchbuild.models.sweeping import WATCH, shared_weights
 
 
-def fresh_copy(
+def load_pretrained(
     kind: Any,
     name: str,
     trusted: bool,

@@ -11,12 +11,12 @@ Tokens = Sequence[int]
 Scored = Iterator[tuple[int, list[float]]]
 
 
-class Question(NamedTuple):
+class LoglikelihoodRequest(NamedTuple):
     context: "array[int]"  # an array, since a run holds thousands of long ones
     choices: tuple[tuple[int, ...], ...]
 
     @classmethod
-    def of(cls, context: Tokens, choices: Sequence[Tokens]) -> "Question":
+    def of(cls, context: Tokens, choices: Sequence[Tokens]) -> "LoglikelihoodRequest":
         return cls(array("i", context), tuple(map(tuple, choices)))
 
     @property
@@ -41,7 +41,7 @@ def common_length(first: Tokens, second: Tokens) -> int:
 
 
 @dataclass
-class Tree:
+class PrefixTree:
     """Every distinct beginning of the questions, as one node, in depth-first order.
 
     So node `a` comes before node `b` in some sequence exactly if `a <= b < ends[a]`.
@@ -53,9 +53,9 @@ class Tree:
     targets: list[Target] = field(default_factory=list)  # in order of node
 
 
-def grow_tree(questions: Sequence[Question], first: Tokens = ()) -> Tree:
+def grow_tree(questions: Sequence[LoglikelihoodRequest], first: Tokens = ()) -> PrefixTree:
     """The branches that share most with the tokens `first` come first."""
-    tree, path, previous = Tree(), list[int](), array("i")
+    tree, path, previous = PrefixTree(), list[int](), array("i")
     keys = [(-common_length(context, first), context) for context, _ in questions]
     for number in sorted(range(len(questions)), key=keys.__getitem__):
         context, choices = questions[number]
@@ -71,7 +71,7 @@ def grow_tree(questions: Sequence[Question], first: Tokens = ()) -> Tree:
     return tree
 
 
-def _branch(tree: Tree, path: list[int], depth: int, tokens: Tokens) -> None:
+def _branch(tree: PrefixTree, path: list[int], depth: int, tokens: Tokens) -> None:
     """Close the nodes of `path` from `depth` on, and go on from there with `tokens`."""
     size = len(tree.tokens)
     for node in path[depth:]:

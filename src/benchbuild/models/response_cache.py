@@ -18,7 +18,7 @@ Result = TypeVar("Result")
 TEXTS, TRANSLATIONS, EMBEDDINGS = "texts", "translations", "embeddings"
 
 
-class Results(Generic[Result]):
+class ResponseCache(Generic[Result]):
     def __init__(
         self, task: Task, model: object, kind: type[Result], fresh: bool, name: str = "llm"
     ) -> None:

@@ -113,7 +113,7 @@ def shared(make: Callable[Given, Made]) -> Callable[Given, Made]:
     return once
 
 
-def let_go(kept: object) -> None:
+def evict(kept: object) -> None:
     """Free what a `shared` function has kept, to make room for another model."""
     if (watch := WATCH.get()) and watch.memory.slots.pop(kept, None):
         gc.collect()

@@ -14,7 +14,7 @@ from benchbuild.baselines.llm.eval_set import split_at_answer
 from benchbuild.baselines.llm.layouts import PLAIN, Prompt
 from benchbuild.core.errors import UserError
 from benchbuild.models.lookup import loading
-from benchbuild.models.requests import Question, common_length
+from benchbuild.models.requests import LoglikelihoodRequest, common_length
 from benchbuild.models.sweeping import shared
 
 # Goes inside a special token's spelling where an item holds one, so that it stays text.
@@ -33,7 +33,7 @@ _LENGTH_KEYS = ("max_position_embeddings", "max_seq_len", "n_positions", "seq_le
 Read = TypeVar("Read")
 
 
-class Opening(NamedTuple):
+class GenerationInput(NamedTuple):
     """Exactly what a model goes on from when it writes."""
 
     prompt: str
@@ -42,17 +42,17 @@ class Opening(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Reading:
+class TokenizedPrompt:
     """Exactly what is scored for an item: each of `choices`, straight after `prompt`."""
 
     prompt: str
     choices: tuple[str, ...]
-    question: Question
+    question: LoglikelihoodRequest
     shots: int
 
 
 @dataclass(frozen=True)
-class Reader:
+class PromptTokenizer:
     tokenizer: Any
     chat: bool
     context: int = NO_LIMIT
@@ -60,20 +60,20 @@ class Reader:
     stretches: bool = False  # whether an item alone may be longer than `context`
     _encoded: dict[str, list[int]] = field(default_factory=dict, compare=False, repr=False)
 
-    def read_all(self, prompts: Sequence[Prompt]) -> Iterator[Reading]:
+    def read_all(self, prompts: Sequence[Prompt]) -> Iterator[TokenizedPrompt]:
         def texts(prompt: Prompt) -> list[str]:
             text, choices = self._split(prompt)
             return [text, *(text[-_TAIL:] + choice for choice in ("", *choices))]
 
         return (reader.read(prompt) for reader, prompt in self._encoding_ahead(prompts, texts))
 
-    def open_all(self, prompts: Sequence[Prompt], room: int) -> Iterator[Opening]:
+    def open_all(self, prompts: Sequence[Prompt], room: int) -> Iterator[GenerationInput]:
         ahead = self._encoding_ahead(prompts, lambda prompt: [self._opening(prompt)])
         return (reader.open(prompt, room) for reader, prompt in ahead)
 
     def _encoding_ahead(
         self, prompts: Sequence[Prompt], texts_of: Callable[[Prompt], Iterable[str]]
-    ) -> Iterator[tuple["Reader", Prompt]]:
+    ) -> Iterator[tuple["PromptTokenizer", Prompt]]:
         """Each prompt with a reader that has its tokens ready. A batch is encoded on all cores."""
         reader = replace(self, _encoded={})
         for start in range(0, len(prompts), PROMPTS_AT_ONCE):
@@ -86,13 +86,13 @@ class Reader:
                 reader._encoded.update(zip(texts, rows["input_ids"], strict=True))
             yield from ((reader, prompt) for prompt in some)
 
-    def read(self, prompt: Prompt) -> Reading:
+    def read(self, prompt: Prompt) -> TokenizedPrompt:
         """With as many of its examples as fit."""
         reading = _fitted(prompt, self._read, lambda each: self._length(each) <= self.context)
         self.require_room(prompt.id, self._length(reading))
         return reading
 
-    def open(self, prompt: Prompt, room: int) -> Opening:
+    def open(self, prompt: Prompt, room: int) -> GenerationInput:
         """With as many of its examples as leave `room` for the tokens to be written."""
         most = self.context - (0 if self.encoder_decoder else room)
         opening = _fitted(prompt, self._open, lambda each: len(each.tokens) <= most)
@@ -131,7 +131,7 @@ class Reader:
             return 0.0  # tokenizers that know every byte name one of these as a formality
         return sum(each.count(unknown) for each in contexts) / sum(map(len, contexts))
 
-    def _length(self, reading: Reading) -> int:
+    def _length(self, reading: TokenizedPrompt) -> int:
         question = reading.question
         return len(question.context) if self.encoder_decoder else question.length
 
@@ -155,12 +155,12 @@ class Reader:
         words = [self._guard(word) for word in prompt.wording.words]
         return split_at_answer(self._text(prompt), words)
 
-    def _open(self, prompt: Prompt) -> Opening:
+    def _open(self, prompt: Prompt) -> GenerationInput:
         text = self._opening(prompt)
         tokens = self.dressed(self.encode(text)) or [self.first_token]
-        return Opening(text.replace(_AS_TEXT, ""), array("i", tokens), prompt.shots)
+        return GenerationInput(text.replace(_AS_TEXT, ""), array("i", tokens), prompt.shots)
 
-    def _read(self, prompt: Prompt) -> Reading:
+    def _read(self, prompt: Prompt) -> TokenizedPrompt:
         text, choices = self._split(prompt)
         question = self.question(text, choices)
         if len(set(question.choices)) < len(choices):
@@ -169,7 +169,7 @@ class Reader:
                 "Set `words` in the prompt's file to others, such as digits."
             )
         shown = [each.replace(_AS_TEXT, "") for each in (text, *choices)]
-        return Reading(shown[0], tuple(shown[1:]), question, prompt.shots)
+        return TokenizedPrompt(shown[0], tuple(shown[1:]), question, prompt.shots)
 
     def in_chat(self, messages: Sequence[dict[str, str]], opening: bool = True) -> str:
         """For `encode`. With `opening`, it ends where the assistant's next turn begins."""
@@ -186,16 +186,18 @@ class Reader:
             raise UserError(f"The model's chat template fails ({error}). Add --no-chat.") from error
         return text
 
-    def question(self, text: str, choices: Sequence[str]) -> Question:
+    def question(self, text: str, choices: Sequence[str]) -> LoglikelihoodRequest:
         ids = self.encode(text)
         if self.encoder_decoder:
-            return Question.of(self.dressed(ids), [self.encode(each) for each in choices])
+            return LoglikelihoodRequest.of(
+                self.dressed(ids), [self.encode(each) for each in choices]
+            )
         # A choice can change only the last few tokens, so a long text need not be read again.
         tail, taken, tokens = self._join(text[-_TAIL:], choices)
         if tail[-taken - _MARGIN :] != ids[-taken - _MARGIN :]:
             _, taken, tokens = self._join(text, choices)
         context = self.dressed(ids)[: -taken or None]
-        return Question.of(context or self.lead, tokens)
+        return LoglikelihoodRequest.of(context or self.lead, tokens)
 
     def _join(self, text: str, choices: Sequence[str]) -> tuple[list[int], int, list[list[int]]]:
         """The text's tokens, how many of the last merge with a choice, and what follows the rest.
@@ -248,7 +250,7 @@ def _fitted(prompt: Prompt, read: Callable[[Prompt], Read], fits: Callable[[Read
 @shared
 def open_reader(
     model: str, chat: bool | None = None, context: int | None = None, trusted: bool = False
-) -> Reader:
+) -> PromptTokenizer:
     """Loads no weights. `chat` is by default on wherever there is a template."""
     from transformers import AutoConfig, AutoTokenizer
 
@@ -263,7 +265,7 @@ def open_reader(
     # Without a table of positions (T5, BLOOM, Mamba), a length is only what it was trained on.
     most = stated[0] or stated[1]
     usual = next(filter(None, [*stated, tokenizer.model_max_length]), NO_LIMIT)
-    return Reader(
+    return PromptTokenizer(
         tokenizer,
         bool(tokenizer.chat_template) if chat is None else chat,
         min(context or usual, most or NO_LIMIT),

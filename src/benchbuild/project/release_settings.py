@@ -11,7 +11,7 @@ Version = Annotated[str, Meta(pattern=r"^(\d{1,9}\.\d{1,9}\.\d{1,9})?\Z")]
 Day = Annotated[str, Meta(pattern=r"^(\d{4}-(0[1-9]|1[0-2])-(0[1-9]|[12]\d|3[01]))?\Z")]
 
 
-class Statement(Struct, forbid_unknown_fields=True):
+class DataStatement(Struct, forbid_unknown_fields=True):
     """The parts of a data statement that no journal can tell."""
 
     rationale: str = ""
@@ -38,5 +38,5 @@ class ProjectSettings(Struct, forbid_unknown_fields=True):
     citation: str = ""
     canary: str = ""
     withhold_test_labels: bool = False
-    statement: Statement = msgspec.field(default_factory=Statement)
+    statement: DataStatement = msgspec.field(default_factory=DataStatement)
     sizes: dict[str, str | float] = {}  # parameters by model, where no run has counted them

@@ -8,7 +8,7 @@ from benchbuild.project.settings import FORMAT, read_record
 from benchbuild.project.task import Task
 
 
-class Verdict(msgspec.Struct, frozen=True):
+class JudgeVerdict(msgspec.Struct, frozen=True):
     """Its fields mean what a judgement's do."""
 
     item: str
@@ -20,7 +20,7 @@ class Verdict(msgspec.Struct, frozen=True):
 class Judge(msgspec.Struct):
     model: str
     signature: str
-    verdicts: list[Verdict]
+    verdicts: list[JudgeVerdict]
     format: int = FORMAT
 
 

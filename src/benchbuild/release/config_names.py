@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 from benchbuild.core.errors import UserError
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.release.card import Card
-from benchbuild.release.versions import Edition, Snapshot
+from benchbuild.release.versions import ReleaseVersion, Snapshot
 
 
 def name_tasks(
-    benchmarks: Sequence[Benchmark], editions: Sequence[Edition] = (), card: Card | None = None
+    benchmarks: Sequence[Benchmark],
+    editions: Sequence[ReleaseVersion] = (),
+    card: Card | None = None,
 ) -> dict[str, Benchmark]:
     """A new one has its folder's name, with the language in front where that name is shared."""
     tasks, names = {each.task.name for each in benchmarks}, dict[str, str]()
@@ -33,7 +35,7 @@ def _possible_names(benchmark: Benchmark) -> tuple[str, str]:
 
 
 def _released(
-    benchmarks: Sequence[Benchmark], editions: Sequence[Edition], card: Card
+    benchmarks: Sequence[Benchmark], editions: Sequence[ReleaseVersion], card: Card
 ) -> Iterator[tuple[str, str]]:
     """Names and their tasks, the surest first."""
     snapshots = [entry for edition in editions for entry in edition.tasks.items()]

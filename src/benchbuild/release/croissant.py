@@ -8,9 +8,9 @@ from urllib.parse import quote
 
 from benchbuild.release.card import Card
 from benchbuild.release.licence_names import in_croissant, on_card
-from benchbuild.release.metadata import About
+from benchbuild.release.metadata import ReleaseMetadata
 from benchbuild.release.parquet import Config
-from benchbuild.release.task_card import Account
+from benchbuild.release.task_card import TaskFacts
 
 Node = dict[str, Any]
 
@@ -40,14 +40,14 @@ _FROM_STATEMENT = {
 }
 
 
-def licences_of(about: About, accounts: Sequence[Account]) -> set[str]:
+def licences_of(about: ReleaseMetadata, accounts: Sequence[TaskFacts]) -> set[str]:
     """The one that the team chose, or else those of the sources."""
     given = {record.item.source.licence for account in accounts for record in account.records}
     return {about.settings.licence} if about.settings.licence else given - {""}
 
 
 def describe(
-    about: About, accounts: Sequence[Account], configs: Sequence[Config], version: str
+    about: ReleaseMetadata, accounts: Sequence[TaskFacts], configs: Sequence[Config], version: str
 ) -> Node:
     return {
         "@context": _CONTEXT,
@@ -92,7 +92,7 @@ def _nodes(document: bytes, key: str) -> list[Node]:
         return []
 
 
-def _responsible_ai(about: About, accounts: Sequence[Account]) -> Node:
+def _responsible_ai(about: ReleaseMetadata, accounts: Sequence[TaskFacts]) -> Node:
     said = about.statement
     collection = (said.get(key) for key in ("rationale", "varieties", "speakers", "situation"))
     sources = (f"{a.name}: {name} ({licence})." for a in accounts for name, licence, _ in a.sources)
@@ -116,7 +116,7 @@ def _responsible_ai(about: About, accounts: Sequence[Account]) -> Node:
     }
 
 
-def _limits(accounts: Sequence[Account]) -> Iterator[str]:
+def _limits(accounts: Sequence[TaskFacts]) -> Iterator[str]:
     for account in accounts:
         waived = (f"{account.told(finding)} Waived: {reason}" for finding, reason in account.waived)
         yield from (f"{account.name}: {limit}" for limit in (*account.limits, *waived))

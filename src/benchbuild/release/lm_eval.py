@@ -15,7 +15,7 @@ import msgspec
 import yaml
 
 from benchbuild.baselines.generation.translation import LINE_END
-from benchbuild.baselines.llm.eval_set import Exam, Setting, set_exam
+from benchbuild.baselines.llm.eval_set import EvalSet, Setting, build_eval_set
 from benchbuild.baselines.llm.templates import ENGLISH
 from benchbuild.core.disk import clear_leftovers, replacing
 from benchbuild.core.errors import UserError
@@ -67,11 +67,13 @@ def harness_tasks(
         for name, benchmark in selection.chosen.items()
         if benchmark.splits["test"]
         for setting in ways[benchmark.task.type.output]
-        for task in _tasks(name, set_exam(benchmark, setting), selection.options_of(name), canary)
+        for task in _tasks(
+            name, build_eval_set(benchmark, setting), selection.options_of(name), canary
+        )
     ]
 
 
-def _tasks(name: str, exam: Exam, options: Options, canary: str) -> Iterator[HarnessTask]:
+def _tasks(name: str, exam: EvalSet, options: Options, canary: str) -> Iterator[HarnessTask]:
     task = exam.benchmark.task
     gaps = {prompt.wording.gap for prompt in exam.prompts}
     if len(gaps) > 1:
@@ -95,7 +97,7 @@ def _tasks(name: str, exam: Exam, options: Options, canary: str) -> Iterator[Har
             )
 
 
-def _stem(name: str, exam: Exam) -> str:
+def _stem(name: str, exam: EvalSet) -> str:
     code = exam.benchmark.task.name.partition("/")[0]
     parts = [
         "" if name.startswith(f"{code}_") else code,  # the harness has tasks called wic and rte
@@ -106,7 +108,7 @@ def _stem(name: str, exam: Exam) -> str:
     return re.sub(r"[^\w-]", "_", "_".join(filter(None, parts)))
 
 
-def _choices(exam: Exam, withheld: Sequence[bool]) -> tuple[list[Row], Row]:
+def _choices(exam: EvalSet, withheld: Sequence[bool]) -> tuple[list[Row], Row]:
     labels = exam.benchmark.label_ids(exam.records)
     rows = [
         {
@@ -125,7 +127,7 @@ def _choices(exam: Exam, withheld: Sequence[bool]) -> tuple[list[Row], Row]:
     }
 
 
-def _texts(exam: Exam, withheld: Sequence[bool]) -> tuple[list[Row], Row]:
+def _texts(exam: EvalSet, withheld: Sequence[bool]) -> tuple[list[Row], Row]:
     references = [prompt.wording.words[0] for prompt in exam.prompts]
     rows = [
         {"prompt": prompt.opening, "target": "" if out else reference}
@@ -149,7 +151,7 @@ def _texts(exam: Exam, withheld: Sequence[bool]) -> tuple[list[Row], Row]:
     }
 
 
-def _likelihoods(exam: Exam, withheld: Sequence[bool]) -> tuple[list[Row], Row]:
+def _likelihoods(exam: EvalSet, withheld: Sequence[bool]) -> tuple[list[Row], Row]:
     """There is no label to withhold: the text is the item."""
     return [{"text": prompt.text} for prompt in exam.prompts], {
         "output_type": "loglikelihood_rolling",

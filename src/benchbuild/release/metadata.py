@@ -48,7 +48,7 @@ def new_canary(benchmarks: Sequence[Benchmark]) -> str:
 
 
 @dataclass(frozen=True)
-class About:
+class ReleaseMetadata:
     settings: ProjectSettings
     languages: Sequence[Language]
     team: Team

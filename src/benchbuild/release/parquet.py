@@ -9,7 +9,7 @@ from typing import Any
 import pyarrow
 import pyarrow.parquet
 
-from benchbuild.core.tasktype import TaskType, View
+from benchbuild.core.tasktype import HubConfig, TaskType
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.public_ids import public_ids
 from benchbuild.curate.records import Record
@@ -74,7 +74,7 @@ def configs_of(name: str, benchmark: Benchmark, options: Options, canary: str) -
 
 def _columns(
     task_type: TaskType,
-    view: View,
+    view: HubConfig,
     records: Sequence[Record],
     ids: Mapping[str, str],
     options: Options,
@@ -101,7 +101,7 @@ def _columns(
 
 
 def _votes(record: Record) -> Counter[object]:
-    given = {(j.by, j.answer) for j in record.peoples}
+    given = {(j.by, j.answer) for j in record.human_judgements}
     return Counter(answer for _, answer in given)
 
 
@@ -109,7 +109,7 @@ def _config(
     name: str,
     columns: dict[str, list[Any]],
     task_type: TaskType,
-    view: View,
+    view: HubConfig,
     parts: dict[str, list[Record]],
 ) -> Config:
     labels = list(view.labels or task_type.labels)

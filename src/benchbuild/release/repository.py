@@ -19,12 +19,12 @@ from benchbuild.release.attribution import Team
 from benchbuild.release.card import CLOSING, OPENING, Card, new_card
 from benchbuild.release.earlier_export import CARD, CROISSANT
 from benchbuild.release.gating import CONDITIONS, flores_tasks
-from benchbuild.release.metadata import HEADINGS, About, new_canary
+from benchbuild.release.metadata import HEADINGS, ReleaseMetadata, new_canary
 from benchbuild.release.old_revisions import Secrets
 from benchbuild.release.parquet import Config, configs_of, parts_of
 from benchbuild.release.selection import Selection
-from benchbuild.release.task_card import Account
-from benchbuild.release.versions import UNKNOWN, Edition, Snapshot, next_edition
+from benchbuild.release.task_card import TaskFacts
+from benchbuild.release.versions import UNKNOWN, ReleaseVersion, Snapshot, next_version
 from benchbuild.reports.rendering import render
 
 
@@ -34,7 +34,7 @@ class Release:
     configs: list[Config]
     files: dict[str, bytes]  # all that it writes, by path
     stale: set[str]  # what an earlier release wrote there, and this one does not
-    edition: Edition
+    edition: ReleaseVersion
     is_new: bool  # whether it differs from the last release
     notes: list[str]  # what was left out, and why
     secrets: Secrets
@@ -42,7 +42,10 @@ class Release:
 
 
 def assemble(
-    project: Project, selection: Selection, findings: Sequence[Finding], before: Sequence[Edition]
+    project: Project,
+    selection: Selection,
+    findings: Sequence[Finding],
+    before: Sequence[ReleaseVersion],
 ) -> Release:
     """Credits and canary are those of the whole project."""
     settings, earlier, everything = project.settings, selection.earlier, selection.everything
@@ -50,9 +53,9 @@ def assemble(
     team = Team.of(whole, settings, selection.options.anonymous)
     is_partial = len(selection.named) < len(whole)  # the other tasks' files are to stay the same
     canary = canary_of(project, whole, before, earlier.canary if is_partial else "")
-    about = About(settings, [each.task.language for each in whole], team, canary)
+    about = ReleaseMetadata(settings, [each.task.language for each in whole], team, canary)
     accounts = [
-        Account(
+        TaskFacts(
             name,
             benchmark,
             [finding for finding in findings if finding.task == benchmark.task.name],
@@ -75,8 +78,10 @@ def assemble(
     said = digest(replace(settings, version="", sizes={}), team.credited)
     is_gated = bool(flores_tasks(whole) & {a.benchmark.task.name for a in accounts})
 
-    def with_card(editions: Sequence[Edition]) -> tuple[Edition, Card, dict[str, bytes]]:
-        edition = next_edition(editions, snapshots, said, canary, settings.version)
+    def with_card(
+        editions: Sequence[ReleaseVersion],
+    ) -> tuple[ReleaseVersion, Card, dict[str, bytes]]:
+        edition = next_version(editions, snapshots, said, canary, settings.version)
         fresh = _card(about, accounts, configs, sections, edition)
         fresh.metadata |= CONDITIONS if is_gated else {}
         card = fresh.over(earlier.card)
@@ -107,7 +112,7 @@ def secrets_of(project: Project, selection: Selection) -> Secrets:
     return Secrets(whole, selection.withheld, team, People(project.root).erasures)
 
 
-def _notes(about: About, accounts: Sequence[Account]) -> list[str]:
+def _notes(about: ReleaseMetadata, accounts: Sequence[TaskFacts]) -> list[str]:
     notes = [note for account in accounts for note in account.standings.notes]
     if about.empty:
         notes.append(f"The data statement in benchbuild.toml lacks: {', '.join(about.empty)}.")
@@ -117,7 +122,10 @@ def _notes(about: About, accounts: Sequence[Account]) -> list[str]:
 
 
 def canary_of(
-    project: Project, benchmarks: Sequence[Benchmark], before: Sequence[Edition], there: str = ""
+    project: Project,
+    benchmarks: Sequence[Benchmark],
+    before: Sequence[ReleaseVersion],
+    there: str = "",
 ) -> str:
     """Once released, it never changes by itself."""
     released = before[0].canary if before else there
@@ -131,7 +139,7 @@ def _distinct(configs: list[Config]) -> list[Config]:
     return configs
 
 
-def _snapshot(account: Account, configs: Sequence[Config], section: str) -> Snapshot:
+def _snapshot(account: TaskFacts, configs: Sequence[Config], section: str) -> Snapshot:
     # Not the files' bytes, which name the version of the library that wrote them.
     rest = section, [config.columns for config in configs], [r.tags for r in account.records]
     withheld = account.options.withhold and account.benchmark.task.type.answers
@@ -139,11 +147,11 @@ def _snapshot(account: Account, configs: Sequence[Config], section: str) -> Snap
 
 
 def _card(
-    about: About,
-    accounts: Sequence[Account],
+    about: ReleaseMetadata,
+    accounts: Sequence[TaskFacts],
     configs: Sequence[Config],
     sections: Mapping[str, str],
-    edition: Edition,
+    edition: ReleaseVersion,
 ) -> Card:
     languages = [account.benchmark.task.language for account in accounts]
     example = configs[0].name if configs else "CONFIG"

@@ -17,9 +17,9 @@ from benchbuild.release.disclosure import TextFinder
 from benchbuild.release.options import Options
 from benchbuild.release.parquet import is_withheld, parts_of
 from benchbuild.reports.formats import Report
-from benchbuild.reports.leaderboard import Standings
+from benchbuild.reports.leaderboard import Leaderboard
 from benchbuild.reports.rendering import render
-from benchbuild.reports.tables import Table
+from benchbuild.reports.tables import ReportTable
 from benchbuild.tasks.direction import Direction
 
 MADE = {
@@ -47,7 +47,7 @@ def _unnamed(finding: Finding) -> Finding:
 
 
 @dataclass(frozen=True)
-class Account:
+class TaskFacts:
     """The facts of one task, as the card and the Croissant file both give them."""
 
     name: str
@@ -152,10 +152,10 @@ class Account:
         return "\n\n".join(HIDDEN if finder.within(text) else text for text in paragraphs)
 
     @cached_property
-    def standings(self) -> Standings:
-        return Standings.of(self.name, {self.name: self.benchmark})
+    def standings(self) -> Leaderboard:
+        return Leaderboard.of(self.name, {self.name: self.benchmark})
 
-    def baselines(self) -> tuple[list[Table], list[str]]:
+    def baselines(self) -> tuple[list[ReportTable], list[str]]:
         """The report's tables for this task, and the signatures of their runs."""
         report = Report(self.standings, secret=bool(self.options.withhold))
         hide = self.team.hide_from_reviewers

@@ -43,7 +43,7 @@ class Snapshot(msgspec.Struct):
         return cls(items, digest(rest), withheld, benchmark.task.name, benchmark.task.type.labels)
 
 
-class Edition(msgspec.Struct):
+class ReleaseVersion(msgspec.Struct):
     number: Number
     canary: str
     about: str  # a hash of what the card says of the whole
@@ -56,7 +56,7 @@ class Edition(msgspec.Struct):
         return self.history[0][0]
 
 
-def last_editions(root: Path, *, format_1: bool = False) -> list[Edition]:
+def last_versions(root: Path, *, format_1: bool = False) -> list[ReleaseVersion]:
     """Those with the highest number. There are several if clones made releases apart."""
     records = (path for path in root.glob(f"{FOLDER}/*.json") if path.name != _GUARD)
     names = ((path, _RECORD.fullmatch(path.stem)) for path in records)
@@ -76,15 +76,15 @@ def label_orders(root: Path, task: str) -> set[tuple[str, ...]]:
     }
 
 
-def _load(path: Path) -> Edition:
-    return read_record(path, Edition, "Restore it from a copy.")
+def _load(path: Path) -> ReleaseVersion:
+    return read_record(path, ReleaseVersion, "Restore it from a copy.")
 
 
-def last_edition(root: Path) -> Edition | None:
-    return next(iter(last_editions(root)), None)
+def last_version(root: Path) -> ReleaseVersion | None:
+    return next(iter(last_versions(root)), None)
 
 
-def record_of(root: Path, edition: Edition) -> dict[Path, bytes]:
+def record_of(root: Path, edition: ReleaseVersion) -> dict[Path, bytes]:
     """Named after its content too, so that two clones never write one name differently."""
     path = root / FOLDER / f"{edition.version}-{digest(edition)}.json"
     return guard(root) | {path: msgspec.json.encode(edition) + b"\n"}
@@ -94,16 +94,19 @@ def guard(root: Path) -> dict[Path, bytes]:
     return {root / FOLDER / _GUARD: b'{"format": 2}\n'}
 
 
-def editions_before(
-    recorded: Sequence[Edition], earlier: Earlier, benchmarks: Mapping[str, Benchmark]
-) -> list[Edition]:
+def versions_before(
+    recorded: Sequence[ReleaseVersion], earlier: Earlier, benchmarks: Mapping[str, Benchmark]
+) -> list[ReleaseVersion]:
     """What a release is compared with. The Hub may hold a release that has no record here."""
     for name, snapshot in (entry for edition in recorded for entry in edition.tasks.items()):
         snapshot.labels = snapshot.labels or next((file.labels for file in earlier.of(name)), ())
     if not (earlier.address and earlier.data and (history := earlier.card.history)):
         return list(recorded)
     tasks = {name: _read(earlier.of(name), benchmarks.get(name)) for name in earlier.card.tasks}
-    editions = [Edition(_number(history[0][0]), earlier.canary, UNKNOWN, history, tasks), *recorded]
+    editions = [
+        ReleaseVersion(_number(history[0][0]), earlier.canary, UNKNOWN, history, tasks),
+        *recorded,
+    ]
     highest = max(edition.number for edition in editions)
     return [edition for edition in editions if edition.number == highest]
 
@@ -126,13 +129,19 @@ def _read(files: Sequence[DataFile], benchmark: Benchmark | None) -> Snapshot:
     return snapshot
 
 
-def next_edition(
-    before: Sequence[Edition], tasks: Mapping[str, Snapshot], about: str, canary: str, least: str
-) -> Edition:
+def next_version(
+    before: Sequence[ReleaseVersion],
+    tasks: Mapping[str, Snapshot],
+    about: str,
+    canary: str,
+    least: str,
+) -> ReleaseVersion:
     """It has the last number again if nothing has changed. `least` is the one the team asks for."""
     if not before:
         number = _number(least or "1.0.0")
-        return Edition(number, canary, about, [(_version(number), ["First release."])], dict(tasks))
+        return ReleaseVersion(
+            number, canary, about, [(_version(number), ["First release."])], dict(tasks)
+        )
     changes = [
         change
         for last in before
@@ -148,7 +157,7 @@ def next_edition(
         said = list(dict.fromkeys(line for _, line in changes)) or ["Renumbered."]
         history = [(_version(number), said), *history]
     kept = {name: snapshot for last in before for name, snapshot in last.tasks.items()}
-    return Edition(number, canary, about, history, kept | dict(tasks))
+    return ReleaseVersion(number, canary, about, history, kept | dict(tasks))
 
 
 def _changes(name: str, old: Snapshot | None, new: Snapshot) -> Iterator[tuple[int, str]]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchbuild.project.folders import Project
 from benchbuild.project.registers import Change, Register
-from benchbuild.release.versions import FOLDER, guard, last_editions
+from benchbuild.release.versions import FOLDER, guard, last_versions
 
 # While answers are withheld, these keys have a value: the tasks that were given as exceptions.
 # There are two, so that a plain export with the answers does not make the next release give them.
@@ -54,7 +54,7 @@ def _task_names(project: Project) -> set[str]:
 def _register(project: Project) -> Register[list[str]]:
     format_1 = {
         edition.version: Change[list[str]](RELEASES, [])
-        for edition in last_editions(project.root, format_1=True)
+        for edition in last_versions(project.root, format_1=True)
         if any(task.withheld for task in edition.tasks.values())
     }
     return Register(project.root / FOLDER / "withheld", list[str], format_1)

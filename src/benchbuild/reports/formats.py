@@ -10,18 +10,18 @@ from benchbuild.project.runs import Run
 from benchbuild.reports import local_names, plots
 from benchbuild.reports.details import details, missed
 from benchbuild.reports.generation import generation_tables
-from benchbuild.reports.leaderboard import Standings
+from benchbuild.reports.leaderboard import Leaderboard
 from benchbuild.reports.methods import method_tables
 from benchbuild.reports.rating_tables import rated_details, rated_tables
 from benchbuild.reports.rendering import render
 from benchbuild.reports.systems import project_of
-from benchbuild.reports.tables import Table, is_tied, summary
-from benchbuild.reports.task_results import Contest
+from benchbuild.reports.tables import ReportTable, is_tied, summary
+from benchbuild.reports.task_results import TaskResults
 
 
 @dataclass(frozen=True)
 class Report:
-    standings: Standings
+    standings: Leaderboard
     detailed: bool = False  # the page and the JSON always are
     secret: bool = False  # the test labels are withheld
     flores: Collection[str] = ()  # the tasks whose text is never quoted
@@ -31,18 +31,18 @@ class Report:
         return self.secret and self.standings.split == "test"
 
     @property
-    def summary(self) -> list[Table]:
+    def summary(self) -> list[ReportTable]:
         parts = (summary, method_tables, generation_tables, rated_tables)
         return [table for part in parts for table in part(self.standings)]
 
     @property
-    def tables(self) -> list[Table]:
+    def tables(self) -> list[ReportTable]:
         closer = self.standings.contests if self.detailed else []
         rated = self.standings.rated if self.detailed else []
         parts = [self.summary, *map(self.details, closer), *map(rated_details, rated)]
         return [table for part in parts for table in part]
 
-    def details(self, contest: Contest) -> list[Table]:
+    def details(self, contest: TaskResults) -> list[ReportTable]:
         is_flores = contest.benchmark.task.name in self.flores
         return list(
             details(self.standings, contest, secret=self.hides_answers, is_flores=is_flores)
@@ -54,14 +54,14 @@ class Report:
             for run in runs
         ]
 
-    def signatures(self, contest: Contest) -> list[str]:
+    def signatures(self, contest: TaskResults) -> list[str]:
         """People's runs have none that could be run again."""
         machines = (entry for entry in contest.entries.values() if entry.system.kind != "human")
         return sorted(self.signed(run for entry in machines for run in entry.runs))
 
     @property
     def all_signatures(self) -> list[str]:
-        scored = map(self.signatures, self.standings.all_contests)
+        scored = map(self.signatures, self.standings.all_results)
         rated = (
             [local_names.signature(stored, secret=False) for stored in each.signatures]
             for each in self.standings.rated
@@ -110,7 +110,7 @@ def _inert(cell: object) -> object:
 
 def _rows(report: Report) -> Iterator[dict[str, Any]]:
     standings = report.standings
-    for contest in standings.all_contests:
+    for contest in standings.all_results:
         for system, entry in contest.entries.items():
             row: dict[str, Any] = {
                 "task": contest.name,
@@ -145,7 +145,7 @@ def as_data(report: Report) -> dict[str, Any]:
         "means": [{"system": names[system], **mean._asdict()} for system, mean in means if mean],
         "tests": [
             {"task": contest.name, "system": names[a], "against": names[b], "lead": lead, "p": p}
-            for contest in standings.all_contests
+            for contest in standings.all_results
             for (a, b), (lead, p) in contest.tests.items()
         ],
         "ratings": _rated_rows(report),

@@ -13,7 +13,7 @@ from benchbuild.project.runs import Run
 from benchbuild.project.variants import read_variant
 from benchbuild.reports.ratings import Rated
 from benchbuild.reports.systems import KINDS, System, names_of, size_of
-from benchbuild.reports.task_results import Contest, Entry, contests_of
+from benchbuild.reports.task_results import SystemResult, TaskResults, contests_of
 from benchbuild.scoring.classification_metrics import METRICS
 
 
@@ -24,11 +24,11 @@ class Mean(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Standings:
+class Leaderboard:
     title: str
     split: Split
-    contests: list[Contest]  # of tasks with labels
-    generated: list[Contest]  # of the others that a metric scores
+    contests: list[TaskResults]  # of tasks with labels
+    generated: list[TaskResults]  # of the others that a metric scores
     rated: list[Rated]  # tasks with replies for people to rate
     notes: list[str]
     given_sizes: Mapping[str, str | float]
@@ -40,7 +40,7 @@ class Standings:
         benchmarks: Mapping[str, Benchmark],
         split: Split = "test",
         sizes: Mapping[str, str | float] | None = None,
-    ) -> "Standings":
+    ) -> "Leaderboard":
         notes: list[str] = []
         scored = {name: each for name, each in benchmarks.items() if each.task.type.metrics}
         contests = [c for name, b in scored.items() for c in contests_of(name, b, split, notes)]
@@ -52,23 +52,23 @@ class Standings:
         return cls(title, split, labelled, generated, rated, notes, sizes or {})
 
     @property
-    def all_contests(self) -> list[Contest]:
+    def all_results(self) -> list[TaskResults]:
         return [*self.contests, *self.generated]
 
     @cached_property
-    def variants(self) -> list[tuple[Contest, Contest]]:
+    def variants(self) -> list[tuple[TaskResults, TaskResults]]:
         """Each orthography variant, after the task that it was derived from."""
         main = {c.benchmark.task.name: c for c in self.contests if not c.out_of_domain}
         origins = ((read_variant(c.benchmark.task), c) for c in main.values())
         return [(main[origin.of], c) for origin, c in origins if origin and origin.of in main]
 
     @cached_property
-    def averaged(self) -> list[Contest]:
+    def averaged(self) -> list[TaskResults]:
         """Each task once: without its out-of-domain part and its variants."""
         derived = {variant.name for _, variant in self.variants}
         return [c for c in self.contests if not c.out_of_domain and c.name not in derived]
 
-    def metric_name(self, contest: Contest | None = None) -> str:
+    def metric_name(self, contest: TaskResults | None = None) -> str:
         """Of a contest's first metric, or of the one that all have. Otherwise it is "Score"."""
         contests = [contest] if contest else self.contests
         names = {METRICS[each.benchmark.task.type.metrics[0]] for each in contests}
@@ -91,7 +91,7 @@ class Standings:
     @cached_property
     def sizes(self) -> dict[System, int | None]:
         runs: dict[System, list[Run]] = {system: [] for system in self.names}
-        for contest in self.all_contests:
+        for contest in self.all_results:
             for system, entry in contest.entries.items():
                 runs[system] += entry.runs
         return {system: size_of(system, own, self.given_sizes) for system, own in runs.items()}
@@ -101,7 +101,7 @@ class Standings:
         models = (system for system in self.systems if system.kind in ("encoder", "llm", "other"))
         return sorted({system.model for system in models if not self.sizes[system]})
 
-    def entries(self, system: System) -> list[Entry]:
+    def entries(self, system: System) -> list[SystemResult]:
         return [c.entries[system] for c in self.contests if system in c.entries]
 
     def mean(self, system: System) -> Mean | None:

@@ -3,15 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from benchbuild.reports.leaderboard import Standings
-from benchbuild.reports.tables import ABSENT, Cell, Table, first_score_cell, verdict
-from benchbuild.reports.task_results import Contest, Entry
+from benchbuild.reports.leaderboard import Leaderboard
+from benchbuild.reports.tables import ABSENT, ReportCell, ReportTable, first_score_cell, verdict
+from benchbuild.reports.task_results import SystemResult, TaskResults
 from benchbuild.scoring.significance import holm
 
 _ADDED = ("shots", "pairs", "glosses", "text")
 
 
-def method_tables(standings: Standings) -> Iterator[Table]:
+def method_tables(standings: Leaderboard) -> Iterator[ReportTable]:
     for contest in standings.contests:
         by_model = defaultdict(list)
         for entry in contest.entries.values():
@@ -25,16 +25,18 @@ def method_tables(standings: Standings) -> Iterator[Table]:
                     yield _table(standings, contest, base, others)
 
 
-def _is_plain(entry: Entry) -> bool:
+def _is_plain(entry: SystemResult) -> bool:
     settings = entry.runs[0].settings
     return settings.get("method", "zs") == "zs" and not any(map(settings.get, _ADDED))
 
 
-def _table(standings: Standings, contest: Contest, base: Entry, others: list[Entry]) -> Table:
-    def start(entry: Entry) -> list[Cell]:
+def _table(
+    standings: Leaderboard, contest: TaskResults, base: SystemResult, others: list[SystemResult]
+) -> ReportTable:
+    def start(entry: SystemResult) -> list[ReportCell]:
         chosen = any("chosen_among" in run.details for run in entry.runs)
         name = standings.names[entry.system] + ", chosen on validation" * chosen
-        return [Cell(name), Cell(f"{len(entry.credit):,}"), first_score_cell(entry)]
+        return [ReportCell(name), ReportCell(f"{len(entry.credit):,}"), first_score_cell(entry)]
 
     results = [contest.compare(entry, base) for entry in others]
     rows = [[*start(base), ABSENT, ABSENT, ABSENT]] + [
@@ -43,4 +45,6 @@ def _table(standings: Standings, contest: Contest, base: Entry, others: list[Ent
     ]
     header = ["System", "Items", standings.metric_name(contest), "Difference", "p", "Verdict"]
     note = "Paired tests against the first row, on the items that both answered, Holm-corrected."
-    return Table(f"{contest.name}: in-context methods against the plain prompt", header, rows, note)
+    return ReportTable(
+        f"{contest.name}: in-context methods against the plain prompt", header, rows, note
+    )

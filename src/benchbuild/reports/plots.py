@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from math import ceil, floor, log10
 from typing import NamedTuple
 
-from benchbuild.reports.leaderboard import Mean, Standings
+from benchbuild.reports.leaderboard import Leaderboard, Mean
 from benchbuild.reports.systems import System, names_of
 from benchbuild.reports.tables import points
-from benchbuild.reports.task_results import Contest
+from benchbuild.reports.task_results import TaskResults
 
 LEFT, RIGHT, TOP, BOTTOM = 46, 520, 14, 280
 _RULES = {"human": "human", "encoder": "best encoder", "majority": "majority"}
@@ -72,7 +72,7 @@ def short_size(parameters: float) -> str:
     return f"{parameters / 1000**power:.3g}{' kMBT'[power]}".strip()
 
 
-def plots(standings: Standings, contest: Contest | None = None) -> list[Plot]:
+def plots(standings: Leaderboard, contest: TaskResults | None = None) -> list[Plot]:
     """Of one contest, or of the mean over the tasks."""
     if contest is None:
         scores = {s: mean for s in standings.systems if (mean := standings.mean(s))}
@@ -93,7 +93,7 @@ def plots(standings: Standings, contest: Contest | None = None) -> list[Plot]:
 
 
 def _by_size(
-    subject: str, standings: Standings, scores: Mapping[System, Mean], rules: Mapping[str, float]
+    subject: str, standings: Leaderboard, scores: Mapping[System, Mean], rules: Mapping[str, float]
 ) -> Plot | None:
     best: dict[str, tuple[System, int]] = {}  # a dot for each model, at its best settings
     for system in sorted(scores, key=lambda system: -scores[system].value):

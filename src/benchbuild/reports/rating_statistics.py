@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from benchbuild.curate.rating.agreement import Opinion
 from benchbuild.curate.rating.cases import MARKS, PREFERENCE, TIE
-from benchbuild.project.verdicts import Verdict
+from benchbuild.project.verdicts import JudgeVerdict
 from benchbuild.reports.systems import System
 from benchbuild.scoring.significance import holm, paired_p
 
@@ -25,7 +25,7 @@ class Estimate(NamedTuple):
     ratings: int
 
 
-class Duel(NamedTuple):
+class PairwiseResult(NamedTuple):
     first: System
     second: System
     wins: int
@@ -83,7 +83,7 @@ class Opinions:
         return {pair: own for pair, own in credits.items() if pair[0] != pair[1]}
 
     @cached_property
-    def duels(self) -> list[Duel]:
+    def duels(self) -> list[PairwiseResult]:
         """The winner of each goes first."""
         systems = sorted({system for system, _ in self._credits})
         met = (pair for pair in combinations(systems, 2) if pair in self._credits)
@@ -93,7 +93,7 @@ class Opinions:
         for pair, p in zip(pairs, tests, strict=True):
             credits = [credit for own in self._credits[pair].values() for credit in own]
             counts = credits.count(1), credits.count(0.5), credits.count(0)
-            duels.append(Duel(*pair, *counts, estimate(self._credits[pair], 0, 1), p))
+            duels.append(PairwiseResult(*pair, *counts, estimate(self._credits[pair], 0, 1), p))
         return sorted(duels, key=lambda duel: -duel.rate.value)
 
     def _leads(self, pair: tuple[System, System]) -> list[float]:
@@ -104,7 +104,7 @@ def _by_item() -> defaultdict[str, list[float]]:
     return defaultdict(list)
 
 
-def both_ways(verdicts: Iterable[Verdict]) -> tuple[list[Verdict], int]:
+def both_ways(verdicts: Iterable[JudgeVerdict]) -> tuple[list[JudgeVerdict], int]:
     """One verdict for each pair, and how many changed with the order: those are ties."""
     orders = defaultdict(list)
     for verdict in verdicts:
@@ -114,6 +114,6 @@ def both_ways(verdicts: Iterable[Verdict]) -> tuple[list[Verdict], int]:
         answers = {first.answer, *(each.answer for each in other)}
         differ = len(answers) > 1 and None not in answers
         answer = None if None in answers else TIE if differ else first.answer
-        joined.append(Verdict(first.item, first.replies, first.aspect, answer))
+        joined.append(JudgeVerdict(first.item, first.replies, first.aspect, answer))
         changed += differ
     return joined, changed

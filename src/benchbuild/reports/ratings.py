@@ -9,7 +9,7 @@ from typing import Any
 from benchbuild.core.events import Judgement, Reply
 from benchbuild.core.items import Split
 from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.rating.agreement import Concord, Opinion, among, between
+from benchbuild.curate.rating.agreement import Opinion, RaterAgreement, among, between
 from benchbuild.curate.rating.cases import ASPECTS, SCALES
 from benchbuild.curate.rating.ratings import Ratings
 from benchbuild.curate.records import Record
@@ -29,7 +29,7 @@ class Panel:
     """All the people, or one judge."""
 
     opinions: Opinions
-    agreement: dict[str, Concord]  # by aspect: among the people, or the judge's with them
+    agreement: dict[str, RaterAgreement]  # by aspect: among the people, or the judge's with them
     judge: Judge | None = None
     people: int = 0
     changed: int = 0  # pairs on which the judge's verdict changed with their order

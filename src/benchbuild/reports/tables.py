@@ -5,29 +5,29 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from benchbuild.core.plurals import counted
-from benchbuild.reports.leaderboard import Standings
+from benchbuild.reports.leaderboard import Leaderboard
 from benchbuild.reports.systems import System
-from benchbuild.reports.task_results import LEVEL, Contest, Entry
+from benchbuild.reports.task_results import LEVEL, SystemResult, TaskResults
 from benchbuild.scoring.classification_metrics import METRICS
 from benchbuild.scoring.significance import holm
 
 
-class Cell(NamedTuple):
+class ReportCell(NamedTuple):
     text: str
     aside: str = ""  # in smaller type: the interval
     best: bool = False
 
 
 @dataclass(frozen=True)
-class Table:
+class ReportTable:
     title: str
     header: list[str]
-    rows: list[list[Cell]]
+    rows: list[list[ReportCell]]
     note: str = ""
     words: int = 1  # how many columns, from the left, hold words and not figures
 
 
-ABSENT = Cell("–")
+ABSENT = ReportCell("–")
 
 
 def points(share: float) -> str:
@@ -42,24 +42,26 @@ def p_value(p: float) -> str:
     return "<0.001" if p < 0.001 else f"{p:.3f}"
 
 
-def score_cell(entry: Entry, metric: str = "accuracy", mark: str = "", best: bool = False) -> Cell:
+def score_cell(
+    entry: SystemResult, metric: str = "accuracy", mark: str = "", best: bool = False
+) -> ReportCell:
     spread = entry.deviation_of(metric)
     text = points(entry.scores.metrics[metric]) + ("" if spread is None else f" ±{points(spread)}")
-    return Cell(text + mark, interval(*entry.scores.intervals[metric]), best)
+    return ReportCell(text + mark, interval(*entry.scores.intervals[metric]), best)
 
 
-def first_score_cell(entry: Entry) -> Cell:
+def first_score_cell(entry: SystemResult) -> ReportCell:
     return score_cell(entry, entry.metric)
 
 
-def summary(standings: Standings) -> Iterator[Table]:
+def summary(standings: Leaderboard) -> Iterator[ReportTable]:
     if standings.contests:
         yield overview(standings)
     yield from (t for contest in standings.contests if (t := beside_people(standings, contest)))
     yield from (orthographies(standings, *pair) for pair in standings.variants)
 
 
-def overview(standings: Standings) -> Table:
+def overview(standings: Leaderboard) -> ReportTable:
     columns = [(c, metric) for c in standings.contests for metric in c.benchmark.task.type.metrics]
     only_accuracy = all(metric == "accuracy" for _, metric in columns)
     header = [
@@ -67,13 +69,18 @@ def overview(standings: Standings) -> Table:
         for c, metric in columns
     ]
     rows = [
-        [Cell(standings.names[system]), *(_standing(c, system, metric) for c, metric in columns)]
+        [
+            ReportCell(standings.names[system]),
+            *(_standing(c, system, metric) for c, metric in columns),
+        ]
         for system in standings.systems
     ]
     if len(standings.averaged) > 1:
         header.append("Mean")
         for row, mean in zip(rows, map(standings.mean, standings.systems), strict=True):
-            row.append(Cell(points(mean.value), interval(mean.low, mean.high)) if mean else ABSENT)
+            row.append(
+                ReportCell(points(mean.value), interval(mean.low, mean.high)) if mean else ABSENT
+            )
     signs = {
         "*": "* is the best machine.",
         "=": f"= marks machines that tie for best (paired test, Holm's correction, {LEVEL:.0%}).",
@@ -86,10 +93,10 @@ def overview(standings: Standings) -> Table:
         legend.append("Marks and the mean go by each task's first column.")
     note = " ".join(["In percent, with 95% intervals resampled by group.", *legend])
     title = f"{'Accuracy' if only_accuracy else 'Scores'} on {standings.split}"
-    return Table(title, ["System", *header], rows, note)
+    return ReportTable(title, ["System", *header], rows, note)
 
 
-def _standing(contest: Contest, system: System, metric: str) -> Cell:
+def _standing(contest: TaskResults, system: System, metric: str) -> ReportCell:
     if not (entry := contest.entries.get(system)):
         return ABSENT
     if not contest.is_whole(entry):
@@ -99,35 +106,37 @@ def _standing(contest: Contest, system: System, metric: str) -> Cell:
     return score_cell(entry, metric)
 
 
-def is_tied(contest: Contest, system: System) -> bool:
+def is_tied(contest: TaskResults, system: System) -> bool:
     return system in contest.ranks and [*contest.ranks.values()].count(contest.ranks[system]) > 1
 
 
-def rank_cell(contest: Contest, system: System) -> Cell:
-    return Cell(f"{contest.ranks.get(system, '–')}{'=' * is_tied(contest, system)}")
+def rank_cell(contest: TaskResults, system: System) -> ReportCell:
+    return ReportCell(f"{contest.ranks.get(system, '–')}{'=' * is_tied(contest, system)}")
 
 
-def verdict(lead: float, p: float, ahead: str, behind: str) -> list[Cell]:
+def verdict(lead: float, p: float, ahead: str, behind: str) -> list[ReportCell]:
     said = "tie" if p >= LEVEL else ahead if lead > 0 else behind
-    return [Cell(f"{100 * lead:+.1f}"), Cell(p_value(p)), Cell(said)]
+    return [ReportCell(f"{100 * lead:+.1f}"), ReportCell(p_value(p)), ReportCell(said)]
 
 
-def beside_people(standings: Standings, contest: Contest) -> Table | None:
+def beside_people(standings: Leaderboard, contest: TaskResults) -> ReportTable | None:
     if not (human := contest.human) or not contest.rivals:
         return None
-    rows = [[Cell("Human"), first_score_cell(human), ABSENT, ABSENT, ABSENT]]
+    rows = [[ReportCell("Human"), first_score_cell(human), ABSENT, ABSENT, ABSENT]]
     for entry in sorted((e.on(human.credit) for e in contest.rivals), key=lambda e: -e.score):
         said = verdict(*contest.tests[entry.system, human.system], "above", "below")
-        rows.append([Cell(standings.names[entry.system]), first_score_cell(entry), *said])
+        rows.append([ReportCell(standings.names[entry.system]), first_score_cell(entry), *said])
     title = f"{contest.name}: on the {counted(len(human.credit))} that people answered"
     people = human.runs[0].details.get("people")
     note = f"Each item had one answer. People who answered: {people}." if people else ""
-    return Table(
+    return ReportTable(
         title, ["System", standings.metric_name(contest), "Difference", "p", "Verdict"], rows, note
     )
 
 
-def orthographies(standings: Standings, original: Contest, variant: Contest) -> Table:
+def orthographies(
+    standings: Leaderboard, original: TaskResults, variant: TaskResults
+) -> ReportTable:
     pairs = [
         (entry.on(other.credit), other.on(entry.credit))
         for system, entry in original.entries.items()
@@ -136,7 +145,7 @@ def orthographies(standings: Standings, original: Contest, variant: Contest) -> 
     results = [original.compare(second, first) for first, second in pairs]
     rows = [
         [
-            Cell(standings.names[a.system]),
+            ReportCell(standings.names[a.system]),
             first_score_cell(a),
             first_score_cell(b),
             *verdict(lead, p, "better", "worse"),
@@ -149,4 +158,4 @@ def orthographies(standings: Standings, original: Contest, variant: Contest) -> 
         if rows
         else "No system has been run on both yet."
     )
-    return Table(f"{original.name} in two orthographies", header, rows, note)
+    return ReportTable(f"{original.name} in two orthographies", header, rows, note)

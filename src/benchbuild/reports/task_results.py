@@ -15,7 +15,7 @@ from benchbuild.curate.records import Record
 from benchbuild.project.runs import Prediction, Run, Scores, load_predictions, load_runs
 from benchbuild.reports.systems import System, by_system
 from benchbuild.scoring.classification_metrics import METRICS, Array, metrics_of, tally
-from benchbuild.scoring.corpus_metrics import SUMMED, merits, paired_bootstrap
+from benchbuild.scoring.corpus_metrics import CORPUS_METRICS, merits, paired_bootstrap
 from benchbuild.scoring.runs import label_numbers, score_predictions
 from benchbuild.scoring.significance import clusters, holm, paired_p, paired_permutation
 
@@ -23,7 +23,7 @@ LEVEL = 0.05
 
 
 @dataclass(frozen=True)
-class Entry:
+class SystemResult:
     """A system's answers in one contest."""
 
     benchmark: Benchmark
@@ -31,9 +31,9 @@ class Entry:
     runs: list[Run]
     answers: list[list[Prediction]]  # by run
 
-    def on(self, items: Collection[str]) -> "Entry":
+    def on(self, items: Collection[str]) -> "SystemResult":
         kept = ([each for each in run if each.id in items] for run in self.answers)
-        return Entry(self.benchmark, self.system, self.runs, [run for run in kept if run])
+        return SystemResult(self.benchmark, self.system, self.runs, [run for run in kept if run])
 
     @cached_property
     def items(self) -> set[str]:
@@ -80,7 +80,9 @@ class Entry:
     @property
     def merit(self) -> float:
         """The score, with a sign that makes more better."""
-        return self.score if self.metric in METRICS else SUMMED[self.metric].sign * self.score
+        return (
+            self.score if self.metric in METRICS else CORPUS_METRICS[self.metric].sign * self.score
+        )
 
     @cached_property
     def merits(self) -> Array:
@@ -114,30 +116,30 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Contest:
+class TaskResults:
     name: str
     benchmark: Benchmark
     records: dict[str, Record]
-    entries: dict[System, Entry]  # the best first
+    entries: dict[System, SystemResult]  # the best first
     out_of_domain: bool = False
 
     @cached_property
     def groups(self) -> dict[str, int]:
         return clusters(self.benchmark, list(self.records))
 
-    def is_whole(self, entry: Entry) -> bool:
+    def is_whole(self, entry: SystemResult) -> bool:
         return len(entry.items) == len(self.records)
 
     @cached_property
-    def rivals(self) -> list[Entry]:
+    def rivals(self) -> list[SystemResult]:
         """The machines that answered every item. Only they are ranked."""
         return [e for e in self.entries.values() if e.system.kind != "human" and self.is_whole(e)]
 
     @property
-    def human(self) -> Entry | None:
+    def human(self) -> SystemResult | None:
         return next((e for e in self.entries.values() if e.system.kind == "human"), None)
 
-    def compare(self, first: Entry, second: Entry) -> tuple[float, float]:
+    def compare(self, first: SystemResult, second: SystemResult) -> tuple[float, float]:
         """The first's lead on the items that both answered, and its uncorrected p."""
         if first.metric != "accuracy":
             return self._compare_by_sampling(first, second)
@@ -149,7 +151,9 @@ class Contest:
             leads, groups = [ours[i] - theirs[i] for i in shared], [self.groups[i] for i in shared]
         return (fmean(leads), paired_p(leads, groups)) if leads else (0, 1)
 
-    def _compare_by_sampling(self, first: Entry, second: Entry) -> tuple[float, float]:
+    def _compare_by_sampling(
+        self, first: SystemResult, second: SystemResult
+    ) -> tuple[float, float]:
         """For a metric that is no mean over the items, and so has no exact test."""
         if not (shared := first.items & second.items):
             return 0, 1
@@ -186,21 +190,23 @@ class Contest:
         return ranks
 
 
-def contests_of(name: str, benchmark: Benchmark, split: Split, notes: list[str]) -> list[Contest]:
+def contests_of(
+    name: str, benchmark: Benchmark, split: Split, notes: list[str]
+) -> list[TaskResults]:
     """The split, and its out-of-domain part. `notes` is told of the runs that have no place."""
     runs = list(_current(benchmark, split, notes))
     entries = [
-        Entry(benchmark, system, own, [load_predictions(run) for run in own])
+        SystemResult(benchmark, system, own, [load_predictions(run) for run in own])
         for system, own in sorted(by_system(runs).items(), key=lambda pair: pair[0])
     ]
-    contests: list[Contest] = []
+    contests: list[TaskResults] = []
     for outside in (False, True):
         records = {r.id: r for r in benchmark.splits[split] if r.out_of_domain == outside}
         present = [part for entry in entries if (part := entry.on(records)).answers]
         ranked = {e.system: e for e in sorted(present, key=lambda entry: -entry.merit)}
         if ranked:
             title = f"{name} (out of domain)" if outside else name
-            contests.append(Contest(title, benchmark, records, ranked, bool(contests)))
+            contests.append(TaskResults(title, benchmark, records, ranked, bool(contests)))
     return contests
 
 

@@ -46,7 +46,7 @@ def _score(metric: Any, total: list[float]) -> float:
     return float(metric._compute_score_from_stats(total).score)
 
 
-SUMMED = {
+CORPUS_METRICS = {
     "chrf": Metric("chrF++", 1, 1, lambda total: _score(_chrf(), total[BLEU_STATISTICS:])),
     "bleu": Metric("BLEU", 1, 1, lambda total: _score(_bleu(), total[:BLEU_STATISTICS])),
     # An item's statistics are its log-likelihood and its length in UTF-8.
@@ -78,7 +78,7 @@ def score_sums(
 ) -> Scores:
     """As `metrics.score`: groups are resampled whole, and the metrics are means over seeds."""
     totals = resample(_tally(statistics, groups, seeds))
-    values = {name: _values(SUMMED[name], totals).mean(axis=1) for name in names}
+    values = {name: _values(CORPUS_METRICS[name], totals).mean(axis=1) for name in names}
     return summarise(seeds.count(0), values)
 
 
@@ -86,8 +86,8 @@ def merits(name: str, runs: Sequence[Rows], groups: Sequence[int]) -> Array:
     """The runs' mean score, then its like for each resample. More is better."""
     seeds = [seed for seed, run in enumerate(runs) for _ in run]
     tallies = _tally([row for run in runs for row in run], [*groups] * len(runs), seeds)
-    values: Array = _values(SUMMED[name], resample(tallies, paired=True)).mean(axis=1)
-    return SUMMED[name].sign * values
+    values: Array = _values(CORPUS_METRICS[name], resample(tallies, paired=True)).mean(axis=1)
+    return CORPUS_METRICS[name].sign * values
 
 
 def paired_bootstrap(ours: Array, theirs: Array) -> tuple[float, float]:

@@ -11,7 +11,7 @@ from benchbuild.core.errors import UserError
 from benchbuild.sources.flores.discovery import choose_code, find_files
 from benchbuild.sources.flores.layout import Lines, code_in, part_named
 from benchbuild.sources.flores.line_mapping import Placing, place
-from benchbuild.sources.flores.sheets import Sheet, read_sheets
+from benchbuild.sources.flores.sheets import FloresSheet, read_sheets
 from benchbuild.sources.io.compression import suffix_of
 from benchbuild.sources.io.encoding import read_legible
 from benchbuild.sources.tables.reading import (
@@ -148,6 +148,6 @@ def _flores_lines(paths: Sequence[Path], language: Language) -> Lines:
         for path in files
         if files[path] == code
         for sheet in read_sheets(path, code, [code])
-        if isinstance(sheet, Sheet)
+        if isinstance(sheet, FloresSheet)
         for line, text in place(sheet, lambda _: {}, Placing()).overlay.lines.items()
     }

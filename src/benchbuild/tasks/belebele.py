@@ -1,6 +1,6 @@
 """Multiple-choice reading comprehension on FLORES passages, after Belebele."""
 
-from benchbuild.core.tasktype import Key, TaskType, Text, View
+from benchbuild.core.tasktype import HubConfig, Key, TaskType, Text
 
 TYPE = TaskType(
     name="belebele",
@@ -15,5 +15,5 @@ TYPE = TaskType(
     labels=("1", "2", "3", "4"),
     label_aliases={"a": "1", "b": "2", "c": "3", "d": "4"},
     builder="benchbuild.tasks.builders.belebele:build",
-    views=(View(columns=lambda fields, label: {**fields, "correct_answer_num": label}),),
+    views=(HubConfig(columns=lambda fields, label: {**fields, "correct_answer_num": label}),),
 )

@@ -1,6 +1,6 @@
 """Linguistic acceptability, after CoLA."""
 
-from benchbuild.core.tasktype import TaskType, Text, Twin
+from benchbuild.core.tasktype import MinimalPair, TaskType, Text
 
 TYPE = TaskType(
     name="cola",
@@ -21,5 +21,5 @@ TYPE = TaskType(
         )
     },
     builder="benchbuild.tasks.builders.cola:build",
-    twin=Twin(wrong="unacceptable", right="acceptable"),
+    twin=MinimalPair(wrong="unacceptable", right="acceptable"),
 )

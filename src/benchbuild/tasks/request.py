@@ -9,7 +9,7 @@ import msgspec
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Candidate, Item, Source
-from benchbuild.core.progress import Funnel, Progress, no_progress
+from benchbuild.core.progress import FilterCounts, Progress, no_progress
 from benchbuild.core.tasktype import TaskType
 from benchbuild.text.language import Language
 
@@ -32,7 +32,9 @@ class BuildRequest:
     credit: str = ""
     copyrighted: bool = False
     dry_run: bool = False  # nothing may be kept in the project, other than downloads
-    funnel: Funnel = field(default_factory=Funnel)  # the caller counts `kept` and repeats
+    funnel: FilterCounts = field(
+        default_factory=FilterCounts
+    )  # the caller counts `kept` and repeats
     progress: Progress = no_progress
     embed: Callable[[str, Sequence[str]], Any] | None = None  # by a model: an array, a row a text
 

@@ -1,7 +1,7 @@
 """Topic classification of FLORES sentences, after SIB-200."""
 
 from benchbuild.core.items import Fields
-from benchbuild.core.tasktype import Key, TaskType, Text, View
+from benchbuild.core.tasktype import HubConfig, Key, TaskType, Text
 
 
 def _original_columns(fields: Fields, label: str) -> Fields:
@@ -22,5 +22,5 @@ TYPE = TaskType(
         "geography",
     ),
     builder="benchbuild.tasks.builders.sib:build",
-    views=(View(columns=_original_columns),),
+    views=(HubConfig(columns=_original_columns),),
 )

@@ -1,7 +1,7 @@
 """Winograd schemas: does a pronoun refer to a candidate?"""
 
 from benchbuild.core.items import Fields
-from benchbuild.core.tasktype import Mark, TaskType, Text, View
+from benchbuild.core.tasktype import HubConfig, Mark, TaskType, Text
 from benchbuild.tasks import wnli
 from benchbuild.text.spans import Span
 
@@ -63,7 +63,7 @@ TYPE = TaskType(
     ),
     labels=("incorrect", "correct"),
     builder="benchbuild.tasks.builders.wsc:build",
-    views=(View(columns=_as_superglue), View("_wnli", _as_wnli, wnli.TYPE.labels)),
+    views=(HubConfig(columns=_as_superglue), HubConfig("_wnli", _as_wnli, wnli.TYPE.labels)),
     per_label=("span1_start", "hypothesis"),
     suggest=_propose,
 )

@@ -14,10 +14,10 @@ from transformers import GenerationConfig
 from benchbuild.core.errors import UserError
 from benchbuild.models.batching import Model
 from benchbuild.models.fast.linear import Product, has_fast_linear, use_fast_linear
-from benchbuild.models.fast.recompute import with_remade
+from benchbuild.models.fast.recompute import recompute_in_backward
 from benchbuild.models.loading import load_model, load_weights, pick_dtype
-from benchbuild.models.lookup import hushed
-from benchbuild.models.sweeping import WATCH, let_go, shared_weights
+from benchbuild.models.lookup import quiet_transformers
+from benchbuild.models.sweeping import WATCH, evict, shared_weights
 from benchbuild.training.config import Training
 
 # The keys, the values and the feed-forward network, where peft would often take the queries.
@@ -49,10 +49,10 @@ def _pretrained(settings: Training, device: torch.device) -> Model:
     """A sweep keeps quantised weights, which are slow to make and small to hold twice."""
     dtype, trusted = dtype_for(settings, device), settings.trust_remote_code
     given = settings.model, device, dtype, settings.quantised, trusted
-    let_go(load_model)
+    evict(load_model)
     if settings.quantised and WATCH.get():
         return deepcopy(_kept_weights(*given))
-    let_go(_kept_weights)
+    evict(_kept_weights)
     return load_weights(*given)
 
 
@@ -61,7 +61,7 @@ def _in_four_bits(layer: Model, states: torch.Tensor) -> torch.Tensor:
     from bitsandbytes.functional import dequantize_4bit
 
     rows = states.flatten(0, -2).contiguous()
-    result = with_remade(
+    result = recompute_in_backward(
         lambda: dequantize_4bit(layer.weight.data, layer.weight.quant_state).float(),
         lambda weight: Product.apply(rows, weight, layer.bias),  # type: ignore[no-untyped-call]
     )
@@ -122,7 +122,7 @@ def merged(model: Model, settings: Training) -> Model:
     if settings.quantised:
         adapter = {name: each for name, each in model.named_parameters() if each.requires_grad}
         _take_out(model, merge=False)
-        with hushed():
+        with quiet_transformers():
             model.cpu().dequantize()
         _put_in(model, settings)
         model.load_state_dict(adapter, strict=False)

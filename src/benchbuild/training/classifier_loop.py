@@ -23,7 +23,7 @@ from benchbuild.training.seeds import (
     Diverged,
     adamw,
     batches,
-    noise_of,
+    step_seed,
     trim_heap,
 )
 
@@ -50,7 +50,7 @@ class Examples:
 
 
 @dataclass
-class State:
+class ClassifierState:
     """All that a killed run needs, beside the weights and the optimizer."""
 
     step: int = 0
@@ -61,7 +61,7 @@ class State:
     best_epoch: int = 0  # from 1
 
 
-class Loop:
+class ClassifierLoop:
     def __init__(
         self, classifier: Classifier, examples: Examples, recipe: Recipe, seed: int
     ) -> None:
@@ -69,7 +69,7 @@ class Loop:
         self.device = classifier.model.device
         self.weights = [each for each in classifier.model.parameters() if each.requires_grad]
         self.optimizer = adamw(self.weights, recipe.rate, recipe.weight_decay)
-        self.state = State()
+        self.state = ClassifierState()
         self.earlier_seconds = 0.0  # spent before the checkpoint that it went on from
         self.epoch_steps = ceil(len(examples.train) / recipe.batch)
         self.steps = self.epoch_steps * recipe.epochs
@@ -83,7 +83,7 @@ class Loop:
     def run(self, checkpoint: Checkpoint, progress: Progress = no_progress) -> None:
         """Train, from where the checkpoint stands, and leave the best epoch in the model."""
         if stored := checkpoint.load(self.weights, self.optimizer):
-            self.state = State(**stored)
+            self.state = ClassifierState(**stored)
             self.earlier_seconds = self.state.seconds
         state, started = self.state, perf_counter() - self.state.seconds
         steps = range(state.step, self.steps)
@@ -143,7 +143,7 @@ class Loop:
     def _find_gradients(self, items: list[int]) -> Tensor:
         # A graph adds to the very tensors that it was captured with.
         self.optimizer.zero_grad(set_to_none=not self._graphs)
-        noise = noise_of(self.seed, self.state.step)
+        noise = step_seed(self.seed, self.state.step)
         return torch.cat([self._learn(part, len(items), noise) for part in self._passes(items)])
 
     def _learn(self, part: list[int], count: int, noise: int) -> Tensor:

@@ -9,7 +9,7 @@ from benchbuild.core.disk import replace_file
 from benchbuild.core.errors import UserError
 from benchbuild.models.encoder_tokens import Tokenizer
 from benchbuild.models.fast.encoder_forward import Model
-from benchbuild.models.lookup import hushed
+from benchbuild.models.lookup import quiet_transformers
 
 SIGNATURE_FILE = "benchbuild-signature"
 RECORD_FILE = "adaptation.json"  # only an adapted model has it
@@ -38,7 +38,7 @@ def holds(folder: Path, signature: str) -> bool:
 def save_model(model: Model, tokenizer: Tokenizer, folder: Path, signature: str) -> None:
     """The signature goes last: without it, the next call writes the model again."""
     replace_file(folder / SIGNATURE_FILE, "")
-    with TemporaryDirectory(prefix=".", dir=folder) as scratch, hushed():
+    with TemporaryDirectory(prefix=".", dir=folder) as scratch, quiet_transformers():
         try:
             model.save_pretrained(scratch)
         except SafetensorError as error:  # such as a full disk

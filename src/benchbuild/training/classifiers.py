@@ -15,7 +15,7 @@ from benchbuild.models.encoder_tokens import Tokens
 from benchbuild.models.fast.dropout import Dropout
 from benchbuild.models.fast.encoder_forward import Architecture, Model
 from benchbuild.models.fast.probe import agrees
-from benchbuild.models.fast.sequence_packing import Pack
+from benchbuild.models.fast.sequence_packing import PackedBatch
 
 MOST_FROZEN_BYTES = 2**30  # sequences past this go through the frozen layers at every use
 LEAST_WIDTH = 8  # of a padded batch. CANINE and Funnel pool their tokens, and fail on fewer.
@@ -107,7 +107,7 @@ class PackedClassifier:
     sequences: Sequence[Tokens]
     architecture: Architecture
     frozen: FrozenStates = field(default_factory=FrozenStates)
-    _even_packs: dict[tuple[int, int], Pack] = field(default_factory=dict)  # by shape
+    _even_packs: dict[tuple[int, int], PackedBatch] = field(default_factory=dict)  # by shape
 
     def __call__(self, numbers: Sequence[int], noise: int | None = None) -> Tensor:
         pack = self._pack(numbers, noise)
@@ -122,7 +122,7 @@ class PackedClassifier:
         length = min(_round_up_length(max(lengths)), self._longest)
         drop = Dropout.of(noise, [(numbers[0], length)], device)
         if (shape := (len(numbers), length)) not in self._even_packs:
-            self._even_packs[shape] = Pack([length] * len(numbers), device, drop)
+            self._even_packs[shape] = PackedBatch([length] * len(numbers), device, drop)
         starts, places = np.cumsum([0, *lengths[:-1]])[:, None], np.arange(length)
         lasts = np.array(lengths)[:, None] - 1
         rows = torch.from_numpy((starts + np.minimum(places, lasts)).ravel()).to(device)
@@ -143,7 +143,7 @@ class PackedClassifier:
         """A row for each token: its state after the frozen layers, or else its id and type."""
         return self._frozen_states(numbers) if self.frozen.depth else self._ids(numbers)
 
-    def _classify(self, inputs: Tensor, pack: Pack) -> Tensor:
+    def _classify(self, inputs: Tensor, pack: PackedBatch) -> Tensor:
         layers = self.model.config.num_hidden_layers
         states = inputs if self.frozen.depth else self._embed(inputs, pack)
         states = self._climb(states, pack, range(self.frozen.depth, layers - 1))
@@ -191,11 +191,11 @@ class PackedClassifier:
             fresh = dict(zip(missing, torch.split(states, pack.lengths), strict=True))
         return torch.cat([stored[n] if n in stored else fresh[n] for n in numbers])
 
-    def _pack(self, numbers: Sequence[int], noise: int | None = None) -> Pack:
+    def _pack(self, numbers: Sequence[int], noise: int | None = None) -> PackedBatch:
         lengths, device = [len(self.sequences[n]) for n in numbers], self.model.device
         if noise is None:
-            return Pack(lengths, device, Dropout())
-        return Pack(
+            return PackedBatch(lengths, device, Dropout())
+        return PackedBatch(
             lengths, device, Dropout.of(noise, list(zip(numbers, lengths, strict=True)), device)
         )
 
@@ -204,10 +204,10 @@ class PackedClassifier:
         types = np.concatenate([self.sequences[n].types for n in numbers]) * _has_types(self.model)
         return torch.from_numpy(np.stack([ids, types], 1)).to(self.model.device, torch.long)
 
-    def _embed(self, ids: Tensor, pack: Pack) -> Tensor:
+    def _embed(self, ids: Tensor, pack: PackedBatch) -> Tensor:
         return self.architecture.embed(self.model, ids[:, 0], ids[:, 1], pack)
 
-    def _climb(self, states: Tensor, pack: Pack, layers: Iterable[int]) -> Tensor:
+    def _climb(self, states: Tensor, pack: PackedBatch, layers: Iterable[int]) -> Tensor:
         for number in layers:
             states = self.architecture.layer(self.model, number, states, pack)
         return states
@@ -217,7 +217,7 @@ def packing_agrees(model: Model, architecture: Architecture, sequences: Sequence
     """Try the longest and the shortest both ways, in fp32, where rounding hides least."""
     sample = [max(sequences, key=len), min(sequences, key=len)]
     packed = PackedClassifier(model, sample, architecture)
-    pack = Pack([*map(len, sample)], model.device, Dropout())
+    pack = PackedBatch([*map(len, sample)], model.device, Dropout())
     return agrees(
         model,
         lambda: packed._classify(packed._ids([0, 1]), pack),

@@ -9,13 +9,13 @@ from typing import Any, Literal
 from benchbuild.core.errors import UserError
 
 Method = Literal["full", "lora", "dora", "ia3"]
-Aim = Literal["causal", "mlm", "rtd"]
+ObjectiveName = Literal["causal", "mlm", "rtd"]
 Bits = Literal["auto", "4", "8", "none"]
 MOST_REPEATS = 4  # of a corpus. Beyond it, held-out perplexity rises again.
 
 
 @dataclass(frozen=True)
-class Recipe:
+class TrainingConfig:
     rate: float
     batch: int  # sequences a step, in all processes together
     epochs: int
@@ -30,7 +30,7 @@ class Recipe:
         if not 0 < self.rate < inf:
             raise UserError("--rate must be above 0.")
 
-    def but(self, **chosen: Any) -> "Recipe":
+    def but(self, **chosen: Any) -> "TrainingConfig":
         return replace(self, **{name: each for name, each in chosen.items() if each is not None})
 
     def rate_at(self, step: int, steps: int) -> float:
@@ -45,11 +45,11 @@ class Recipe:
         return {name: value for name, value in asdict(self).items() if value}
 
 
-_LORA = Recipe(2e-4, 64, epochs=10)
-TUNING = {"lora": _LORA, "dora": _LORA, "ia3": Recipe(8e-3, 4, epochs=10, patience=2)}
-CAUSAL = Recipe(2e-5, 256, epochs=1, warmup=0.01, decay="cosine", weight_decay=0.05)
+_LORA = TrainingConfig(2e-4, 64, epochs=10)
+TUNING = {"lora": _LORA, "dora": _LORA, "ia3": TrainingConfig(8e-3, 4, epochs=10, patience=2)}
+CAUSAL = TrainingConfig(2e-5, 256, epochs=1, warmup=0.01, decay="cosine", weight_decay=0.05)
 INSTRUCTIONS = replace(CAUSAL, epochs=2)
-ENCODER = Recipe(5e-5, 256, epochs=1, warmup=0.1, weight_decay=0.01)
+ENCODER = TrainingConfig(5e-5, 256, epochs=1, warmup=0.1, weight_decay=0.01)
 
 
 @dataclass(frozen=True)
@@ -88,7 +88,7 @@ class Tuning(Training):
     save: Path | None = None
 
     @property
-    def recipe(self) -> Recipe:
+    def recipe(self) -> TrainingConfig:
         if self.method not in TUNING:
             raise UserError(f'--method: "{self.method}" is not one of {", ".join(TUNING)}.')
         return TUNING[self.method].but(
@@ -106,7 +106,7 @@ class Tuning(Training):
 
 @dataclass(frozen=True)
 class Adapting(Training):
-    objective: Aim | None = None  # by default, the one that the model was made with
+    objective: ObjectiveName | None = None  # by default, the one that the model was made with
     budget: int | None = None  # characters
     parallel_share: float = 0.01  # of the budget
     shard: bool = False  # among the processes, each of which otherwise holds the whole model
@@ -119,6 +119,6 @@ class Adapting(Training):
         if not 0 < self.parallel_share < 1:
             raise UserError("--parallel-share must be above 0 and below 1, such as 0.01.")
 
-    def recipe(self, preset: Recipe) -> Recipe:
+    def recipe(self, preset: TrainingConfig) -> TrainingConfig:
         suited = preset.but(rate=TUNING[self.method].rate) if self.method in TUNING else preset
         return suited.but(rate=self.rate, batch=self.batch, epochs=self.epochs)

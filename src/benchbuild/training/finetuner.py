@@ -8,10 +8,10 @@ import torch
 
 from benchbuild.core.progress import Progress, no_progress
 from benchbuild.models.encoder_tokens import Tokens
-from benchbuild.models.fast.embedding_pruning import UsedRows
+from benchbuild.models.fast.embedding_pruning import PrunedEmbeddings
 from benchbuild.models.fast.encoder_forward import Architecture, Model, find_architecture
 from benchbuild.models.fast.linear import use_fast_linear
-from benchbuild.training.classifier_loop import Examples, Loop
+from benchbuild.training.classifier_loop import ClassifierLoop, Examples
 from benchbuild.training.classifiers import (
     FrozenStates,
     PackedClassifier,
@@ -24,14 +24,14 @@ from benchbuild.training.freezing import freeze
 
 
 @dataclass(frozen=True)
-class Trainee:
-    training: Loop
+class TrainingJob:
+    training: ClassifierLoop
     packed: bool
     whole_model: Callable[[], Model]  # once it is trained and scored
 
 
 @dataclass
-class Tuner:
+class Finetuner:
     """Sets up the training of fresh copies of one model on one set of sequences."""
 
     sequences: list[Tokens]
@@ -43,7 +43,7 @@ class Tuner:
 
     def start(
         self, model: Model, depth: Depth, seed: int, progress: Progress = no_progress
-    ) -> Trainee:
+    ) -> TrainingJob:
         first = self.sequences[0]
         sample = Tokens(first.ids[:8], first.types[:8])
         layers = getattr(model.config, "num_hidden_layers", 0)
@@ -55,16 +55,18 @@ class Tuner:
             if self._packing_agrees(model, architecture):
                 packed = PackedClassifier(model, self._rows.sequences, architecture, self._frozen)
                 packed.freeze_to(depth or 0, progress)
-                loop = Loop(packed, self.examples, self.recipe, seed)
-                return Trainee(loop, True, lambda: self._rows.restore(model, whole, loop.decay))
+                loop = ClassifierLoop(packed, self.examples, self.recipe, seed)
+                return TrainingJob(loop, True, lambda: self._rows.restore(model, whole, loop.decay))
             model.set_input_embeddings(whole)
         use_fast_linear(model.to(self.device))
         plain = PlainClassifier(model, self.sequences)
-        return Trainee(Loop(plain, self.examples, self.recipe, seed), False, lambda: model)
+        return TrainingJob(
+            ClassifierLoop(plain, self.examples, self.recipe, seed), False, lambda: model
+        )
 
     @cached_property
-    def _rows(self) -> UsedRows:
-        return UsedRows(self.sequences)
+    def _rows(self) -> PrunedEmbeddings:
+        return PrunedEmbeddings(self.sequences)
 
     def _packing_agrees(self, model: Model, architecture: Architecture) -> bool:
         if self._agrees is None:

@@ -14,22 +14,22 @@ from torch import Tensor, nn
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.progress import Progress, no_progress
-from benchbuild.models.batching import Batch, OutOfMemory
+from benchbuild.models.batching import OutOfMemory, TokenBudget
 from benchbuild.models.loading import four_bits_would_help
 from benchbuild.models.lookup import out_of_memory
 from benchbuild.training.checkpoints import Checkpoint
 from benchbuild.training.classifiers import uses_bf16
-from benchbuild.training.config import Recipe
+from benchbuild.training.config import TrainingConfig
 from benchbuild.training.distributed import Processes
 from benchbuild.training.gradient_checkpointing import recompute_layers
-from benchbuild.training.objectives.base import Example, Objective
+from benchbuild.training.objectives.base import Objective, TokenizedExample
 from benchbuild.training.objectives.clm import Causal, EncoderDecoder
 from benchbuild.training.seeds import (
     MOST_GRADIENT_NORM,
     Diverged,
     adamw,
     batches,
-    noise_of,
+    step_seed,
     trim_heap,
 )
 from benchbuild.training.sharding import ShardedCheckpoint, shard
@@ -38,19 +38,19 @@ TOKENS_A_PASS = {"cpu": 2048, "mps": 1024, "cuda": 8192}
 SHARDED_TOKENS_A_PASS = 4096  # it cannot shrink when memory runs out
 DIVERGED = "It diverged: the loss is not a number. Try a lower --rate."
 
-Group = list[Example]  # what one pass reads
+Group = list[TokenizedExample]  # what one pass reads
 Losses = dict[str, float]  # for each part of the objective, its mean in nats
 
 
 @dataclass(frozen=True)
-class Data:
-    example: Callable[[int], Example]
+class TrainingData:
+    example: Callable[[int], TokenizedExample]
     train: Sequence[int]  # the numbers of one epoch's examples
     held_out: dict[str, Sequence[int]]  # named sets, measured before training and by epoch
 
 
 @dataclass
-class State:
+class TrainingState:
     """All that a killed run needs, beside the weights and the optimizer."""
 
     step: int = 0
@@ -61,10 +61,10 @@ class State:
 
 
 @dataclass
-class Loop:
+class TrainingLoop:
     objective: Objective
-    data: Data
-    recipe: Recipe
+    data: TrainingData
+    recipe: TrainingConfig
     seed: int
     processes: Processes
     checkpoint: Checkpoint
@@ -84,14 +84,14 @@ class Loop:
         self.optimizer = adamw(self.weights, self.recipe.rate, self.recipe.weight_decay)
         self.epoch_steps = ceil(len(self.data.train) / self.recipe.batch)
         self.steps = self.epoch_steps * self.recipe.epochs
-        self.state = State(**self.checkpoint.load(self.weights, self.optimizer) or {})
+        self.state = TrainingState(**self.checkpoint.load(self.weights, self.optimizer) or {})
         self.resumed_at = self.state.step
-        self._pass = Batch(TOKENS_A_PASS[self.processes.device.type])
+        self._pass = TokenBudget(TOKENS_A_PASS[self.processes.device.type])
         for table in self.objective.model.modules():
             if isinstance(table, nn.Embedding):  # or each pass would fill a gigabyte with zeros
                 table.sparse = table.weight.is_cpu and not self.sharded
 
-    def run(self) -> State:
+    def run(self) -> TrainingState:
         """Train from where the checkpoint stands. The first process ends with the best epoch."""
         state, started = self.state, perf_counter() - self.state.seconds
         if not state.held_out:
@@ -120,7 +120,7 @@ class Loop:
             yield numbers
 
     def _step(self, numbers: Sequence[int]) -> float:
-        noise = noise_of(self.seed, self.state.step)
+        noise = step_seed(self.seed, self.state.step)
         loss = float(self._mean_losses(numbers, noise) @ self._shares)
         with self._within_memory():
             if not self.sharded:

@@ -12,7 +12,7 @@ from safetensors import SafetensorError
 
 from benchbuild.core.disk import put_in_place
 from benchbuild.core.errors import UserError
-from benchbuild.models.lookup import hushed
+from benchbuild.models.lookup import quiet_transformers
 from benchbuild.training.classifier_saving import RECORD_FILE, SIGNATURE_FILE, check_folder, holds
 
 
@@ -32,7 +32,7 @@ def save_folder(
     new, old = (folder.with_name(f".{folder.name}.{end}") for end in ("new", token_hex(4)))
     rmtree(new, ignore_errors=True)  # left by a kill
     try:
-        with hushed():
+        with quiet_transformers():
             for write in writers:
                 write(new)
         (new / SIGNATURE_FILE).write_bytes(signature.encode())

@@ -25,7 +25,7 @@ def batches(numbers: Sequence[int], size: int, seed: int, steps: range) -> Itera
         yield from (order[step % epoch_steps * size :][:size].tolist() for step in own)
 
 
-def noise_of(seed: int, step: int) -> int:
+def step_seed(seed: int, step: int) -> int:
     return int(np.random.default_rng([seed, step, 1]).integers(2**62))
 
 

@@ -11,13 +11,13 @@ from transformers import MODEL_FOR_MASKED_LM_MAPPING
 from benchbuild.core.errors import UserError
 from benchbuild.models.encoder import Encoder
 from benchbuild.models.fast.encoder_forward import is_like_deberta_v3
-from benchbuild.models.tokenization import Reader, open_reader
+from benchbuild.models.tokenization import PromptTokenizer, open_reader
 from benchbuild.training.adapters import load_learner, merged, save_llm
-from benchbuild.training.config import Adapting, Aim
+from benchbuild.training.config import Adapting, ObjectiveName
 from benchbuild.training.objectives.base import Objective
 from benchbuild.training.objectives.clm import language_objective
 from benchbuild.training.objectives.mlm import MaskedLanguage
-from benchbuild.training.objectives.rtd import Detection
+from benchbuild.training.objectives.rtd import ReplacedTokenDetection
 from benchbuild.training.objectives.sft import Chats, give_template
 
 LENGTHS = {"causal": 2048, "mlm": 512, "rtd": 512}  # tokens, unless the model takes fewer
@@ -30,16 +30,16 @@ class Learner(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Subject:
+class TrainableModel:
     settings: Adapting
-    aim: Aim
-    reader: Reader
+    aim: ObjectiveName
+    reader: PromptTokenizer
     length: int
     revision: str
     turn_end: int | None = None  # where it learns to be an assistant
 
     @classmethod
-    def open(cls, settings: Adapting) -> "Subject":
+    def open(cls, settings: Adapting) -> "TrainableModel":
         """Loads no weights."""
         name, trusted = settings.model, settings.trust_remote_code
         encoder = Encoder(name, trusted)
@@ -58,7 +58,7 @@ class Subject:
         length = min(settings.max_length or LENGTHS[aim], most)
         return cls(settings, aim, reader, length, encoder.revision)
 
-    def as_assistant(self) -> "Subject":
+    def as_assistant(self) -> "TrainableModel":
         if self.aim != "causal":
             name = self.settings.model
             raise UserError(f"{name}: is an encoder, which needs a corpus. Name one.")
@@ -76,7 +76,7 @@ class Subject:
             return Learner(language_objective(model), save, [])
         torch.manual_seed(settings.seed)  # for any head that is made afresh
         encoder = (
-            Detection.load(settings.model, tokenizer)
+            ReplacedTokenDetection.load(settings.model, tokenizer)
             if self.aim == "rtd"
             else MaskedLanguage.load(settings.model, tokenizer, settings.trust_remote_code)
         )
@@ -84,7 +84,7 @@ class Subject:
         return Learner(encoder, encoder.save, encoder.notes)
 
 
-def _aims(config: Any) -> list[Aim]:
+def _aims(config: Any) -> list[ObjectiveName]:
     """The objectives that a model can take, with its own first."""
     if config.is_encoder_decoder:
         return []

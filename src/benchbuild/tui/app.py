@@ -20,8 +20,8 @@ from benchbuild.tui.base_screen import (
     SKIP,
     THE_END,
     UNDO,
-    Frame,
-    FrameApp,
+    BaseApp,
+    BaseScreen,
 )
 from benchbuild.tui.dialogs import Ask, numbered
 from benchbuild.tui.keys import LABELLING_KEYS, bind, bind_digits
@@ -31,7 +31,7 @@ from benchbuild.workflows.sitting import Sitting
 REASONS = ("no answer fits", "unclear or ambiguous", "wrong language", "broken text", "private")
 
 
-class LabelScreen(Frame[Sitting]):
+class LabelScreen(BaseScreen[Sitting]):
     KEYS = LABELLING_KEYS
     BINDINGS: ClassVar[list[BindingType]] = [
         *bind_digits("label"),
@@ -185,5 +185,5 @@ class LabelScreen(Frame[Sitting]):
         self.app.push_screen(Browser(self.sitting), go)
 
 
-class LabelApp(FrameApp[Sitting]):
+class LabelApp(BaseApp[Sitting]):
     SCREEN = LabelScreen

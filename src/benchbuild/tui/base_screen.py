@@ -37,7 +37,7 @@ MOVES = (
 )
 
 
-class Frame(Screen[None], Generic[AnySitting]):
+class BaseScreen(Screen[None], Generic[AnySitting]):
     KEYS: ClassVar[str]  # the rows of the table in the help
 
     def __init__(self, sitting: AnySitting) -> None:
@@ -139,14 +139,14 @@ class Frame(Screen[None], Generic[AnySitting]):
         return Help(self.sitting.guidelines, self.KEYS)
 
 
-class FrameApp(App[None], Generic[AnySitting]):
+class BaseApp(App[None], Generic[AnySitting]):
     CSS_PATH = "style.tcss"
     ENABLE_COMMAND_PALETTE = False
-    SCREEN: type[Frame[AnySitting]]
+    SCREEN: type[BaseScreen[AnySitting]]
 
     def __init__(self, sitting: AnySitting) -> None:
         super().__init__()
         self.sitting: AnySitting = sitting
 
-    def get_default_screen(self) -> Frame[AnySitting]:
+    def get_default_screen(self) -> BaseScreen[AnySitting]:
         return self.SCREEN(self.sitting)

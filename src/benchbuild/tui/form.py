@@ -27,7 +27,7 @@ PINNED_ROWS = 7  # at 80 columns
 
 
 @dataclass(frozen=True)
-class Sheet:
+class FormSheet:
     """What a form holds when it opens."""
 
     title: str
@@ -53,7 +53,7 @@ class Form(Dialog):
         *(Binding(key, f"mark({n})", priority=True) for n, key in enumerate(MARK_KEYS)),
     ]
 
-    def __init__(self, sheet: Sheet, take: Callable[[Filled], object]) -> None:
+    def __init__(self, sheet: FormSheet, take: Callable[[Filled], object]) -> None:
         super().__init__()
         self._sheet, self._take = sheet, take
         marks = sheet.layout.marks

@@ -9,7 +9,7 @@ from benchbuild.curate.annotation.editing import can_keep_all
 from benchbuild.curate.annotation.shared_texts import known_fields
 from benchbuild.curate.records import Record, fields_of
 from benchbuild.tui.dialogs import Choose, Dialog
-from benchbuild.tui.form import Form, Sheet
+from benchbuild.tui.form import Form, FormSheet
 from benchbuild.tui.render import item_text, plain
 from benchbuild.workflows.sitting import Sitting
 
@@ -19,13 +19,13 @@ def for_record(sitting: Sitting, record: Record) -> Dialog:
         return for_writing(sitting, record)
     if record.state == "conflict":
         return _for_conflict(sitting, record)
-    sheet = Sheet("Edit the item", sitting.task.type, record.fields)
+    sheet = FormSheet("Edit the item", sitting.task.type, record.fields)
     return Form(sheet, lambda filled: sitting.edit(filled.values))
 
 
 def for_writing(sitting: Sitting, draft: Record | None) -> Form:
     task_type = sitting.task.type
-    sheet = Sheet(
+    sheet = FormSheet(
         title="Write this draft" if draft else "Write a new item",
         layout=form_of(task_type),
         values=known_fields(sitting.ledger, draft) if draft else {},
@@ -43,7 +43,7 @@ def for_writing(sitting: Sitting, draft: Record | None) -> Form:
 def for_twin(sitting: Sitting, record: Record) -> Form:
     task_type = sitting.task.type
     title = "Correct it, changing as little as you can. Both are kept, as twins."
-    sheet = Sheet(title, task_type, record.fields, asks=task_type.asks, compare=True)
+    sheet = FormSheet(title, task_type, record.fields, asks=task_type.asks, compare=True)
     return Form(sheet, sitting.write_twin)
 
 

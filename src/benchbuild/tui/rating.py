@@ -18,13 +18,13 @@ from benchbuild.tui.base_screen import (
     SKIP,
     THE_END,
     UNDO,
-    Frame,
-    FrameApp,
+    BaseApp,
+    BaseScreen,
 )
 from benchbuild.tui.dialogs import numbered
 from benchbuild.tui.keys import RATING_KEYS, bind, bind_digits
 from benchbuild.tui.render import MUTED, REVERSED, lines, plain
-from benchbuild.workflows.rating import RatingSitting, Step
+from benchbuild.workflows.rating import RatingSitting, RatingStep
 
 
 class Scroller(VerticalScroll):
@@ -41,7 +41,7 @@ class Scroller(VerticalScroll):
         self.border_subtitle = "↓ more" if self.scroll_y < self.max_scroll_y else ""
 
 
-class RatingScreen(Frame[RatingSitting]):
+class RatingScreen(BaseScreen[RatingSitting]):
     KEYS = RATING_KEYS
     BINDINGS: ClassVar[list[BindingType]] = [
         *bind_digits("choose"),
@@ -84,9 +84,11 @@ class RatingScreen(Frame[RatingSitting]):
         self.query_one("#second").display = len(sides) == 2
         self.query_one("#item").scroll_home(animate=False, immediate=True)
 
-    def _remarks(self, step: Step) -> Content:
+    def _remarks(self, step: RatingStep) -> Content:
         sitting = self.sitting
-        choices = {each: sitting.choice(Step(step.case, each)) for each in step.case.questions}
+        choices = {
+            each: sitting.choice(RatingStep(step.case, each)) for each in step.case.questions
+        }
         own = [
             f"{question.aspect} {(CANNOT_JUDGE, *question.keys)[number]}"
             for question, number in choices.items()
@@ -126,5 +128,5 @@ def _conversation(reply: MaskedReply, name: str) -> Content:
     return lines((part for turn in turns for part in turn), gap=2)
 
 
-class RatingApp(FrameApp[RatingSitting]):
+class RatingApp(BaseApp[RatingSitting]):
     SCREEN = RatingScreen

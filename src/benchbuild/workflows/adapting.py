@@ -33,13 +33,13 @@ def adapt(
     from benchbuild.baselines.adapt import Trainer
     from benchbuild.curate.decontamination import LeakFilter
     from benchbuild.training.checkpoints import Checkpoint
-    from benchbuild.training.data.data_mix import Material
-    from benchbuild.training.data.preprocessing import Gatherer
+    from benchbuild.training.data.data_mix import DataMix
+    from benchbuild.training.data.preprocessing import DatasetBuilder
     from benchbuild.training.distributed import Processes
     from benchbuild.training.saving import check_output, saved_record
-    from benchbuild.training.trainable_model import Subject
+    from benchbuild.training.trainable_model import TrainableModel
 
-    processes, subject = Processes.on(settings.device), Subject.open(settings)
+    processes, subject = Processes.on(settings.device), TrainableModel.open(settings)
     if not sources.corpora:
         subject = subject.as_assistant()
     check_output(folder, settings.model)
@@ -47,9 +47,9 @@ def adapt(
     # Named by the output, so that the next try writes over what a killed one left.
     scratch = Checkpoint.named(digest(str(folder.resolve())))
 
-    def gather() -> Material:
+    def gather() -> DataMix:
         leak_filter = LeakFilter.for_project(project.tasks())
-        gatherer = Gatherer(sources, leak_filter, subject.reader, subject.length, shown)
+        gatherer = DatasetBuilder(sources, leak_filter, subject.reader, subject.length, shown)
         return gatherer.gather(scratch.folder / "tokens")
 
     try:

@@ -10,7 +10,7 @@ import tomlkit
 from benchbuild.core.disk import replace_file
 from benchbuild.core.events import Add
 from benchbuild.core.items import Candidate, Item
-from benchbuild.core.progress import Funnel
+from benchbuild.core.progress import FilterCounts
 from benchbuild.curate.ingest.candidates import built_events
 from benchbuild.curate.ingest.licensing import complete_sources
 from benchbuild.curate.ledger import Ledger
@@ -26,7 +26,7 @@ LETTERS_TO_TELL_A_SCRIPT = 40
 
 @dataclass(frozen=True)
 class Added:
-    funnel: Funnel
+    funnel: FilterCounts
     ledger: Ledger  # after a dry run, as the task would be
     step: Step
     dry_run: bool
@@ -35,7 +35,7 @@ class Added:
 def add_candidates(
     ledger: Ledger,
     candidates: Iterable[Candidate],
-    funnel: Funnel,
+    funnel: FilterCounts,
     tags: Mapping[str, str],
     *,
     completed: Sequence[Add] = (),
@@ -50,7 +50,7 @@ def add_candidates(
     return store_items(ledger, step, funnel, dry_run=dry_run)
 
 
-def store_items(ledger: Ledger, step: Step, funnel: Funnel, *, dry_run: bool) -> Added:
+def store_items(ledger: Ledger, step: Step, funnel: FilterCounts, *, dry_run: bool) -> Added:
     """Reserve some of the step's items for validation and test, and store it all at once."""
     if not step.is_empty:
         ledger.preview(step)
@@ -74,7 +74,7 @@ def tagged(candidates: Iterable[Candidate], tags: Mapping[str, str]) -> list[Can
     return [replace(c, item=replace(c.item, tags={**c.item.tags, **tags})) for c in candidates]
 
 
-def _learn_script(task: Task, items: Iterable[Item], funnel: Funnel) -> None:
+def _learn_script(task: Task, items: Iterable[Item], funnel: FilterCounts) -> None:
     """A code only suggests a script, and wrongly for some languages. The first text decides."""
     if not task.language.script_is_a_guess:
         return

@@ -15,7 +15,7 @@ from benchbuild.project.steps import Step
 Position = TypeVar("Position")  # in a sitting's queue
 
 
-class Desk(Generic[Position]):
+class BaseSitting(Generic[Position]):
     """Every action is on disk when it returns. If it raises, nothing has changed."""
 
     def __init__(self, ledger: Ledger, person: str, mode: str) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.events import Add
-from benchbuild.core.progress import Funnel, Progress, no_progress
+from benchbuild.core.progress import FilterCounts, Progress, no_progress
 from benchbuild.curate.ingest.licensing import complete_sources, completed
 from benchbuild.curate.ledger import Ledger
 from benchbuild.project.task import Task
@@ -51,7 +51,7 @@ def build(
     whole = [i for i in request.existing if completed(i.source, licence, credit) == i.source]
     filled_in: list[Add] = []
     if len(whole) < len(request.existing):  # a builder may pass over what the task has
-        again = builder(replace(request, existing=whole, funnel=Funnel()))
+        again = builder(replace(request, existing=whole, funnel=FilterCounts()))
         filled_in, notes = complete_sources(ledger, again)
         request.funnel.notes += notes
     return add_candidates(
@@ -63,7 +63,7 @@ def _embed(task: Task, progress: Progress, model: str, texts: Sequence[str]) -> 
     """A model that has been downloaded before is used without asking the Hub."""
     from huggingface_hub import errors, try_to_load_from_cache
 
-    from benchbuild.baselines.icl.auxiliary_models import Helper
+    from benchbuild.baselines.icl.auxiliary_models import AuxiliaryModel
 
     with suppress(errors.HFValidationError):  # as a folder's path is
         if not Path(model).is_dir():
@@ -71,7 +71,7 @@ def _embed(task: Task, progress: Progress, model: str, texts: Sequence[str]) -> 
                 try_to_load_from_cache(model, f) for f in ("model.safetensors", "pytorch_model.bin")
             )
             model = next((str(Path(each).parent) for each in found if isinstance(each, str)), model)
-    return Helper(model, progress=progress).embed(task, texts)
+    return AuxiliaryModel(model, progress=progress).embed(task, texts)
 
 
 def _overridden(table: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:

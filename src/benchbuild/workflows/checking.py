@@ -8,7 +8,7 @@ from benchbuild import audit
 from benchbuild.audit import Finding
 from benchbuild.audit.contamination import search_corpora
 from benchbuild.audit.repairs import Repair, plan_repair, plan_undo
-from benchbuild.audit.text_checks import BLEMISHES
+from benchbuild.audit.text_checks import TEXT_DEFECTS
 from benchbuild.audit.waivers import Waiver, read_waivers, set_waivers
 from benchbuild.core.errors import UserError
 from benchbuild.core.progress import Progress, no_progress
@@ -95,11 +95,11 @@ def unwaive(task: Task, name: str) -> list[Waiver]:
 
 def repair(task: Task, only: Sequence[str] = ()) -> Repair:
     """Mend what is safe to mend. What was waived is meant, and stays unless it is asked for."""
-    if unknown := next((code for code in only if code not in BLEMISHES), None):
-        raise UserError(f'"{unknown}" has no safe repair. These have: {", ".join(BLEMISHES)}.')
+    if unknown := next((code for code in only if code not in TEXT_DEFECTS), None):
+        raise UserError(f'"{unknown}" has no safe repair. These have: {", ".join(TEXT_DEFECTS)}.')
     waived = [waiver.finding for waiver in read_waivers(task)]
     ledger = Ledger(task)
-    planned = plan_repair(ledger, spared=BLEMISHES.keys() - only if only else waived)
+    planned = plan_repair(ledger, spared=TEXT_DEFECTS.keys() - only if only else waived)
     ledger.store(planned.events)
     return planned
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from benchbuild.baselines.icl import cka, diagnosis
 from benchbuild.baselines.icl.prompt_phrases import running_text
-from benchbuild.baselines.icl.resources import Aids
-from benchbuild.baselines.llm.eval_set import Setting, set_exam
+from benchbuild.baselines.icl.resources import Resources
+from benchbuild.baselines.llm.eval_set import Setting, build_eval_set
 from benchbuild.baselines.llm.hf_model import Local
 from benchbuild.core.disk import replace_file
 from benchbuild.core.errors import UserError
@@ -21,7 +21,7 @@ from benchbuild.project.task import Task
 from benchbuild.reports.similarity_plot import plot_similarity
 from benchbuild.sources.parallel import Pair
 from benchbuild.text.language import Language
-from benchbuild.workflows.icl import Trial
+from benchbuild.workflows.icl import MethodSearch
 
 
 def tasks_to_diagnose(project: Project) -> list[Task]:
@@ -51,9 +51,9 @@ def diagnose(
     The model's states are compared with those for English, and for the languages `beside`.
     """
     task.require_labels("diagnose")
-    trial = Trial.of(task, Aids(parallel))
+    trial = MethodSearch.of(task, Resources(parallel))
     split = _split_for(trial.benchmark) or "test"
-    exam = set_exam(trial.benchmark, Setting(split=split, limit=limit))
+    exam = build_eval_set(trial.benchmark, Setting(split=split, limit=limit))
     by_language = _parallel_text(trial, beside, limit)
     pairs = by_language["eng"]
     run = model.sit(exam, True, progress)  # anew, for its speed
@@ -104,7 +104,7 @@ def write_plot(found: Sequence[dict[str, Any]], path: Path) -> None:
     replace_file(path, plot_similarity(found[0]["model"], curves))
 
 
-def _parallel_text(trial: Trial, beside: Sequence[str], limit: int) -> dict[str, list[Pair]]:
+def _parallel_text(trial: MethodSearch, beside: Sequence[str], limit: int) -> dict[str, list[Pair]]:
     languages = [trial.language(name) for name in ("eng", *beside)]
     found = {language.code: _pairs(trial, language, limit) for language in languages}
     if lacking := [language.name for language in languages[1:] if not found[language.code]]:
@@ -115,7 +115,7 @@ def _parallel_text(trial: Trial, beside: Sequence[str], limit: int) -> dict[str,
     return found
 
 
-def _pairs(trial: Trial, other: Language, limit: int) -> list[Pair]:
+def _pairs(trial: MethodSearch, other: Language, limit: int) -> list[Pair]:
     """A fixed sample of the text that is there in another language too."""
     material = trial.material("test", other)
     if not (material.parallel or material.siblings):

@@ -36,7 +36,7 @@ _PERMANENT = {
 }
 
 
-class Entry(msgspec.Struct):
+class HistoryEntry(msgspec.Struct):
     """A step, as `history` lists it."""
 
     id: str
@@ -54,7 +54,7 @@ class Entry(msgspec.Struct):
 class Undoing:
     """What undoing a step would change, to confirm before it is carried out."""
 
-    entry: Entry
+    entry: HistoryEntry
     changes: Counter[str]  # items, by what happens to them
     set_aside: Counter[str]  # judgements that stop counting, by person
     restored: Counter[str]  # and those that count again
@@ -64,7 +64,7 @@ class Undoing:
 
 
 @no_collection()
-def history(task: Task) -> list[Entry]:
+def history(task: Task) -> list[HistoryEntry]:
     """Every command and sitting that changed the task's items, oldest first."""
     journal, people = read_steps(task.journal), People(task.root)
     return [_entry(journal, step, people) for step in journal.steps]
@@ -103,12 +103,12 @@ def undo(task: Task, id: str) -> Undoing:
     )
 
 
-def _entry(journal: Journal, step: Step, people: People) -> Entry:
+def _entry(journal: Journal, step: Step, people: People) -> HistoryEntry:
     events = people.erasures.without_names(step.events)
     counts = Counter(filter(None, map(_counted_as, {e.id: e for e in events}.values())))
     files = {event.content.source.file for event in events if type(event) is Add and not event.by}
     others = journal.reverted_by(step)
-    return Entry(
+    return HistoryEntry(
         id=step.id,
         kind=step.header.kind or _kind_of(events),
         time=step.header.at,
@@ -169,7 +169,7 @@ def _change(before: State | None, after: State | None) -> str | None:
     return None
 
 
-def _notes(ledger: Ledger, entry: Entry, undone: list[AnyEvent]) -> Iterator[str]:
+def _notes(ledger: Ledger, entry: HistoryEntry, undone: list[AnyEvent]) -> Iterator[str]:
     """`ledger` is the task as it will be."""
     added = {event.item for event in undone if type(event) is Add}
     if kept := len(added & ledger.records.keys()):

@@ -10,7 +10,7 @@ from benchbuild.core.errors import UserError
 from benchbuild.core.events import AnyEvent
 from benchbuild.curate.annotation.human_baseline import (
     answer_of,
-    deal_trial,
+    deal_items,
     latin_order,
     section_for,
 )
@@ -34,7 +34,7 @@ def deal(
     """Deal the tasks that are not dealt yet, and write each person one pack of what they owe."""
     people = sorted(set(map(person_named, names)))
     benchmarks = [*map(_opened, tasks)]
-    deals = [(b, list(deal_trial(b, people, size))) for b in benchmarks if not _people_of([b])]
+    deals = [(b, list(deal_items(b, people, size))) for b in benchmarks if not _people_of([b])]
     for benchmark, events in deals:
         if not events:
             raise UserError(
@@ -64,11 +64,11 @@ def score(task: Task) -> Run:
     return run_human(_opened(task))
 
 
-def trials(tasks: Sequence[Task], name: str) -> list["Trial"]:
+def trials(tasks: Sequence[Task], name: str) -> list["HumanBaselineSitting"]:
     """A person's sittings in the terminal, in their order."""
     person = person_named(name)
     if sections := _owed([*map(_opened, tasks)], person):
-        return [Trial(section, person) for section in sections]
+        return [HumanBaselineSitting(section, person) for section in sections]
     raise UserError(f"No items of the human baseline are waiting for {person}.")
 
 
@@ -90,7 +90,7 @@ def _owed(benchmarks: Sequence[Benchmark], person: str) -> list[Section]:
     return [section for section in sections if not all(map(answer_of, section.items))]
 
 
-class Trial(Sitting):
+class HumanBaselineSitting(Sitting):
     """A sitting that opens with examples and practice. Practice is not stored."""
 
     def __init__(self, section: Section, person: str) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from benchbuild.baselines.icl.eval_sets import set_method_exam
-from benchbuild.baselines.icl.example_pool import Material
+from benchbuild.baselines.icl.eval_sets import build_method_eval_set
+from benchbuild.baselines.icl.example_pool import ExamplePool
 from benchbuild.baselines.icl.methods import (
     FOR_EACH_ITEM,
     OTHER,
@@ -14,8 +14,8 @@ from benchbuild.baselines.icl.methods import (
     Method,
     make_method,
 )
-from benchbuild.baselines.icl.resources import BY_TRANSLATOR, Aids
-from benchbuild.baselines.llm.eval_set import Exam, Setting, set_exam
+from benchbuild.baselines.icl.resources import BY_TRANSLATOR, Resources
+from benchbuild.baselines.llm.eval_set import EvalSet, Setting, build_eval_set
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Split
 from benchbuild.curate.benchmark import Benchmark
@@ -25,34 +25,34 @@ from benchbuild.project.runs import Run
 from benchbuild.project.task import Task
 from benchbuild.text.language import Language, find_language
 
-__all__ = ["PRESETS", "Aids", "Method", "Trial", "check_aids", "make_method"]
+__all__ = ["PRESETS", "Method", "MethodSearch", "Resources", "check_resources", "make_method"]
 
 
 @dataclass(frozen=True)
-class Trial:
+class MethodSearch:
     """One task, put to a model in any number of ways."""
 
     benchmark: Benchmark
-    aids: Aids
-    _materials: dict[object, Material] = field(default_factory=dict)
+    aids: Resources
+    _materials: dict[object, ExamplePool] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, task: Task, aids: Aids | None = None) -> "Trial":
-        return cls(Benchmark(Ledger(task)), aids or Aids())
+    def of(cls, task: Task, aids: Resources | None = None) -> "MethodSearch":
+        return cls(Benchmark(Ledger(task)), aids or Resources())
 
-    def exams(self, settings: Sequence[Setting], methods: Sequence[Method]) -> list[Exam]:
+    def exams(self, settings: Sequence[Setting], methods: Sequence[Method]) -> list[EvalSet]:
         ways = self._ways(settings, methods)
         announce(model for _, method in ways for model in self.aids.models_for(method))
         return [self.exam(*way) for way in ways]
 
-    def exam(self, setting: Setting, method: Method) -> Exam:
+    def exam(self, setting: Setting, method: Method) -> EvalSet:
         """The method's `shots` and `examples` take the place of the setting's."""
         method, own = method.fitted(self.benchmark.task.type), self.benchmark.task.language
         if method == Method(shots=method.shots, examples=method.examples) and (
             method.examples not in FOR_EACH_ITEM
         ):
             setting = replace(setting, shots=method.shots, examples=method.examples)
-            return set_exam(self.benchmark, setting)
+            return build_eval_set(self.benchmark, setting)
         if not self.benchmark.task.type.is_labelled:
             raise UserError(
                 f"{self.benchmark.task.name}: has no labels, which the in-context methods need. "
@@ -65,11 +65,11 @@ class Trial:
         source = {OWN: own, OTHER: other}.get(method.examples_from)
         source = source or self.language(method.examples_from)
         material = self.material(setting.split, other, source)
-        return set_method_exam(material, setting, method, source, self.aids)
+        return build_method_eval_set(material, setting, method, source, self.aids)
 
     def best(
         self, settings: Sequence[Setting], methods: Sequence[Method], runs: Sequence[Run]
-    ) -> Exam:
+    ) -> EvalSet:
         """On test, the way that did best in `runs`, which are of `exams` on validation.
 
         Of equals, the one that is listed first wins.
@@ -85,13 +85,13 @@ class Trial:
         details = exam.details | {"chosen_among": len(tried)}
         return replace(exam, details=details, notes=(note, *exam.notes))
 
-    def material(self, scored: Split, other: Language, *more: Language) -> Material:
+    def material(self, scored: Split, other: Language, *more: Language) -> ExamplePool:
         own = self.benchmark.task.language
         foreign = {each.code: each for each in (other, *more) if each.code != own.code}
         if (key := (scored, other.code, *foreign)) not in self._materials:
             tasks = {code: self._sibling(language) for code, language in foreign.items()}
             siblings = {code: Benchmark(Ledger(task)) for code, task in tasks.items() if task}
-            self._materials[key] = Material(
+            self._materials[key] = ExamplePool(
                 self.benchmark, scored, other, siblings, self.aids.parallel
             )
         return self._materials[key]
@@ -121,7 +121,7 @@ class Trial:
         return [(setting, method) for method in fitted for setting in settings]
 
 
-def check_aids(aids: Aids, methods: Sequence[Method]) -> None:
+def check_resources(aids: Resources, methods: Sequence[Method]) -> None:
     """A file that no method reads would let a plain run pass for something else."""
     words = any(method.needs_words for method in methods)
     translates = any(method.text == TRANSLATED or method.with_translations for method in methods)

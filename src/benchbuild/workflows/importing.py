@@ -7,7 +7,7 @@ from pathlib import Path
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Source, digest
 from benchbuild.core.memory import no_collection
-from benchbuild.core.progress import Funnel
+from benchbuild.core.progress import FilterCounts
 from benchbuild.curate.ingest.earlier_imports import ImportedFile
 from benchbuild.curate.ingest.imports import Import
 from benchbuild.curate.ledger import Ledger
@@ -40,7 +40,7 @@ def import_files(
     """
     options = options or RowOptions()
     check_mapping(task.type, options.mapping)
-    funnel, faults = Funnel(), list[str]()
+    funnel, faults = FilterCounts(), list[str]()
     imported: dict[str, ImportedFile] = {}
     for file in map(str, files):
         on_hub = is_hub_name(file)
@@ -83,7 +83,7 @@ def _file_id(path: Path, root: Path) -> str:
     return f"{whole}-{digest(path.relative_to(root).parts)}" if path.is_relative_to(root) else whole
 
 
-def _with_items(tables: Sequence[Table], source: Source, funnel: Funnel) -> list[Table]:
+def _with_items(tables: Sequence[Table], source: Source, funnel: FilterCounts) -> list[Table]:
     """Where some sheets have a header, the others are notes."""
     filled = [table for table in tables if table.rows]
     if not filled:

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 
 from benchbuild.baselines.generation import perplexity, replies, translation
 from benchbuild.baselines.llm.api_model import Served
-from benchbuild.baselines.llm.eval_set import Exam, Setting, set_exam, split_at_answer
+from benchbuild.baselines.llm.eval_set import EvalSet, Setting, build_eval_set, split_at_answer
 from benchbuild.baselines.llm.hf_model import Local
 from benchbuild.baselines.llm.layouts import IN_TURNS, Prompt
 from benchbuild.core.items import digest
@@ -25,22 +25,22 @@ __all__ = ["Local", "Served", "Setting", "estimate", "llm", "prompts", "set_exam
 class _Way(Protocol):
     """A module that makes the runs for one kind of output. Models score labels themselves."""
 
-    def record(self, model: Local | Served, exam: Exam) -> Run: ...
-    def sit(self, model: Local | Served, exam: Exam, fresh: bool, progress: Progress) -> Run: ...
-    def prompts(self, model: Local | Served | None, exam: Exam) -> Iterator[dict[str, Any]]: ...
+    def record(self, model: Local | Served, exam: EvalSet) -> Run: ...
+    def sit(self, model: Local | Served, exam: EvalSet, fresh: bool, progress: Progress) -> Run: ...
+    def prompts(self, model: Local | Served | None, exam: EvalSet) -> Iterator[dict[str, Any]]: ...
 
 
 _WAYS: dict[Output, _Way] = {"text": translation, "likelihood": perplexity, "reply": replies}
 
 
-def set_exams(tasks: Sequence[Task], settings: Sequence[Setting] = (Setting(),)) -> list[Exam]:
+def set_exams(tasks: Sequence[Task], settings: Sequence[Setting] = (Setting(),)) -> list[EvalSet]:
     """Every task under every setting. Faults in them show here, before a model is loaded."""
     benchmarks = [Benchmark(Ledger(task)) for task in tasks]
-    return [set_exam(benchmark, setting) for benchmark in benchmarks for setting in settings]
+    return [build_eval_set(benchmark, setting) for benchmark in benchmarks for setting in settings]
 
 
 def llm(
-    exams: Sequence[Exam],
+    exams: Sequence[EvalSet],
     model: Local | Served,
     fresh: bool = False,
     progress: Progress = no_progress,
@@ -50,17 +50,17 @@ def llm(
     return (run or _sit(model, e, fresh, progress) for run, e in zip(done, exams, strict=True))
 
 
-def _record(model: Local | Served, exam: Exam) -> Run:
+def _record(model: Local | Served, exam: EvalSet) -> Run:
     way = _WAYS.get(exam.benchmark.task.type.output)
     return way.record(model, exam) if way else model.record(exam)
 
 
-def _sit(model: Local | Served, exam: Exam, fresh: bool, progress: Progress) -> Run:
+def _sit(model: Local | Served, exam: EvalSet, fresh: bool, progress: Progress) -> Run:
     way = _WAYS.get(exam.benchmark.task.type.output)
     return way.sit(model, exam, fresh, progress) if way else model.sit(exam, fresh, progress)
 
 
-def estimate(exams: Sequence[Exam], model: Served, fresh: bool = False) -> dict[str, int]:
+def estimate(exams: Sequence[EvalSet], model: Served, fresh: bool = False) -> dict[str, int]:
     """What is still to be sent, before anything is."""
     waiting: list[Prompt] = []
     for exam in exams:
@@ -70,7 +70,7 @@ def estimate(exams: Sequence[Exam], model: Served, fresh: bool = False) -> dict[
     return model.count(waiting)
 
 
-def prompts(exam: Exam, model: Local | Served | None = None) -> Iterator[dict[str, Any]]:
+def prompts(exam: EvalSet, model: Local | Served | None = None) -> Iterator[dict[str, Any]]:
     """What the model gets for each item. With none, what one without a chat template would."""
     if way := _WAYS.get(exam.benchmark.task.type.output):
         yield from way.prompts(model, exam)

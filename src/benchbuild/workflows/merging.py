@@ -12,7 +12,7 @@ from benchbuild.curate.packs.merging import NOT_TAKEN, Merge
 from benchbuild.curate.packs.responses import (
     LARGEST_RETURN,
     MOST_REPEATS,
-    About,
+    PersonDetails,
     Return,
     looks_like_a_return,
     parse_returns,
@@ -114,7 +114,7 @@ def _merge_one(
         ledger.write(Step.new("merge", own))
 
 
-def _record_person(project: Project, name: str, pack: str, about: About) -> None:
+def _record_person(project: Project, name: str, pack: str, about: PersonDetails) -> None:
     people = People(project.root)
     answers: dict[str, str | bool | None] = {"consent": about.consent}
     if name not in people.erasures.aliases:  # or an old return would bring the name back

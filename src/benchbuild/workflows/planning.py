@@ -42,7 +42,9 @@ def forecast(ledger: Ledger, accuracy: float = 0.75) -> Forecast:
     seconds, writing = _pace(records, writing=False), _pace(records, writing=True)
     timed = (seconds or not judgements) and (writing or not drafts)
     hours = (judgements * (seconds or 0) + drafts * (writing or 0)) / 3600 if timed else None
-    tested = Counter(record.aim for record in records if record.state != "rejected")["test"]
+    tested = Counter(record.target_split for record in records if record.state != "rejected")[
+        "test"
+    ]
     sizes = sorted({*TEST_SIZES, tested} - {0})
     margins = {size: margin(accuracy, size) for size in sizes if task.type.is_labelled}
     return Forecast(
@@ -84,7 +86,7 @@ def _pace(records: list[Record], *, writing: bool) -> float | None:
     times = [
         judgement.seconds
         for record in records
-        for judgement in record.peoples
+        for judgement in record.human_judgements
         if judgement.seconds and (judgement.role == "writer") == writing
     ]
     return fmean(times) if times else None

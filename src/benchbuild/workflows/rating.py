@@ -8,18 +8,18 @@ from benchbuild.core.errors import UserError
 from benchbuild.core.events import Comment, Judgement
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.privacy.people import person_named
-from benchbuild.curate.rating.cases import FLAG, Case, Question
+from benchbuild.curate.rating.cases import FLAG, Case, RatingQuestion
 from benchbuild.curate.rating.ratings import Ratings, own_ratings
 from benchbuild.project.task import Task
-from benchbuild.workflows.base_sitting import Desk
+from benchbuild.workflows.base_sitting import BaseSitting
 
 
-class Step(NamedTuple):
+class RatingStep(NamedTuple):
     case: Case
-    question: Question
+    question: RatingQuestion
 
 
-class RatingSitting(Desk[int]):
+class RatingSitting(BaseSitting[int]):
     """It asks one question at a time, so that half a case's answers are never lost."""
 
     def __init__(
@@ -36,13 +36,15 @@ class RatingSitting(Desk[int]):
         self._total = len(cases)
         # Earlier answers lie behind the starting point, so "back" reaches them too.
         past = [case.shown_to(self.person) for case in cases if case.key not in self.waiting]
-        past.sort(key=lambda case: self._own(Step(case, case.questions[-1]))[0].at)
-        self._steps = [Step(case, each) for case in (*past, *queue) for each in case.questions]
+        past.sort(key=lambda case: self._own(RatingStep(case, case.questions[-1]))[0].at)
+        self._steps = [
+            RatingStep(case, each) for case in (*past, *queue) for each in case.questions
+        ]
         self._position = 0
         self._go_on(0)
 
     @property
-    def current(self) -> Step | None:
+    def current(self) -> RatingStep | None:
         """None at the end of the queue."""
         return self._steps[self._position] if self._position < len(self._steps) else None
 
@@ -50,7 +52,7 @@ class RatingSitting(Desk[int]):
     def done(self) -> int:
         return self._total - len(self.waiting)
 
-    def choice(self, step: Step) -> int | None:
+    def choice(self, step: RatingStep) -> int | None:
         """The key with which this person has answered it."""
         own = self._own(step)
         return list[object](step.case.answers).index(own[0].answer) if own else None
@@ -70,7 +72,7 @@ class RatingSitting(Desk[int]):
     def flagged(self) -> int:
         """The number of the choice of `Case.flag` that this person has made, or 0."""
         case = self._step().case
-        own = self._own(Step(case, case.flag))
+        own = self._own(RatingStep(case, case.flag))
         return list[object](case.flag_answers).index(own[0].answer) if own else 0
 
     def flag(self) -> None:
@@ -80,7 +82,7 @@ class RatingSitting(Desk[int]):
         """
         case = self._step().case
         choice = (self.flagged + 1) % len(case.flag_answers)
-        earlier = self._own(Step(case, case.flag))
+        earlier = self._own(RatingStep(case, case.flag))
         self._write(self._position, [case.judgement(FLAG, choice, earlier, None)])
 
     def comment(self, text: str) -> None:
@@ -100,17 +102,17 @@ class RatingSitting(Desk[int]):
     def forward(self) -> None:
         self._go_to(self._position + 1)
 
-    def _step(self) -> Step:
+    def _step(self) -> RatingStep:
         if step := self.current:
             return step
         raise UserError("There is no conversation in view.")
 
-    def _own(self, step: Step) -> list[Judgement]:
+    def _own(self, step: RatingStep) -> list[Judgement]:
         record = self.ledger.records[step.case.item]
         return own_ratings(record, self.person, step.case, step.question.aspect)
 
     def _recount(self, case: Case) -> None:
-        finished = all(self._own(Step(case, question)) for question in case.questions)
+        finished = all(self._own(RatingStep(case, question)) for question in case.questions)
         (self.waiting.discard if finished else self.waiting.add)(case.key)
 
     def _go_on(self, start: int) -> None:

@@ -5,7 +5,7 @@ from collections import Counter
 import msgspec
 
 from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.rating.agreement import Concord, among
+from benchbuild.curate.rating.agreement import RaterAgreement, among
 from benchbuild.curate.rating.cases import ASPECTS
 from benchbuild.curate.rating.ratings import Ratings
 
@@ -20,7 +20,7 @@ class RatingProgress(msgspec.Struct):
     conversations: Coverage
     pairs: Coverage
     people: dict[str, int]  # each one's answers
-    agreement: dict[str, Concord]  # by aspect
+    agreement: dict[str, RaterAgreement]  # by aspect
     flagged: int  # replies that a rater says still name their author
 
     @property

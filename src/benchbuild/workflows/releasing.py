@@ -11,7 +11,7 @@ from benchbuild.baselines.llm.eval_set import Setting
 from benchbuild.core.disk import replace_files, replacing
 from benchbuild.core.errors import UserError
 from benchbuild.core.memory import no_collection
-from benchbuild.core.plurals import so_many
+from benchbuild.core.plurals import count_phrase
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.ledger import Ledger
 from benchbuild.project.folders import Project
@@ -25,7 +25,13 @@ from benchbuild.release.gating import flores_tasks
 from benchbuild.release.options import Options
 from benchbuild.release.repository import Release, assemble, canary_of, secrets_of, write_folder
 from benchbuild.release.selection import Selection, original_ahead, select, without_items
-from benchbuild.release.versions import FOLDER, Edition, editions_before, last_editions, record_of
+from benchbuild.release.versions import (
+    FOLDER,
+    ReleaseVersion,
+    last_versions,
+    record_of,
+    versions_before,
+)
 from benchbuild.release.withholding import record_withheld, withheld_tasks
 
 if TYPE_CHECKING:
@@ -54,7 +60,7 @@ class _Cleared:
 
     selection: Selection
     findings: list[Finding]
-    before: list[Edition]
+    before: list[ReleaseVersion]
     notes: list[str]
 
 
@@ -172,7 +178,7 @@ def publish(
 
 @contextmanager
 def _remembering(
-    project: Project, withheld: Collection[str], edition: Edition | None = None
+    project: Project, withheld: Collection[str], edition: ReleaseVersion | None = None
 ) -> Iterator[None]:
     """For the block that writes a release, which does not begin if its record cannot be kept."""
     choice = record_withheld(project, withheld, release=edition is not None)
@@ -239,9 +245,9 @@ def _clear(
     withheld_beside: Collection[str] = (),
 ) -> _Cleared:
     """`beside` are tasks that are in the same folder, and are not written again."""
-    options, recorded = options or Options(), last_editions(project.root)
+    options, recorded = options or Options(), last_versions(project.root)
     everything = name_tasks(audited.benchmarks, recorded, earlier.card)
-    before = editions_before(recorded, earlier, everything)
+    before = versions_before(recorded, earlier, everything)
     chosen = select(everything, audited.named, earlier)
     ready = _with_items(chosen)
     others = [each for each in ready.values() if each.task.name not in audited.named]
@@ -295,7 +301,7 @@ def _left_out(benchmarks: Mapping[str, Benchmark]) -> Iterator[str]:
     for ledger in (each.ledger for each in benchmarks.values()):
         yield from (f"{ledger.task.name}: {line}" for line in ledger.damage)
         if left := sum(record.label is None or record.split is None for record in ledger):
-            items = so_many(left, "items that are not gold or in no split")
+            items = count_phrase(left, "items that are not gold or in no split")
             yield f"{ledger.task.name}: left out {items}."
 
 

@@ -20,7 +20,7 @@ from benchbuild.release.metadata import title_of
 from benchbuild.release.versions import label_orders
 from benchbuild.release.withholding import withheld_tasks
 from benchbuild.reports.formats import FORMATS, Report
-from benchbuild.reports.leaderboard import Standings
+from benchbuild.reports.leaderboard import Leaderboard
 from benchbuild.reports.local_names import model_name
 from benchbuild.reports.systems import kinds_of_models
 from benchbuild.text.normalise import squeeze
@@ -49,8 +49,8 @@ def report(
 ) -> Report:
     settings, benchmarks = project.settings, benchmarks_of(project, tasks)
     title = title_of(settings, [each.task.language for each in benchmarks.values()])
-    standings = Standings.of(title, benchmarks, split, settings.sizes)
-    if not (standings.all_contests or standings.rated):
+    standings = Leaderboard.of(title, benchmarks, split, settings.sizes)
+    if not (standings.all_results or standings.rated):
         labelled = any(each.task.type.is_labelled for each in benchmarks.values())
         first = (
             f"Make one: benchbuild baseline {'majority TASK' if labelled else 'llm TASK --model M'}"

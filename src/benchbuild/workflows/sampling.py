@@ -7,12 +7,12 @@ from pathlib import Path
 
 import msgspec
 
-from benchbuild.baselines.llm.decoding import Decoding, Written
+from benchbuild.baselines.llm.decoding import Completion, Decoding
 from benchbuild.baselines.llm.hf_model import Local
 from benchbuild.baselines.llm.layouts import Prompt
 from benchbuild.core.disk import replace_file
 from benchbuild.core.errors import UserError
-from benchbuild.core.progress import Funnel, Progress, no_progress
+from benchbuild.core.progress import FilterCounts, Progress, no_progress
 from benchbuild.models.lookup import model_name
 from benchbuild.project.task import Task
 from benchbuild.sources.corpora import Reading, read_documents
@@ -35,7 +35,7 @@ def sample(
     temperature: float = 0.8,
     seed: int = 13,
     progress: Progress = no_progress,
-) -> Funnel:
+) -> FilterCounts:
     """Write a file that `build` takes for a model's. The model goes on from lines of `like`."""
     if len(task.type.fields) > 1 or not task.type.is_labelled:
         raise UserError(f"{task.name}: its items are not sentences to label. Sample for CoLA.")
@@ -46,7 +46,7 @@ def sample(
     human = _sentences(task, like)
     prompts = [Prompt.of(_lead(human, seed, number), str(number)) for number in range(count)]
     decoding = Decoding(model.max_tokens or 200, ("\n",), temperature=temperature, seed=seed)
-    funnel, seen = Funnel(), set(map(letters_of, human))
+    funnel, seen = FilterCounts(), set(map(letters_of, human))
     funnel.read["samples"], rows = count, []
     for written in model.write(task, prompts, decoding, progress=progress):
         text = _first_sentence(task, written)
@@ -77,7 +77,7 @@ def _lead(sentences: list[str], seed: int, number: int) -> str:
     return "".join(f"{each}\n" for each in drawn)
 
 
-def _first_sentence(task: Task, written: Written) -> str:
+def _first_sentence(task: Task, written: Completion) -> str:
     """One that the token budget cut off would be unacceptable through no fault of the model."""
     sentences = list(split_sentences(squeeze(nfc(written.text)), task.language))
     return next(iter(sentences[: -1 if written.cut else None]), "")

@@ -16,13 +16,13 @@ from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.privacy.people import person_named
 from benchbuild.curate.records import Record
 from benchbuild.project.task import Task
-from benchbuild.workflows.base_sitting import Desk
+from benchbuild.workflows.base_sitting import BaseSitting
 
 # Given the ledger and some ids, picks those to show next.
 Picker = Callable[[Ledger, Sequence[str]], Sequence[str]]
 
 
-class Sitting(Desk[str | None]):
+class Sitting(BaseSitting[str | None]):
     @no_collection()
     def __init__(
         self,
@@ -240,4 +240,6 @@ class Sitting(Desk[str | None]):
 
     @staticmethod
     def _is_free(record: Record) -> bool:
-        return record.aim not in HELD_OUT and not record.judgements and not record.item.draft
+        return (
+            record.target_split not in HELD_OUT and not record.judgements and not record.item.draft
+        )

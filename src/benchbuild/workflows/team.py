@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.plurals import counted, so_many
+from benchbuild.core.plurals import count_phrase, counted
 from benchbuild.curate.annotation import assignment
 from benchbuild.curate.annotation.queues import Need, need_of
 from benchbuild.curate.ledger import Ledger
@@ -54,7 +54,7 @@ def share(
     notes = []
     if leaver and owed[leaver]:
         notes.append(
-            f"{so_many(owed[leaver], 'items stay')} with {leaver}: no other judge is left."
+            f"{count_phrase(owed[leaver], 'items stay')} with {leaver}: no other judge is left."
         )
     if any(hidden[person] < checks for person in people):
         notes.append("There are too few gold items that people have not seen for that many checks.")

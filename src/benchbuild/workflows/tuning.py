@@ -1,6 +1,6 @@
 """`baseline tune`."""
 
-from benchbuild.baselines.llm.eval_set import Setting, set_exam
+from benchbuild.baselines.llm.eval_set import Setting, build_eval_set
 from benchbuild.core.progress import Progress, no_progress
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.decontamination import LeakFilter
@@ -25,9 +25,9 @@ def tune(task: Task, settings: Tuning, progress: Progress = no_progress) -> Run 
     require_extra("torch", "transformers", "accelerate", "peft")
     benchmark = Benchmark(Ledger(task))
     benchmark.require("train")
-    exam = set_exam(benchmark, Setting(settings.prompt, limit=settings.limit))
+    exam = build_eval_set(benchmark, Setting(settings.prompt, limit=settings.limit))
 
-    from benchbuild.baselines.tune import Tuner
+    from benchbuild.baselines.tune import AdapterTuner
     from benchbuild.training.distributed import Processes
     from benchbuild.training.saving import check_output, saved_record
 
@@ -41,7 +41,7 @@ def tune(task: Task, settings: Tuning, progress: Progress = no_progress) -> Run 
     else:
         leak_filter = LeakFilter.for_task(benchmark.ledger)
     shown = progress if processes.is_first else no_progress
-    tuner = Tuner(exam, reader, leak_filter, settings, processes, shown)
+    tuner = AdapterTuner(exam, reader, leak_filter, settings, processes, shown)
     record = tuner.record()
     # The weights of a finished run were not kept, and its seed gives them again.
     unsaved = bool(settings.save and not saved_record(settings.save, record.sign()))

@@ -7,7 +7,7 @@ from math import inf
 from typing import Any
 
 from benchbuild.baselines.finetune.tokenizer_coverage import check_coverage
-from benchbuild.baselines.finetune.transfer import Example, Transfer, examples_of
+from benchbuild.baselines.finetune.transfer import LabelledInput, Transfer, examples_of
 from benchbuild.core.errors import UserError
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.decontamination import removal_notes
@@ -19,7 +19,7 @@ from benchbuild.training.classifier_loop import Examples
 
 
 @dataclass(frozen=True)
-class Data:
+class ClassificationData:
     sequences: list[Tokens]
     examples: Examples  # the task's own training items come first
     test: range
@@ -28,7 +28,9 @@ class Data:
     notes: list[str]
 
 
-def prepare(benchmark: Benchmark, transfer: Transfer, encoder: Encoder, max_length: int) -> Data:
+def prepare(
+    benchmark: Benchmark, transfer: Transfer, encoder: Encoder, max_length: int
+) -> ClassificationData:
     kind, splits = benchmark.task.type, benchmark.splits
     inside = [record for record in splits["validation"] if not record.out_of_domain]
     train = examples_of(kind, transfer.own) + transfer.train
@@ -66,11 +68,11 @@ def prepare(benchmark: Benchmark, transfer: Transfer, encoder: Encoder, max_leng
     }
     outputs = ["score"] if options_of(kind) else kind.labels
     notes = _notes(details, limit, transfer, has_validation=bool(validation))
-    return Data(sequences, examples, test, outputs, details, notes)
+    return ClassificationData(sequences, examples, test, outputs, details, notes)
 
 
 def _encode(
-    items: Sequence[Example], labels: Sequence[str], tokenizer: Tokenizer, limit: int
+    items: Sequence[LabelledInput], labels: Sequence[str], tokenizer: Tokenizer, limit: int
 ) -> list[list[Tokens]]:
     inputs = [inputs_of(each.type, each.fields, options_of(each.type, labels)) for each in items]
     encoded = iter(encode(tokenizer, [one for each in inputs for one in each], limit))
@@ -84,7 +86,7 @@ def _encode(
     return by_item
 
 
-def _majority_scores(benchmark: Benchmark, train: Sequence[Example]) -> dict[str, float]:
+def _majority_scores(benchmark: Benchmark, train: Sequence[LabelledInput]) -> dict[str, float]:
     counts = Counter(each.label for each in train)
     commonest = max(benchmark.task.type.labels, key=counts.__getitem__)
     test = benchmark.splits["test"]

@@ -8,7 +8,7 @@ from time import perf_counter
 
 import torch
 
-from benchbuild.baselines.finetune.dataset import Data, prepare
+from benchbuild.baselines.finetune.dataset import ClassificationData, prepare
 from benchbuild.baselines.finetune.results import (
     Series,
     TrainPrediction,
@@ -26,11 +26,11 @@ from benchbuild.models.sweeping import finished_before
 from benchbuild.project.runs import Run, save_run, stored_run
 from benchbuild.scoring.runs import finish_run, predict_best, start_run
 from benchbuild.training.checkpoints import Checkpoint
-from benchbuild.training.classifier_loop import State
+from benchbuild.training.classifier_loop import ClassifierState
 from benchbuild.training.classifier_saving import holds, save_model
 from benchbuild.training.classifiers import uses_bf16
 from benchbuild.training.finetune_config import Depth, Recipe, depth_name
-from benchbuild.training.finetuner import Trainee, Tuner
+from benchbuild.training.finetuner import Finetuner, TrainingJob
 from benchbuild.training.seeds import Diverged
 
 
@@ -72,12 +72,12 @@ class Experiment:
         return run.status == "finished" and made_by != self._method
 
     @cached_property
-    def _data(self) -> Data:
+    def _data(self) -> ClassificationData:
         return prepare(self.benchmark, self.transfer, self.encoder, self.recipe.max_length)
 
     @cached_property
-    def _tuner(self) -> Tuner:
-        return Tuner(self._data.sequences, self._data.examples, self.recipe, self.device)
+    def _tuner(self) -> Finetuner:
+        return Finetuner(self._data.sequences, self._data.examples, self.recipe, self.device)
 
     def _record(self, depth: Depth, seed: int) -> Run:
         settings = {
@@ -128,7 +128,7 @@ class Experiment:
 
     def _train_and_score(
         self, run: Run, depth: Depth, seed: int, title: str, checkpoint: Checkpoint
-    ) -> tuple[Run, Trainee]:
+    ) -> tuple[Run, TrainingJob]:
         def progress(step: str, done: float, total: float | None = None) -> None:
             self.progress(f"{title}: {step}", done, total)
 
@@ -147,7 +147,7 @@ class Experiment:
         run.details["one_answer"] = len({each.prediction for each in predictions}) == 1 < len(test)
         return finish_run(self.benchmark, run, predictions), trainee
 
-    def _keep_train_predictions(self, run: Run, state: State) -> None:
+    def _keep_train_predictions(self, run: Run, state: ClassifierState) -> None:
         task, own = self.benchmark.task, self.transfer.own
         lines = [
             TrainPrediction(
@@ -159,7 +159,7 @@ class Experiment:
         save_train_predictions(task, run, lines)
 
 
-def _describe(run: Run, trainee: Trainee, depth: Depth) -> None:
+def _describe(run: Run, trainee: TrainingJob, depth: Depth) -> None:
     state, without_dropout = trainee.training.state, trainee.packed and bool(depth)
     run.details |= {
         "device": trainee.training.device.type,

@@ -16,7 +16,7 @@ from benchbuild.models.encoder_inputs import options_of
 from benchbuild.project.task import Task
 
 
-class Example(NamedTuple):
+class LabelledInput(NamedTuple):
     """A labelled item, which need not be of the task that is scored."""
 
     id: str
@@ -30,8 +30,8 @@ class Transfer:
     own: list[Record]  # the task's training items that are used
     removed: int = 0  # of the task's training items
     saving_key: str | None = None  # tells the run apart, if saving its model removed more items
-    train: list[Example] = field(default_factory=list)
-    validation: list[Example] = field(default_factory=list)  # for a task that has none
+    train: list[LabelledInput] = field(default_factory=list)
+    validation: list[LabelledInput] = field(default_factory=list)  # for a task that has none
     counts: dict[str, dict[str, int]] = field(default_factory=dict)  # by source, then by fate
 
     @property
@@ -40,8 +40,10 @@ class Transfer:
         return f"{'+'.join(self.counts)}@{digest(rows)[:8]}" if self.counts else None
 
 
-def examples_of(task_type: TaskType, records: Iterable[Record]) -> list[Example]:
-    return [Example(record.id, task_type, record.fields, str(record.label)) for record in records]
+def examples_of(task_type: TaskType, records: Iterable[Record]) -> list[LabelledInput]:
+    return [
+        LabelledInput(record.id, task_type, record.fields, str(record.label)) for record in records
+    ]
 
 
 def mix(
@@ -75,12 +77,14 @@ def mix(
     return transfer
 
 
-def _without_leaks(examples: Sequence[Example], leak_filter: LeakFilter) -> list[Example]:
+def _without_leaks(
+    examples: Sequence[LabelledInput], leak_filter: LeakFilter
+) -> list[LabelledInput]:
     leaks = leak_filter.find([training_fingerprint(each.type, each.fields) for each in examples])
     return [each for each, leak in zip(examples, leaks, strict=True) if not leak]
 
 
-def _relabelled(examples: Sequence[Example], ours: TaskType) -> list[Example]:
+def _relabelled(examples: Sequence[LabelledInput], ours: TaskType) -> list[LabelledInput]:
     """Names decide, never numbers. A view's names count too, which is how WSC meets WNLI."""
     if not examples or _answered(theirs := examples[0].type) != _answered(ours):
         return []
@@ -103,7 +107,7 @@ def _names(task_type: TaskType, label: str) -> list[str]:
     return [name.casefold() for name in (label, *in_views, *aliases)]
 
 
-def _balanced(examples: Sequence[Example]) -> list[Example]:
+def _balanced(examples: Sequence[LabelledInput]) -> list[LabelledInput]:
     """As many of each label as of the rarest. Ids are hashes, so their order is a fair draw."""
     counts = Counter(each.label for each in examples)
     if len(counts) < 2:

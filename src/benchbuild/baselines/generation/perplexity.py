@@ -5,12 +5,12 @@ from itertools import islice
 from typing import Any
 
 from benchbuild.baselines.llm.api_model import Served
-from benchbuild.baselines.llm.eval_set import Exam
+from benchbuild.baselines.llm.eval_set import EvalSet
 from benchbuild.baselines.llm.hf_model import MOST_UNKNOWN, Local
 from benchbuild.baselines.llm.run_notes import timed
 from benchbuild.core.errors import UserError
 from benchbuild.core.progress import Progress
-from benchbuild.models.requests import Question
+from benchbuild.models.requests import LoglikelihoodRequest
 from benchbuild.models.tokenization import NO_LIMIT
 from benchbuild.project.runs import Prediction, Run
 from benchbuild.scoring.runs import finish_run
@@ -18,7 +18,7 @@ from benchbuild.scoring.runs import finish_run
 USUAL_WINDOW = 2048  # for a model that states no length, as in lm-evaluation-harness
 
 
-def record(model: Local | Served, exam: Exam) -> Run:
+def record(model: Local | Served, exam: EvalSet) -> Run:
     local = _local(model)
     window = _window(local)
     if local.stride and local.stride > window:
@@ -27,7 +27,7 @@ def record(model: Local | Served, exam: Exam) -> Run:
     return local.start_run(exam, unused | {"context": window, "stride": local.stride})
 
 
-def sit(model: Local | Served, exam: Exam, fresh: bool, progress: Progress) -> Run:
+def sit(model: Local | Served, exam: EvalSet, fresh: bool, progress: Progress) -> Run:
     run, local = record(model, exam), _local(model)
     reader, window = local.reader, _window(local)
     texts = [prompt.text for prompt in exam.prompts]
@@ -53,15 +53,17 @@ def sit(model: Local | Served, exam: Exam, fresh: bool, progress: Progress) -> R
     return finish_run(exam.benchmark, run, predictions)
 
 
-def prompts(model: Local | Served | None, exam: Exam) -> Iterator[dict[str, Any]]:
+def prompts(model: Local | Served | None, exam: EvalSet) -> Iterator[dict[str, Any]]:
     return ({"id": each.id, "prompt": "", "choices": [each.text]} for each in exam.prompts)
 
 
-def windows(first: int, text: Sequence[int], size: int, stride: int | None) -> Iterator[Question]:
+def windows(
+    first: int, text: Sequence[int], size: int, stride: int | None
+) -> Iterator[LoglikelihoodRequest]:
     """Each predicts the next `stride` tokens, with as many before them as fit in `size`."""
     tokens, done, end = [first, *text], 1, min(size, len(text)) + 1
     while done < len(tokens):
-        yield Question.of(tokens[max(0, end - size - 1) : done], [tokens[done:end]])
+        yield LoglikelihoodRequest.of(tokens[max(0, end - size - 1) : done], [tokens[done:end]])
         done, end = end, min(end + (stride or size), len(tokens))
 
 

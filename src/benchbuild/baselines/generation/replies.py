@@ -5,8 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from benchbuild.baselines.llm.api_model import Served
-from benchbuild.baselines.llm.decoding import Decoding, Written
-from benchbuild.baselines.llm.eval_set import Exam
+from benchbuild.baselines.llm.decoding import Completion, Decoding
+from benchbuild.baselines.llm.eval_set import EvalSet
 from benchbuild.baselines.llm.hf_model import Local
 from benchbuild.baselines.llm.layouts import Prompt
 from benchbuild.baselines.llm.run_notes import note_written
@@ -18,7 +18,7 @@ from benchbuild.scoring.runs import finish_run
 _SPEAKERS = {"system": "", "user": "User: ", "assistant": "Assistant: "}
 
 
-def record(model: Local | Served, exam: Exam) -> Run:
+def record(model: Local | Served, exam: EvalSet) -> Run:
     settings: dict[str, Any] = {"shots": None}
     if isinstance(model, Local):
         settings |= {"max_tokens": _most_tokens(model)}
@@ -26,14 +26,14 @@ def record(model: Local | Served, exam: Exam) -> Run:
     return model.start_run(exam, settings)
 
 
-def sit(model: Local | Served, exam: Exam, fresh: bool, progress: Progress) -> Run:
+def sit(model: Local | Served, exam: EvalSet, fresh: bool, progress: Progress) -> Run:
     run, task = record(model, exam), exam.benchmark.task
     if stored := _stored(exam, run, fresh):
         return stored
     plain = isinstance(model, Local) and not model.reader.chat
     stop = tuple(f"\n{name.strip()}" for name in _SPEAKERS.values() if name and plain)
     decoding = Decoding(run.settings["max_tokens"], stop, run.settings.get("beams", 1))
-    replies: dict[str, list[Written]] = {each.id: [] for each in exam.records}
+    replies: dict[str, list[Completion]] = {each.id: [] for each in exam.records}
     while asked := list(_next_turns(exam, replies)):
         shown = [_as_text(prompt) if plain else prompt for prompt in asked]
         texts = model.write(task, shown, decoding, fresh, progress, run)
@@ -47,7 +47,7 @@ def sit(model: Local | Served, exam: Exam, fresh: bool, progress: Progress) -> R
     return _stored(exam, run, fresh) or finish_run(exam.benchmark, run, outputs)
 
 
-def prompts(model: Local | Served | None, exam: Exam) -> Iterator[dict[str, Any]]:
+def prompts(model: Local | Served | None, exam: EvalSet) -> Iterator[dict[str, Any]]:
     """First turns only, since a later one holds the model's replies."""
     for prompt in exam.prompts:
         text = prompt.text if isinstance(model, Served) else _as_text(prompt).text
@@ -56,21 +56,21 @@ def prompts(model: Local | Served | None, exam: Exam) -> Iterator[dict[str, Any]
         yield {"id": prompt.id, "prompt": text, "choices": [], "messages": prompt.messages}
 
 
-def unsent(model: Served, exam: Exam, fresh: bool) -> list[Prompt]:
+def unsent(model: Served, exam: EvalSet, fresh: bool) -> list[Prompt]:
     """The requests still to be sent. A reply that is not known yet is counted as empty."""
     if _stored(exam, record(model, exam), fresh):
         return []
-    replies: dict[str, list[Written]] = {each.id: [] for each in exam.records}
+    replies: dict[str, list[Completion]] = {each.id: [] for each in exam.records}
     waiting = []
     while asked := list(_next_turns(exam, replies)):
         known = model.written(exam.benchmark.task, asked, fresh)
         for prompt, text in zip(asked, known, strict=True):
-            replies[prompt.id].append(text or Written(""))
+            replies[prompt.id].append(text or Completion(""))
             waiting += [] if text else [prompt]
     return waiting
 
 
-def _stored(exam: Exam, run: Run, fresh: bool) -> Run | None:
+def _stored(exam: EvalSet, run: Run, fresh: bool) -> Run | None:
     """People rate a run's replies, so they are never replaced, whatever became of the cache."""
     task = exam.benchmark.task
     stored = stored_run(task, run)
@@ -84,7 +84,7 @@ def _stored(exam: Exam, run: Run, fresh: bool) -> Run | None:
     return stored
 
 
-def _next_turns(exam: Exam, replies: dict[str, list[Written]]) -> Iterator[Prompt]:
+def _next_turns(exam: EvalSet, replies: dict[str, list[Completion]]) -> Iterator[Prompt]:
     for each, first in zip(exam.records, exam.prompts, strict=True):
         fields = (each.fields.get(text.name) for text in exam.benchmark.task.type.texts)
         turns, given = [str(text) for text in fields if text], replies[each.id]
@@ -93,7 +93,7 @@ def _next_turns(exam: Exam, replies: dict[str, list[Written]]) -> Iterator[Promp
             yield replace(first, wording=wording, earlier=(*first.earlier, *_said(turns, given)))
 
 
-def _said(turns: Sequence[str], replies: Sequence[Written]) -> Iterator[tuple[str, str]]:
+def _said(turns: Sequence[str], replies: Sequence[Completion]) -> Iterator[tuple[str, str]]:
     for turn, reply in zip(turns, replies, strict=False):
         # Some servers refuse a conversation with an empty message.
         yield from (("user", turn), ("assistant", reply.text or "…"))

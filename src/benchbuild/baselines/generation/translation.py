@@ -7,8 +7,8 @@ from typing import Any
 
 from benchbuild.baselines.generation.translation_models import Telling, encode, tell
 from benchbuild.baselines.llm.api_model import Served
-from benchbuild.baselines.llm.decoding import Decoding, Start, Written
-from benchbuild.baselines.llm.eval_set import Exam
+from benchbuild.baselines.llm.decoding import Completion, Decoding, Start
+from benchbuild.baselines.llm.eval_set import EvalSet
 from benchbuild.baselines.llm.hf_model import Local
 from benchbuild.baselines.llm.layouts import Prompt
 from benchbuild.baselines.llm.run_notes import note_dropped, note_written, timed
@@ -23,7 +23,7 @@ LINE_END = "\n"
 SLACK = 1.5  # how much longer than the longest reference a translation may be
 
 
-def record(model: Local | Served, exam: Exam) -> Run:
+def record(model: Local | Served, exam: EvalSet) -> Run:
     settings: dict[str, Any] = {"direction": str(direction_of(exam.benchmark))}
     if isinstance(model, Local):
         settings |= {"beams": model.beams, "max_tokens": _most_tokens(model, exam)}
@@ -33,7 +33,7 @@ def record(model: Local | Served, exam: Exam) -> Run:
     return model.start_run(exam, settings, ["sacrebleu"])
 
 
-def sit(model: Local | Served, exam: Exam, fresh: bool, progress: Progress) -> Run:
+def sit(model: Local | Served, exam: EvalSet, fresh: bool, progress: Progress) -> Run:
     run, task = record(model, exam), exam.benchmark.task
     limit = run.settings["max_tokens"]
     if isinstance(model, Local) and (telling := _telling(model, exam)):
@@ -55,7 +55,7 @@ def sit(model: Local | Served, exam: Exam, fresh: bool, progress: Progress) -> R
     return finish_run(exam.benchmark, run, predictions)
 
 
-def prompts(model: Local | Served | None, exam: Exam) -> Iterator[dict[str, Any]]:
+def prompts(model: Local | Served | None, exam: EvalSet) -> Iterator[dict[str, Any]]:
     if isinstance(model, Local) and (telling := _telling(model, exam)):
         texts = [telling.prefix + text for text in _sources(exam)]
     elif isinstance(model, Local):
@@ -67,7 +67,7 @@ def prompts(model: Local | Served | None, exam: Exam) -> Iterator[dict[str, Any]
         yield {"id": prompt.id, "prompt": text, "choices": []}
 
 
-def read_translation(written: Written, prompt: Prompt) -> str:
+def read_translation(written: Completion, prompt: Prompt) -> str:
     """Chat models announce a translation, repeat its heading, and comment on it afterwards."""
     lines = [] if written.refused else [squeeze(line) for line in nfc(written.text).split("\n")]
     lines = [line for line in lines if line and not line.startswith("```")]
@@ -79,7 +79,7 @@ def read_translation(written: Written, prompt: Prompt) -> str:
     return next((text for line in lines if (text := line.removeprefix(heading).strip())), "")
 
 
-def _telling(model: Local, exam: Exam) -> Telling | None:
+def _telling(model: Local, exam: EvalSet) -> Telling | None:
     """How a translation model is told the direction. None where it is the prompt that tells."""
     if not model.reader.encoder_decoder:
         return None
@@ -94,20 +94,20 @@ def _telling(model: Local, exam: Exam) -> Telling | None:
     return None
 
 
-def _sources(exam: Exam) -> list[str]:
+def _sources(exam: EvalSet) -> list[str]:
     kind = exam.benchmark.task.type
     source = next(text.name for text in kind.texts if text.name != kind.target)
     return [str(each.fields[source]) for each in exam.records]
 
 
-def _encoded(model: Local, telling: Telling, exam: Exam) -> list[list[int]]:
+def _encoded(model: Local, telling: Telling, exam: EvalSet) -> list[list[int]]:
     rows = encode(model, telling, _sources(exam))
     for each, row in zip(exam.records, rows, strict=True):
         model.reader.require_room(each.id, len(row))
     return rows
 
 
-def _most_tokens(model: Local, exam: Exam) -> int:
+def _most_tokens(model: Local, exam: EvalSet) -> int:
     """One limit for the whole split, since a tokenizer may need ten times more for one script."""
     if model.max_tokens:
         return model.max_tokens

@@ -19,7 +19,7 @@ from benchbuild.core.errors import UserError
 from benchbuild.core.items import digest
 from benchbuild.core.progress import Progress, no_progress
 from benchbuild.models.lookup import loading, model_revision, pick_device, require_extra
-from benchbuild.models.response_cache import EMBEDDINGS, Results
+from benchbuild.models.response_cache import EMBEDDINGS, ResponseCache
 from benchbuild.models.sweeping import shared_weights
 from benchbuild.project.runs import Run
 from benchbuild.project.task import Task
@@ -33,7 +33,7 @@ LONGEST = 512  # tokens of a sentence, and of its translation
 
 
 @dataclass
-class Helper:
+class AuxiliaryModel:
     """A model, by its name on the Hub or its folder."""
 
     name: str
@@ -48,7 +48,7 @@ class Helper:
 
     def embed(self, task: Task, texts: Sequence[str]) -> NDArray[np.float32]:
         """A row of length 1 for each text."""
-        kept = Results(task, self.revision, bytes, False, EMBEDDINGS)
+        kept = ResponseCache(task, self.revision, bytes, False, EMBEDDINGS)
         new = sorted((t for t in dict.fromkeys(texts) if digest(t) not in kept.known), key=len)
         for start in range(0, len(new), BATCH):
             self.progress("Embedding", start, len(new))

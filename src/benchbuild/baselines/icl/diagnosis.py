@@ -7,11 +7,11 @@ from statistics import fmean
 from benchbuild.baselines.icl import methods
 from benchbuild.baselines.icl.methods import PRESETS, Method
 from benchbuild.baselines.icl.prompt_phrases import running_text
-from benchbuild.baselines.llm.eval_set import Exam
+from benchbuild.baselines.llm.eval_set import EvalSet
 from benchbuild.baselines.llm.hf_model import Local
 from benchbuild.baselines.llm.layouts import IN_TURNS
 from benchbuild.curate.fingerprints import main_texts
-from benchbuild.models.requests import Question, grow_tree
+from benchbuild.models.requests import LoglikelihoodRequest, grow_tree
 from benchbuild.sources.parallel import Pair
 
 # Li, Zhao and Scarton's bounds, for accuracy on seven topics.
@@ -52,19 +52,21 @@ def _information_parity(model: Local, pairs: Sequence[Pair]) -> float | None:
     reader = model.reader
     if reader.encoder_decoder:  # which gives no probability to a text by itself
         return None
-    asked = [Question.of(reader.lead, [*map(reader.tokens, pair[:2])]) for pair in pairs]
+    asked = [
+        LoglikelihoodRequest.of(reader.lead, [*map(reader.tokens, pair[:2])]) for pair in pairs
+    ]
     questions = [question for question in asked if question.length <= reader.context]
     ratios = [other / own for _, (own, other) in model.engine.score(questions) if own]
     return fmean(ratios) if ratios else None
 
 
-def tokens_computed(model: Local, exam: Exam) -> int:
+def tokens_computed(model: Local, exam: EvalSet) -> int:
     questions = [model.reader.read(prompt).question for prompt in exam.prompts]
     shared = model.engine.method == "packed"
     return len(grow_tree(questions).tokens) if shared else sum(q.length for q in questions)
 
 
-def costs(model: Local, exam: Exam, parity: float) -> dict[str, float]:
+def costs(model: Local, exam: EvalSet, parity: float) -> dict[str, float]:
     """For each preset, about how many tokens an item takes beyond those that all prompts share."""
     kind, items = exam.benchmark.task.type, [record.fields for record in exam.records]
 

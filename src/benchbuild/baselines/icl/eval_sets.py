@@ -6,11 +6,11 @@ from time import perf_counter
 from typing import Any
 
 from benchbuild.baselines.icl import methods
-from benchbuild.baselines.icl.example_pool import Material
+from benchbuild.baselines.icl.example_pool import ExamplePool
 from benchbuild.baselines.icl.methods import TRANSLATED, Method, make_method
 from benchbuild.baselines.icl.prompt_builder import Composer
-from benchbuild.baselines.icl.resources import BY_TRANSLATOR, INDUCED, Aids
-from benchbuild.baselines.llm.eval_set import Exam, Setting, set_exam
+from benchbuild.baselines.icl.resources import BY_TRANSLATOR, INDUCED, Resources
+from benchbuild.baselines.llm.eval_set import EvalSet, Setting, build_eval_set
 from benchbuild.baselines.llm.fewshot import BALANCED, FIRST, offered
 from benchbuild.baselines.llm.layouts import PLAIN
 from benchbuild.baselines.llm.templates import load_prompt
@@ -19,12 +19,12 @@ from benchbuild.models.lookup import model_name
 from benchbuild.text.language import Language
 
 
-def set_method_exam(
-    material: Material, setting: Setting, method: Method, source: Language, aids: Aids
-) -> Exam:
+def build_method_eval_set(
+    material: ExamplePool, setting: Setting, method: Method, source: Language, aids: Resources
+) -> EvalSet:
     """`source` is the language of the examples."""
     started = perf_counter() - aids.loading_seconds
-    plain = set_exam(material.benchmark, replace(setting, shots=0))
+    plain = build_eval_set(material.benchmark, replace(setting, shots=0))
     file = load_prompt(material.benchmark.task, setting.prompt)
     composer = Composer(method, material, aids, file, source, plain.records, setting.seed)
     prompts, fixed = composer.prompts, method.examples not in methods.FOR_EACH_ITEM

@@ -21,7 +21,7 @@ from benchbuild.text.words import words
 
 
 @dataclass(frozen=True)
-class Material:
+class ExamplePool:
     benchmark: Benchmark
     scored: Split
     other: Language

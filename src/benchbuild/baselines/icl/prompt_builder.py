@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property, partial
 
 from benchbuild.baselines.icl import methods, retrieval
-from benchbuild.baselines.icl.example_pool import Material
+from benchbuild.baselines.icl.example_pool import ExamplePool
 from benchbuild.baselines.icl.lexicon import Lexicon
 from benchbuild.baselines.icl.methods import BM25, ORIGINAL, TRANSLATED, Method
 from benchbuild.baselines.icl.prompt_phrases import (
@@ -16,10 +16,10 @@ from benchbuild.baselines.icl.prompt_phrases import (
     running_text,
     with_note,
 )
-from benchbuild.baselines.icl.resources import Aids
+from benchbuild.baselines.icl.resources import Resources
 from benchbuild.baselines.icl.translate import translate_items
 from benchbuild.baselines.llm.fewshot import BALANCED, FIRST, fixed_set
-from benchbuild.baselines.llm.layouts import IN_TURNS, Alignment, Example, Prompt
+from benchbuild.baselines.llm.layouts import IN_TURNS, Alignment, FewShotExample, Prompt
 from benchbuild.baselines.llm.templates import PromptFile
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Fields, digest
@@ -30,8 +30,8 @@ from benchbuild.text.language import Language
 @dataclass(frozen=True)
 class Composer:
     method: Method
-    material: Material
-    aids: Aids
+    material: ExamplePool
+    aids: Resources
     file: PromptFile
     source: Language  # of the examples
     records: Sequence[Record]  # to be scored
@@ -139,14 +139,14 @@ class Composer:
         own = self._counterparts if foreign and self.method.retriever == BM25 else {}
         return self.texts(self.records), self.texts([own.get(r.id, r) for r in self.pool])
 
-    def _solved(self) -> dict[str, Example]:
+    def _solved(self) -> dict[str, FewShotExample]:
         used = list({record.id: record for each in self.examples for record in each}.values())
         own = self.source == self._own
         file = as_read(self.file, self._read_in if own else self.source)
         shown = self._put(self.method.text if own and used else ORIGINAL, used)
         labels = self.material.benchmark.label_ids(used)
         return {
-            record.id: Example(with_note(file, fields, file.word(fields), note), label)
+            record.id: FewShotExample(with_note(file, fields, file.word(fields), note), label)
             for record, fields, note, label in zip(
                 used, shown, self._beside(used), labels, strict=True
             )

@@ -6,8 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from benchbuild.baselines.icl import translate as translating
-from benchbuild.baselines.icl.auxiliary_models import EMBEDDER, TRANSLATOR, Helper
-from benchbuild.baselines.icl.example_pool import Material
+from benchbuild.baselines.icl.auxiliary_models import EMBEDDER, TRANSLATOR, AuxiliaryModel
+from benchbuild.baselines.icl.example_pool import ExamplePool
 from benchbuild.baselines.icl.lexicon import Lexicon, units
 from benchbuild.baselines.icl.methods import BM25, EMBEDDINGS, TRANSLATED, Method
 from benchbuild.baselines.icl.retrieval import Likeness, by_bm25
@@ -22,16 +22,16 @@ INDUCED, BY_TRANSLATOR = "induced", "translator"
 
 
 @dataclass(frozen=True)
-class Aids:
+class Resources:
     parallel: Sequence[Path] = ()  # by default, the same task in the other language
     word_list: str = ""  # a file, BY_TRANSLATOR, or by default INDUCED
     translator: str = ""  # a model, a file, or by default TRANSLATOR
     device: str = "auto"
     progress: Progress = no_progress
-    helpers: dict[str, Helper] = field(default_factory=dict)  # by name
+    helpers: dict[str, AuxiliaryModel] = field(default_factory=dict)  # by name
 
-    def _helper(self, name: str) -> Helper:
-        return self.helpers.setdefault(name, Helper(name, self.device, self.progress))
+    def _helper(self, name: str) -> AuxiliaryModel:
+        return self.helpers.setdefault(name, AuxiliaryModel(name, self.device, self.progress))
 
     def models_for(self, method: Method) -> Iterator[str]:
         if method.retrieves and method.retriever != BM25:
@@ -67,7 +67,7 @@ class Aids:
             return not (path / "config.json").is_file()
         return path.is_file() or path.suffix.lower() in TABLES | {".txt"}
 
-    def translate(self, material: Material, texts: Sequence[str]) -> Mapping[str, str]:
+    def translate(self, material: ExamplePool, texts: Sequence[str]) -> Mapping[str, str]:
         task = material.benchmark.task
         if self.translates_from_file:
             path = Path(self.translator)
@@ -76,7 +76,7 @@ class Aids:
         sentences = partial(helper.translate, task, into=material.other)
         return translating.by_sentence(texts, task.language, sentences)
 
-    def lexicon(self, material: Material, texts: Sequence[str]) -> Lexicon:
+    def lexicon(self, material: ExamplePool, texts: Sequence[str]) -> Lexicon:
         """`texts` are those in which it will be looked up."""
         if self.word_list == BY_TRANSLATOR:
             asked = sorted({fold(text[slice(*span)]) for text in texts for span in units(text)})

@@ -11,15 +11,15 @@ import msgspec
 from msgspec.structs import replace
 
 from benchbuild.baselines.llm.answer_parsing import read_answer
-from benchbuild.baselines.llm.decoding import Decoding, Written
-from benchbuild.baselines.llm.eval_set import Exam
+from benchbuild.baselines.llm.decoding import Completion, Decoding
+from benchbuild.baselines.llm.eval_set import EvalSet
 from benchbuild.baselines.llm.layouts import Prompt
 from benchbuild.baselines.llm.run_notes import NOT_GREEDY, note_dropped, tally, timed
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import digest
 from benchbuild.core.progress import Progress, no_progress
 from benchbuild.models.lookup import require_extra
-from benchbuild.models.response_cache import TEXTS, Results
+from benchbuild.models.response_cache import TEXTS, ResponseCache
 from benchbuild.project.runs import Prediction, Run
 from benchbuild.project.task import Task
 from benchbuild.scoring.runs import finish_run
@@ -31,7 +31,7 @@ TRIES_WHILE_EMPTY = 3
 BYTES_A_TOKEN = 3  # a guess, since a server's tokenizer cannot be known
 
 
-class Answer(msgspec.Struct):
+class ServedAnswer(msgspec.Struct):
     label: int | None  # None where none could be read
     cut: bool = False
     empty: bool = False
@@ -41,7 +41,7 @@ class Answer(msgspec.Struct):
     refused: bool = False
 
 
-Kept = TypeVar("Kept", Answer, Written)
+Kept = TypeVar("Kept", ServedAnswer, Completion)
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Served:
                 "A key goes in the environment, never in the address."
             )
 
-    def estimate(self, exams: Sequence[Exam], fresh: bool = False) -> dict[str, int]:
+    def estimate(self, exams: Sequence[EvalSet], fresh: bool = False) -> dict[str, int]:
         """What is still to be sent, before anything is."""
         return self.count([prompt for exam in exams for prompt in self.unsent(exam, fresh)])
 
@@ -77,18 +77,20 @@ class Served:
             "most_output_tokens": len(prompts) * self.max_tokens,
         }
 
-    def start_run(self, exam: Exam, settings: dict[str, Any], packages: Sequence[str] = ()) -> Run:
+    def start_run(
+        self, exam: EvalSet, settings: dict[str, Any], packages: Sequence[str] = ()
+    ) -> Run:
         require_extra("openai")
         own = {"max_tokens": self.max_tokens, "server": urlsplit(self.url).hostname}
         return exam.start_run(["openai", *packages], settings | own, model=self.name)
 
-    def record(self, exam: Exam) -> Run:
+    def record(self, exam: EvalSet) -> Run:
         return self.start_run(exam, {"scoring": "generated"})
 
-    def sit(self, exam: Exam, fresh: bool = False, progress: Progress = no_progress) -> Run:
+    def sit(self, exam: EvalSet, fresh: bool = False, progress: Progress = no_progress) -> Run:
         """Each label is read from the text that the model writes."""
         run = self.record(exam)
-        results = Results(exam.benchmark.task, self._identity, Answer, fresh)
+        results = ResponseCache(exam.benchmark.task, self._identity, ServedAnswer, fresh)
         answers = self._answers(exam.prompts, results, _label, run, progress)
         return _finish(exam, run, answers)
 
@@ -100,13 +102,15 @@ class Served:
         fresh: bool = False,
         progress: Progress = no_progress,
         run: Run | None = None,
-    ) -> list[Written]:
+    ) -> list[Completion]:
         """What the model writes after each prompt. `run` is told what that took."""
         require_extra("openai")
         texts = self._answers(prompts, self._texts(task, fresh), lambda _, t: t, run, progress)
         return [replace(each, text=decoding.trim(each.text)) for each in texts]
 
-    def written(self, task: Task, prompts: Sequence[Prompt], fresh: bool) -> list[Written | None]:
+    def written(
+        self, task: Task, prompts: Sequence[Prompt], fresh: bool
+    ) -> list[Completion | None]:
         """What `write` already has. Nothing is sent."""
         known = self._texts(task, fresh).known
         found = (known.get(_key(prompt)) for prompt in prompts)
@@ -116,20 +120,22 @@ class Served:
     def _identity(self) -> object:
         return self.url.rstrip("/"), self.name, self.max_tokens
 
-    def _texts(self, task: Task, fresh: bool) -> Results[Written]:
-        return Results(task, self._identity, Written, fresh, TEXTS)
+    def _texts(self, task: Task, fresh: bool) -> ResponseCache[Completion]:
+        return ResponseCache(task, self._identity, Completion, fresh, TEXTS)
 
-    def unsent(self, exam: Exam, fresh: bool) -> Iterable[Prompt]:
+    def unsent(self, exam: EvalSet, fresh: bool) -> Iterable[Prompt]:
         task = exam.benchmark.task
         if task.type.is_labelled:
-            return _unanswered(exam.prompts, Results(task, self._identity, Answer, fresh)).values()
+            return _unanswered(
+                exam.prompts, ResponseCache(task, self._identity, ServedAnswer, fresh)
+            ).values()
         return _unanswered(exam.prompts, self._texts(task, fresh)).values()
 
     def _answers(
         self,
         prompts: Sequence[Prompt],
-        results: Results[Kept],
-        keep: Callable[[Prompt, Written], Kept],
+        results: ResponseCache[Kept],
+        keep: Callable[[Prompt, Completion], Kept],
         run: Run | None,
         progress: Progress,
     ) -> list[Kept]:
@@ -142,7 +148,7 @@ class Served:
     def _ask_all(
         self,
         new: dict[str, Prompt],
-        keep: Callable[[str, Written], None],
+        keep: Callable[[str, Completion], None],
         run: Run | None,
         progress: Progress,
     ) -> None:
@@ -172,13 +178,13 @@ def _key(prompt: Prompt) -> str:
     return digest(prompt.messages, words if len(words) > 1 else ())
 
 
-def _unanswered(prompts: Sequence[Prompt], results: Results[Kept]) -> dict[str, Prompt]:
+def _unanswered(prompts: Sequence[Prompt], results: ResponseCache[Kept]) -> dict[str, Prompt]:
     """An empty reply is more likely the server's fault than the model's, so it is asked anew."""
     keyed, known = {_key(prompt): prompt for prompt in prompts}, results.known
     return {key: prompt for key, prompt in keyed.items() if key not in known or known[key].empty}
 
 
-def _ask(client: "Client", prompt: Prompt, dropped: int = 0) -> Written:
+def _ask(client: "Client", prompt: Prompt, dropped: int = 0) -> Completion:
     from benchbuild.models.api_client import TooLong
 
     for _ in range(TRIES_WHILE_EMPTY):
@@ -193,16 +199,16 @@ def _ask(client: "Client", prompt: Prompt, dropped: int = 0) -> Written:
     return replace(reply, dropped=dropped)
 
 
-def _label(prompt: Prompt, reply: Written) -> Answer:
+def _label(prompt: Prompt, reply: Completion) -> ServedAnswer:
     """A refusal may name a label without giving it."""
     said = "" if reply.refused else reply.text
     label = read_answer(said, prompt.wording.words, prompt.wording.item, reply.cut)
-    return Answer(
+    return ServedAnswer(
         label, reply.cut, reply.empty, reply.dropped, reply.tokens, reply.greedy, reply.refused
     )
 
 
-def _finish(exam: Exam, run: Run, answers: list[Answer]) -> Run:
+def _finish(exam: EvalSet, run: Run, answers: list[ServedAnswer]) -> Run:
     unreadable = [answer for answer in answers if answer.label is None]
     run.metrics["unreadable"] = len(unreadable) / len(answers)
     read, written = map(sum, zip(*(answer.tokens for answer in answers), strict=True))

@@ -32,7 +32,7 @@ class Decoding:
         return text.strip()
 
 
-class Written(msgspec.Struct, frozen=True, omit_defaults=True):
+class Completion(msgspec.Struct, frozen=True, omit_defaults=True):
     text: str
     cut: bool = False  # by the token budget
     refused: bool = False  # by a server, or its filter

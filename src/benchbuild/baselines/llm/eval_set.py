@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from benchbuild.baselines.llm.fewshot import BALANCED, FIRST, choose_examples
-from benchbuild.baselines.llm.layouts import Example, Prompt
+from benchbuild.baselines.llm.layouts import FewShotExample, Prompt
 from benchbuild.baselines.llm.templates import ENGLISH, direction_of, load_prompt
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Split, digest
@@ -30,7 +30,7 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class Exam:
+class EvalSet:
     """All that one run asks, whichever model answers."""
 
     benchmark: Benchmark
@@ -69,7 +69,7 @@ class Exam:
         )
 
 
-def set_exam(benchmark: Benchmark, setting: Setting) -> Exam:
+def build_eval_set(benchmark: Benchmark, setting: Setting) -> EvalSet:
     records = benchmark.require(setting.split)
     if setting.limit and setting.limit >= len(records):
         setting = replace(setting, limit=None)
@@ -87,16 +87,16 @@ def set_exam(benchmark: Benchmark, setting: Setting) -> Exam:
     worded = zip(
         [file.word(r.fields) for r in examples], benchmark.label_ids(examples), strict=True
     )
-    solved = tuple(Example(wording, label) for wording, label in worded)
+    solved = tuple(FewShotExample(wording, label) for wording, label in worded)
     prompts = [Prompt(record.id, file.word(record.fields), solved) for record in records]
     shown = {p.wording if kind.is_labelled else replace(p.wording, words=()) for p in prompts}
     if len(prompts) > 2 and len(shown) == 1:
         raise UserError(f"{file.place}: shows nothing of the item. Put its fields in {{{{ }}}}.")
     hash = digest([prompt.wording for prompt in prompts], [each.text for each in solved])
-    return Exam(benchmark, setting, file.path.stem, hash, examples, records, prompts)
+    return EvalSet(benchmark, setting, file.path.stem, hash, examples, records, prompts)
 
 
-def _without_examples(benchmark: Benchmark, setting: Setting, records: list[Record]) -> Exam:
+def _without_examples(benchmark: Benchmark, setting: Setting, records: list[Record]) -> EvalSet:
     """A text to score stands alone, and a conversation has at most a system prompt before it."""
     task = benchmark.task
     if setting.shots:
@@ -105,14 +105,14 @@ def _without_examples(benchmark: Benchmark, setting: Setting, records: list[Reco
         if setting.prompt != ENGLISH:
             raise UserError(f"{task.name}: its texts are scored alone. Leave out --prompt.")
         prompts = [Prompt.of(str(each.fields[task.type.target]), each.id) for each in records]
-        return Exam(benchmark, setting, ENGLISH, "", [], records, prompts)
+        return EvalSet(benchmark, setting, ENGLISH, "", [], records, prompts)
     file, first = load_prompt(task, setting.prompt), task.type.texts[0].name
     system = [{"role": "system", "content": text}] if (text := file.alone()) else []
     prompts = [
         Prompt.of([*system, {"role": "user", "content": str(each.fields[first])}], each.id)
         for each in records
     ]
-    return Exam(benchmark, setting, file.path.stem, text and digest(text), [], records, prompts)
+    return EvalSet(benchmark, setting, file.path.stem, text and digest(text), [], records, prompts)
 
 
 def split_at_answer(text: str, words: Sequence[str]) -> tuple[str, tuple[str, ...]]:

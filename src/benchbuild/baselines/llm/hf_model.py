@@ -10,17 +10,17 @@ from typing import TYPE_CHECKING, Any
 
 from msgspec.structs import replace
 
-from benchbuild.baselines.llm.decoding import Decoding, Start, Written
-from benchbuild.baselines.llm.eval_set import Exam
+from benchbuild.baselines.llm.decoding import Completion, Decoding, Start
+from benchbuild.baselines.llm.eval_set import EvalSet
 from benchbuild.baselines.llm.layouts import Prompt
 from benchbuild.baselines.llm.run_notes import note_dropped, tally, timed
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import digest
 from benchbuild.core.progress import Progress, no_progress
 from benchbuild.models.lookup import model_name, model_revision, pick_device, require_extra
-from benchbuild.models.requests import Question
-from benchbuild.models.response_cache import TEXTS, Results
-from benchbuild.models.tokenization import Reader, open_reader
+from benchbuild.models.requests import LoglikelihoodRequest
+from benchbuild.models.response_cache import TEXTS, ResponseCache
+from benchbuild.models.tokenization import PromptTokenizer, open_reader
 from benchbuild.project.runs import Run, load_runs
 from benchbuild.project.task import Task
 from benchbuild.scoring.runs import finish_run, predict_best, score_predictions
@@ -57,7 +57,7 @@ class Local:
     stride: int | None = None  # between the windows on a long text; by default they do not overlap
 
     @cached_property
-    def reader(self) -> Reader:
+    def reader(self) -> PromptTokenizer:
         require_extra("transformers")
         return open_reader(self.name, self.chat, self.context, self.trusted)
 
@@ -90,7 +90,9 @@ class Local:
 
         return Writer(self.engine, self.reader.tokenizer)
 
-    def start_run(self, exam: Exam, settings: dict[str, Any], packages: Sequence[str] = ()) -> Run:
+    def start_run(
+        self, exam: EvalSet, settings: dict[str, Any], packages: Sequence[str] = ()
+    ) -> Run:
         """`settings` come first in the signature, and go over the model's own."""
         context = {"context": self.reader.context} if self.context else {}
         return exam.start_run(
@@ -100,10 +102,10 @@ class Local:
             revision=self.revision,
         )
 
-    def record(self, exam: Exam) -> Run:
+    def record(self, exam: EvalSet) -> Run:
         return self.start_run(exam, {"scoring": "log-probability"})
 
-    def sit(self, exam: Exam, fresh: bool = False, progress: Progress = no_progress) -> Run:
+    def sit(self, exam: EvalSet, fresh: bool = False, progress: Progress = no_progress) -> Run:
         """Each label is scored by its log-probability after the prompt."""
         run = self.record(exam)
         with timed(run):
@@ -113,10 +115,15 @@ class Local:
         return _finish(exam, run, scores)
 
     def score(
-        self, task: Task, questions: Sequence[Question], run: Run, fresh: bool, progress: Progress
+        self,
+        task: Task,
+        questions: Sequence[LoglikelihoodRequest],
+        run: Run,
+        fresh: bool,
+        progress: Progress,
     ) -> list[list[float]]:
         """The log-probability of each question's choices."""
-        results = Results(task, self._identity, list[float], fresh)
+        results = ResponseCache(task, self._identity, list[float], fresh)
         keys = [digest(question.context.tobytes(), question.choices) for question in questions]
         new = {k: each for k, each in zip(keys, questions, strict=True) if k not in results.known}
         self._prepare(task, run, sum(key not in new for key in keys), bool(new))
@@ -143,7 +150,7 @@ class Local:
         fresh: bool = False,
         progress: Progress = no_progress,
         run: Run | None = None,
-    ) -> list[Written]:
+    ) -> list[Completion]:
         """What the model writes after each prompt. `run` is told what that took."""
         reader = self.reader
         with timed(run):
@@ -168,10 +175,10 @@ class Local:
         progress: Progress,
         run: Run | None = None,
         families: Sequence[int] = (),
-    ) -> list[Written]:
+    ) -> list[Completion]:
         """Starts with one number in `families` begin alike."""
         way = (self._identity, astuple(decoding))
-        results = Results(task, way, Written, fresh, TEXTS)
+        results = ResponseCache(task, way, Completion, fresh, TEXTS)
         keys = [digest(list(start.tokens), start.limit, start.seed) for start in starts]
         new: defaultdict[int, dict[str, Start]] = defaultdict(dict)
         for key, start, family in zip(keys, starts, families or [0] * len(keys), strict=True):
@@ -183,7 +190,7 @@ class Local:
         def finish(order: list[tuple[str, Start]], number: int, tokens: Sequence[int]) -> None:
             key, start = order[number]
             counts = (len(start.tokens), len(tokens))
-            results.add(key, Written(rules.text(tokens), not rules.stops(tokens), tokens=counts))
+            results.add(key, Completion(rules.text(tokens), not rules.stops(tokens), tokens=counts))
             progress(f"Writing for {task.name}", len(results.known) - before, total)
 
         with timed(run):
@@ -214,7 +221,7 @@ class Local:
         if run:
             run.details |= {"method": method, "batch_tokens": self.engine.batch.tokens}
 
-    def _read(self, exam: Exam, run: Run) -> list[Question]:
+    def _read(self, exam: EvalSet, run: Run) -> list[LoglikelihoodRequest]:
         readings = zip(exam.prompts, self.reader.read_all(exam.prompts), strict=True)
         pairs = [(each.question, prompt.shots - each.shots) for prompt, each in readings]
         questions = [question for question, _ in pairs]
@@ -228,7 +235,7 @@ class Local:
             run.notes.append(f"The tokenizer does not know {share:.0%} of the {what}' tokens.")
 
 
-def _finish(exam: Exam, run: Run, scores: list[list[float]]) -> Run:
+def _finish(exam: EvalSet, run: Run, scores: list[list[float]]) -> Run:
     """Adds the accuracy with each score divided by its word's length in characters."""
     labels = exam.benchmark.task.type.labels
     divided = [

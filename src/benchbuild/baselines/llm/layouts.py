@@ -12,7 +12,7 @@ LAYOUTS = (PLAIN, ONE_TURN, *IN_TURNS)
 _USE_THIS, _AGREED = "Use this information to answer the task below.", "Ok"
 
 
-class Example(NamedTuple):
+class FewShotExample(NamedTuple):
     wording: Wording
     label: int
 
@@ -41,7 +41,7 @@ class Alignment(NamedTuple):
 class Prompt:
     id: str
     wording: Wording
-    examples: tuple[Example, ...]
+    examples: tuple[FewShotExample, ...]
     alignment: Alignment = Alignment()  # noqa: RUF009 (a tuple)
     layout: str = ""  # by default, one turn wherever there is a chat template
     instruction_last: bool = False  # after the examples

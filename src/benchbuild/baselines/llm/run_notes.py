@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from time import perf_counter
 
-from benchbuild.baselines.llm.decoding import Written
+from benchbuild.baselines.llm.decoding import Completion
 from benchbuild.project.runs import Run
 
 NOT_GREEDY = "The model refuses temperature 0, so its answers vary from run to run."
@@ -35,7 +35,7 @@ def timed(run: Run | None) -> Iterator[None]:
         run.seconds += perf_counter() - started
 
 
-def note_written(run: Run, texts: Sequence[Written], noun: str) -> None:
+def note_written(run: Run, texts: Sequence[Completion], noun: str) -> None:
     """Count the tokens, and the texts that are not whole."""
     read, written = map(sum, zip(*(each.tokens for each in texts), strict=True))
     counts = {

@@ -3,11 +3,11 @@
 from benchbuild.cli.output import say, say_json, say_next, say_notes, text
 from benchbuild.cli.render.tables import say_report_table
 from benchbuild.project.runs import Run, Scores
-from benchbuild.reports.tables import Cell, Table
+from benchbuild.reports.tables import ReportCell, ReportTable
 from benchbuild.scoring.classification_metrics import METRICS
-from benchbuild.scoring.corpus_metrics import SUMMED
+from benchbuild.scoring.corpus_metrics import CORPUS_METRICS
 
-TITLES = METRICS | {name: metric.title for name, metric in SUMMED.items()}
+TITLES = METRICS | {name: metric.title for name, metric in CORPUS_METRICS.items()}
 MOST_VALUES_SHOWN = 8  # of one tag; the record has them all
 
 
@@ -31,27 +31,31 @@ def say_run(run: Run, as_json: bool) -> None:
     )
 
 
-def _table(run: Run, metrics: list[str]) -> Table:
+def _table(run: Run, metrics: list[str]) -> ReportTable:
     """A tag's name has a line of its own, which leaves the figures their room."""
 
-    def row(name: str, scores: Scores) -> list[Cell]:
-        return [Cell(name), Cell(f"{scores.items:,}"), *(_cell(scores, each) for each in metrics)]
+    def row(name: str, scores: Scores) -> list[ReportCell]:
+        return [
+            ReportCell(name),
+            ReportCell(f"{scores.items:,}"),
+            *(_cell(scores, each) for each in metrics),
+        ]
 
     rows = [row(run.split, Scores(run.items, run.metrics, run.intervals))]
     if run.out_of_domain:
         rows.append(row("out of domain", run.out_of_domain))
     for tag, parts in run.by_tag.items():
         if 1 < len(parts) <= MOST_VALUES_SHOWN:
-            rows.append([Cell(f"by {tag}"), *[Cell("")] * (len(metrics) + 1)])
+            rows.append([ReportCell(f"by {tag}"), *[ReportCell("")] * (len(metrics) + 1)])
             rows += [row(f" {value}", scores) for value, scores in parts.items()]
-    return Table(run.task, ["", "Items", *(TITLES[name] for name in metrics)], rows)
+    return ReportTable(run.task, ["", "Items", *(TITLES[name] for name in metrics)], rows)
 
 
-def _cell(scores: Scores, metric: str) -> Cell:
+def _cell(scores: Scores, metric: str) -> ReportCell:
     value, ends = scores.metrics[metric], scores.intervals[metric]
-    if summed := SUMMED.get(metric):
-        return Cell(summed.text(value), f"[{','.join(map(summed.text, ends))}]")
-    return Cell(f"{value:.3f}", "[{:.2f},{:.2f}]".format(*ends).replace("0.", "."))
+    if summed := CORPUS_METRICS.get(metric):
+        return ReportCell(summed.text(value), f"[{','.join(map(summed.text, ends))}]")
+    return ReportCell(f"{value:.3f}", "[{:.2f},{:.2f}]".format(*ends).replace("0.", "."))
 
 
 def score_text(scores: Scores, metric: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec.structs import replace
 
 from benchbuild.cli.output import say, say_next, say_notes, say_table, text
-from benchbuild.core.plurals import counted, so_many
+from benchbuild.core.plurals import count_phrase, counted
 from benchbuild.curate.privacy.redaction import ERASER
 from benchbuild.workflows.rating_progress import RatingProgress
 from benchbuild.workflows.status import RunSummary, Status
@@ -47,7 +47,7 @@ def _steps(status: Status) -> dict[str, tuple[bool, list[str]]]:
     status = replace(status, people=people, judgements=sum(w.judgements for w in people.values()))
     sizes = {str(split): sum(part.values()) for split, part in status.splits.items()}
     judged = [
-        f"{so_many(status.waiting, 'items wait')} for people; "
+        f"{count_phrase(status.waiting, 'items wait')} for people; "
         f"{counted(status.judgements, 'judgement')} so far"
     ]
     if spare := status.spare:

@@ -6,12 +6,12 @@ from rich.table import Table as Grid
 from rich.text import Text
 
 from benchbuild.cli.output import say, text
-from benchbuild.reports.tables import Cell, Table
+from benchbuild.reports.tables import ReportCell, ReportTable
 
 GAP = 3  # between two columns
 
 
-def say_report_table(table: Table) -> None:
+def say_report_table(table: ReportTable) -> None:
     """If it is too wide, the intervals go under their scores; then it is cut into pieces."""
     console = Console()
     stacked = len(_pieces(table, console.width, stacked=False)) > 1
@@ -29,12 +29,12 @@ def say_report_table(table: Table) -> None:
     console.print(text(f"{table.note}\n" if table.note else "", "dim"))
 
 
-def _shown(cell: Cell, stacked: bool) -> Text:
+def _shown(cell: ReportCell, stacked: bool) -> Text:
     aside = ("\n" if stacked else " ") + cell.aside if cell.aside else ""
     return Text.assemble(text(cell.text, "bold green" if cell.best else ""), text(aside, "dim"))
 
 
-def _pieces(table: Table, width: int, stacked: bool) -> list[list[int]]:
+def _pieces(table: ReportTable, width: int, stacked: bool) -> list[list[int]]:
     """The columns of each piece. Those with words, which can wrap, are in every one."""
     widths = []
     for place, title in enumerate(table.header):

@@ -19,7 +19,7 @@ def assign(record: Record, people: Iterable[str], purpose: Purpose) -> Assign:
 def people_needed(record: Record, rules: GoldRules) -> int:
     """How many people must judge an item in all, beside its builder."""
     from_source = any(judgement.role == "builder" for judgement in record.judgements)
-    return max(1, rules.judges[record.aim or "train"] - from_source)
+    return max(1, rules.judges[record.target_split or "train"] - from_source)
 
 
 def owed(record: Record) -> frozenset[str]:

@@ -17,7 +17,7 @@ EXAMPLES, PRACTICE = 3, 5  # of each label; in all
 Thing = TypeVar("Thing")
 
 
-def deal_trial(benchmark: Benchmark, people: Sequence[str], size: int) -> Iterator[Assign]:
+def deal_items(benchmark: Benchmark, people: Sequence[str], size: int) -> Iterator[Assign]:
     """Draw test items, and deal each to one person who has never seen it."""
     ledger, kind = benchmark.ledger, benchmark.task.type
     able = {r.id: set(people) - _have_seen(ledger, r) for r in benchmark.require("test")}

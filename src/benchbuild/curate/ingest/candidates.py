@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from benchbuild.core.events import ERASED, Add, AnyEvent, Judgement, Role, Written
 from benchbuild.core.items import Candidate, Fields, Item, digest
 from benchbuild.core.plurals import counted
-from benchbuild.core.progress import Funnel
+from benchbuild.core.progress import FilterCounts
 from benchbuild.curate.annotation.editing import keep_version
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.privacy.people import person_named
@@ -18,7 +18,7 @@ Labels = dict[tuple[Role, str], list[str]]  # what a source says of one item, by
 class Intake:
     """Takes one command's candidates, and counts those that are not new."""
 
-    def __init__(self, ledger: Ledger, funnel: Funnel) -> None:
+    def __init__(self, ledger: Ledger, funnel: FilterCounts) -> None:
         self._ledger, self._funnel = ledger, funnel
         self._offered: dict[str, Item] = {}
 
@@ -82,7 +82,9 @@ def judgement_events(item: str, shown: str, labels: Labels) -> Iterator[Judgemen
             )
 
 
-def built_events(ledger: Ledger, candidates: Iterable[Candidate], funnel: Funnel) -> list[AnyEvent]:
+def built_events(
+    ledger: Ledger, candidates: Iterable[Candidate], funnel: FilterCounts
+) -> list[AnyEvent]:
     """The events that the ledger lacks for a builder's candidates."""
     intake, by_item = Intake(ledger, funnel), defaultdict[str, list[Candidate]](list)
     for candidate in candidates:

@@ -27,7 +27,7 @@ class ImportedFile:
 
 
 @dataclass(frozen=True)
-class Part:
+class FileImport:
     """What one file gave in one step."""
 
     step: str
@@ -42,7 +42,7 @@ class Part:
 
 @dataclass(frozen=True)
 class EarlierImports:
-    parts: Sequence[Part]  # oldest first
+    parts: Sequence[FileImport]  # oldest first
     is_confirmed: bool = False  # whether the user has said that the file replaces them
 
     @cached_property
@@ -69,10 +69,10 @@ class EarlierImports:
                 yield Revert(part.step, part.file, ids)
 
 
-def imported_parts(ledger: Ledger) -> list[Part]:
+def imported_parts(ledger: Ledger) -> list[FileImport]:
     journal = ledger.journal
     return [
-        Part(step.id, file, events, journal.live_events(step, file))
+        FileImport(step.id, file, events, journal.live_events(step, file))
         for step in journal.steps
         for file, events in step.parts.items()
         if file
@@ -80,7 +80,7 @@ def imported_parts(ledger: Ledger) -> list[Part]:
 
 
 def find_earlier(
-    ledger: Ledger, file: ImportedFile, parts: Sequence[Part], same_file: bool | None
+    ledger: Ledger, file: ImportedFile, parts: Sequence[FileImport], same_file: bool | None
 ) -> EarlierImports:
     """Stops where the file could be a correction, or someone else's opinion."""
     own = [part for part in parts if part.file == file.id]
@@ -166,11 +166,11 @@ def _check_renamed_columns(file: ImportedFile, earlier: EarlierImports) -> None:
                 )
 
 
-def _is_named(part: Part, name: str) -> bool:
+def _is_named(part: FileImport, name: str) -> bool:
     return any(type(event) is Add and event.content.source.file == name for event in part.live)
 
 
-def _format1_parts(ledger: Ledger, name: str) -> Iterator[Part]:
+def _format1_parts(ledger: Ledger, name: str) -> Iterator[FileImport]:
     """What is known to have come from a file of this name. Another file's label is left alone."""
     items = set[str]()
     for step in (step for step in ledger.journal.steps if step.header.format == 1):
@@ -189,4 +189,4 @@ def _format1_parts(ledger: Ledger, name: str) -> Iterator[Part]:
             if each.item in added or each.replaces  # only the same file could replace a label
         )
         if own:
-            yield Part(step.id, "", own, own)
+            yield FileImport(step.id, "", own, own)

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from benchbuild.core.events import ERASED, Add, AnyEvent, Judgement, Role
 from benchbuild.core.items import Candidate, digest
 from benchbuild.core.plurals import counted
-from benchbuild.core.progress import Funnel
+from benchbuild.core.progress import FilterCounts
 from benchbuild.curate.ingest.candidates import Intake, add_event, judgement_events, labels_of
 from benchbuild.curate.ingest.earlier_imports import (
     EarlierImports,
@@ -32,7 +32,11 @@ MOST_SHOWN = 3  # deleted rows
 
 class Import:
     def __init__(
-        self, ledger: Ledger, files: Sequence[ImportedFile], funnel: Funnel, same_file: bool | None
+        self,
+        ledger: Ledger,
+        files: Sequence[ImportedFile],
+        funnel: FilterCounts,
+        same_file: bool | None,
     ) -> None:
         """`same_file` says whether a file corrects one of the same name from another folder."""
         self.ledger, self.files, self.funnel = ledger, files, funnel

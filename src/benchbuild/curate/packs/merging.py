@@ -11,7 +11,7 @@ from benchbuild.core.events import AnyEvent, Comment, Edit, Judgement, Part, Ret
 from benchbuild.core.items import Fields, digest
 from benchbuild.curate.annotation import drafts, editing, judging
 from benchbuild.curate.annotation.shared_texts import known_fields
-from benchbuild.curate.packs.responses import Answer
+from benchbuild.curate.packs.responses import ReturnedAnswer
 from benchbuild.curate.packs.sent import Sent
 from benchbuild.curate.rating.cases import Case
 from benchbuild.curate.rating.ratings import own_ratings
@@ -30,7 +30,7 @@ class Merge:
     """
 
     sent: Sent
-    answer: Answer
+    answer: ReturnedAnswer
     events: list[AnyEvent] = field(default_factory=list)
     _outcome: str = "added"
     _seed: str = ""

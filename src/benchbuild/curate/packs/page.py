@@ -18,7 +18,7 @@ from benchbuild.curate.annotation.shared_texts import grouped_key, known_fields
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.packs.contents import Pack, Section, prefilled
 from benchbuild.curate.packs.ui_strings import Words
-from benchbuild.curate.rating.cases import Question
+from benchbuild.curate.rating.cases import RatingQuestion
 from benchbuild.curate.records import Record
 
 SCRIPTS = ("store.js", "show.js", "form.js", "rating.js", "pages.js", "main.js")
@@ -84,7 +84,7 @@ def _section(pack: Pack, section: Section, words: Words) -> dict[str, Any]:
     }
 
 
-def _question(question: Question, words: Words) -> dict[str, Any]:
+def _question(question: RatingQuestion, words: Words) -> dict[str, Any]:
     choices = list(map(words.of, question.choices))
     return {"aspect": question.aspect, "text": words.of(question.text), "choices": choices}
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from benchbuild.core.errors import UserError
 from benchbuild.curate.packs.ui_strings import Words
-from benchbuild.curate.rating.cases import CANNOT_JUDGE, FLAG, SCALES, Case, Question
+from benchbuild.curate.rating.cases import CANNOT_JUDGE, FLAG, SCALES, Case, RatingQuestion
 from benchbuild.sources.tables.reading import Row, column_key
 from benchbuild.text.normalise import fold, skeleton, squeeze, visible
 
@@ -30,7 +30,7 @@ def texts_in(row: Row) -> str:
     return squeeze(" ".join(text for key, text in row.cells.items() if _TEXT_COLUMN.fullmatch(key)))
 
 
-def choices_of(question: Question, words: Words) -> list[str]:
+def choices_of(question: RatingQuestion, words: Words) -> list[str]:
     """The last one stands for the choice 0."""
     last = words.interface["no" if question.aspect == FLAG else "cannot_judge"]
     own = {"Yes": words.interface["yes"]}
@@ -52,7 +52,7 @@ def ratings_in(row: Row, case: Case, words: Words) -> dict[str, int]:
     return {question.aspect: _choice(cell, question, words) for question, cell in cells if cell}
 
 
-def _choice(cell: str, question: Question, words: Words) -> int:
+def _choice(cell: str, question: RatingQuestion, words: Words) -> int:
     """Not 0, which on a scale from 1 to 5 might mean "the worst"."""
     *own, cannot = choices_of(question, words)
     meanings = {_key("no" if question.aspect == FLAG else CANNOT_JUDGE): 0, _key(cannot): 0}

@@ -23,7 +23,7 @@ _FILE = re.compile(r"\s*+(?:```\w*+\s*+)?(?=\{)")  # with the fence of a chat th
 _BLOCK = re.compile(r"BENCHBUILD\s*\[([^\[\]]*)(\]?)")
 
 
-class Answer(msgspec.Struct, frozen=True, omit_defaults=True):
+class ReturnedAnswer(msgspec.Struct, frozen=True, omit_defaults=True):
     """All that a person has done with one item."""
 
     number: int
@@ -39,7 +39,7 @@ class Answer(msgspec.Struct, frozen=True, omit_defaults=True):
     seconds: Annotated[float, Meta(ge=0)] | None = None
 
 
-class About(msgspec.Struct, frozen=True):
+class PersonDetails(msgspec.Struct, frozen=True):
     revision: Revision = 0
     variety: Short = ""
     consent: bool | None = None
@@ -49,8 +49,8 @@ class About(msgspec.Struct, frozen=True):
 class Return(msgspec.Struct):
     pack: str
     format: int = 1
-    answers: list[Answer] = []
-    about: About | None = None
+    answers: list[ReturnedAnswer] = []
+    about: PersonDetails | None = None
 
 
 def looks_like_a_return(text: str) -> bool:

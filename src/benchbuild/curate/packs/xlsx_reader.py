@@ -16,7 +16,12 @@ from benchbuild.curate.annotation.drafts import form_of
 from benchbuild.curate.packs.brackets import from_brackets, with_brackets
 from benchbuild.curate.packs.contents import prefilled
 from benchbuild.curate.packs.rating_rows import as_read, ratings_in, texts_in
-from benchbuild.curate.packs.responses import LARGEST_UNPACKED, About, Answer, Return
+from benchbuild.curate.packs.responses import (
+    LARGEST_UNPACKED,
+    PersonDetails,
+    Return,
+    ReturnedAnswer,
+)
 from benchbuild.curate.packs.sent import Sent
 from benchbuild.curate.packs.ui_strings import Words, read_words
 from benchbuild.curate.packs.xlsx_writer import ABOUT, ANSWER, CODE, COMMENT, header_of
@@ -54,7 +59,7 @@ def read_workbook(
     returns = []
     for pack, own in rows.items():
         returns.append(returned := Return(pack))
-        reader = _Reader(packs.get(pack, {}), saved, int(path.stat().st_mtime))
+        reader = _RowReader(packs.get(pack, {}), saved, int(path.stat().st_mtime))
         for place, number, row in own if pack in packs else ():
             try:
                 if number == 0:
@@ -127,7 +132,7 @@ def _saved_at(path: Path) -> int | None:
     return None
 
 
-class _Reader:
+class _RowReader:
     def __init__(self, sent: Mapping[int, Sent], saved: int | None, modified: int) -> None:
         self._sent, self._saved = sent, saved
         self._revision = modified if saved is None else saved
@@ -157,7 +162,7 @@ class _Reader:
         """An interface word in English, and as the team has translated it."""
         return word, fold(self._words.interface[word])
 
-    def about(self, row: Row) -> About | None:
+    def about(self, row: Row) -> PersonDetails | None:
         variety, consent, credit = (_about(row, name) or "" for name in ABOUT)
         say = self._words.interface
         meanings = {"": None} | self._words.yes_and_no
@@ -166,12 +171,12 @@ class _Reader:
         agrees = meanings[fold(consent)]
         # A file's time changes when it is copied, so that cannot show that a yes came after a no.
         revision = self._revision if agrees is False else self._saved or 0
-        about = About(revision, variety, agrees, credit)
+        about = PersonDetails(revision, variety, agrees, credit)
         return about if variety or consent or credit else None
 
-    def answer(self, number: int, row: Row) -> Answer | None:
+    def answer(self, number: int, row: Row) -> ReturnedAnswer | None:
         if not (sent := self._sent.get(number)):
-            return Answer(number)
+            return ReturnedAnswer(number)
         if sent.packed.replies:
             return self._rating(sent, row)
         kind, draft = sent.ledger.task.type, sent.record.item.draft
@@ -193,7 +198,7 @@ class _Reader:
             fields = self._shown(sent)[1]
         if draft and not fields and not kind.per_label:
             given = ""  # the label that a draft came with is no answer by itself
-        answer = Answer(
+        answer = ReturnedAnswer(
             number,
             self._revision,
             label=meanings.get(given),
@@ -204,13 +209,15 @@ class _Reader:
         )
         return answer if answer.label or rejects or comment or fields else None
 
-    def _rating(self, sent: Sent, row: Row) -> Answer | None:
+    def _rating(self, sent: Sent, row: Row) -> ReturnedAnswer | None:
         if not (case := sent.case):
-            return Answer(sent.packed.number)
+            return ReturnedAnswer(sent.packed.number)
         if (seen := texts_in(row)) != as_read(case) and seen in self._cases_sent:
             raise UserError(MISSORTED)
         ratings, comment = ratings_in(row, case, self._words), _cell(row, COMMENT)
-        answer = Answer(sent.packed.number, self._revision, comment=comment, ratings=ratings)
+        answer = ReturnedAnswer(
+            sent.packed.number, self._revision, comment=comment, ratings=ratings
+        )
         return answer if ratings or comment else None
 
     @cached_property

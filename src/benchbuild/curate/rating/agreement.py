@@ -8,22 +8,22 @@ import msgspec
 from benchbuild.core.events import Judgement
 from benchbuild.curate.agreement import alpha, alpha_interval
 from benchbuild.curate.rating.cases import PREFERENCE, TIE
-from benchbuild.project.verdicts import Verdict
+from benchbuild.project.verdicts import JudgeVerdict
 
-Opinion = Judgement | Verdict
+Opinion = Judgement | JudgeVerdict
 
 
-class Concord(msgspec.Struct):
+class RaterAgreement(msgspec.Struct):
     alpha: float | None  # Krippendorff's: ordinal for marks, nominal for pairs
     interval: tuple[float, float] | None
     cases: int  # that have two or more answers
 
 
-def among(opinions: Iterable[Opinion], aspect: str) -> Concord:
+def among(opinions: Iterable[Opinion], aspect: str) -> RaterAgreement:
     return _concord(list(_by_case(opinions, aspect).values()), aspect)
 
 
-def between(judge: Iterable[Opinion], people: Iterable[Opinion], aspect: str) -> Concord:
+def between(judge: Iterable[Opinion], people: Iterable[Opinion], aspect: str) -> RaterAgreement:
     """The judge's answer beside one person's, for each case: so no case counts twice."""
     theirs = _by_case(people, aspect)
     units = [
@@ -44,6 +44,8 @@ def _by_case(opinions: Iterable[Opinion], aspect: str) -> dict[tuple[str, ...], 
     return dict(units)
 
 
-def _concord(units: Sequence[list[int]], aspect: str) -> Concord:
+def _concord(units: Sequence[list[int]], aspect: str) -> RaterAgreement:
     ordinal, shared = aspect != PREFERENCE.aspect, sum(len(unit) > 1 for unit in units)
-    return Concord(alpha(units, ordinal=ordinal), alpha_interval(units, ordinal=ordinal), shared)
+    return RaterAgreement(
+        alpha(units, ordinal=ordinal), alpha_interval(units, ordinal=ordinal), shared
+    )

@@ -16,7 +16,7 @@ Answer = str | int | None
 
 
 @dataclass(frozen=True)
-class Question:
+class RatingQuestion:
     aspect: str
     text: str
     choices: tuple[str, ...]  # for the keys 1, 2 and so on; 0 is for one who cannot judge
@@ -28,25 +28,27 @@ class Question:
 
 
 SCALES = (
-    Question(
+    RatingQuestion(
         "helpfulness",
         "How helpful are the replies?",
         ("Of no use", "Of little use", "Partly useful", "Useful", "Right and complete"),
     ),
-    Question(
+    RatingQuestion(
         "naturalness",
         "How natural is their language?",
         ("Not the language", "Hard to follow", "Clear but odd", "Nearly natural", "Natural"),
     ),
 )
-PREFERENCE = Question("preference", "Which conversation is better?", ("A", "B", "Tie"))
+PREFERENCE = RatingQuestion("preference", "Which conversation is better?", ("A", "B", "Tie"))
 ASPECTS = tuple(question.aspect for question in (*SCALES, PREFERENCE))
 
 # A rater may say that a reply still names its author. Nobody has to, and 0 takes it back.
 FLAG = "names_author"
 NEITHER, BOTH = "none", "both"
-_FLAG_OF_ONE = Question(FLAG, "Does the reply still name its model or company?", ("Yes",))
-_FLAG_OF_TWO = Question(FLAG, "Which reply still names its model or company?", ("A", "B", "Both"))
+_FLAG_OF_ONE = RatingQuestion(FLAG, "Does the reply still name its model or company?", ("Yes",))
+_FLAG_OF_TWO = RatingQuestion(
+    FLAG, "Which reply still names its model or company?", ("A", "B", "Both")
+)
 
 
 class MaskedReply(NamedTuple):
@@ -90,11 +92,11 @@ class Case:
         return digest(sorted(self.hashes))
 
     @property
-    def questions(self) -> tuple[Question, ...]:
+    def questions(self) -> tuple[RatingQuestion, ...]:
         return SCALES if len(self.replies) == 1 else (PREFERENCE,)
 
     @property
-    def flag(self) -> Question:
+    def flag(self) -> RatingQuestion:
         return _FLAG_OF_ONE if len(self.replies) == 1 else _FLAG_OF_TWO
 
     @property

@@ -12,7 +12,7 @@ from benchbuild.core.memory import no_collection
 from benchbuild.curate.gold import decide
 from benchbuild.curate.groups import groups_of, values_of
 from benchbuild.curate.records import Record
-from benchbuild.curate.splits.stratified_split import Board, Card, deal
+from benchbuild.curate.splits.stratified_split import Allocation, SplitItem, allocate
 from benchbuild.project.task import Task
 
 Stage = Literal["final", "earmark", "spare"]
@@ -76,7 +76,7 @@ class _Part:
         seen = {self.cards[record.id].label for record in self.live}
         labels = [label for label in task.type.labels if label in seen]
         # With one label so far, nothing can be balanced yet.
-        self.board = Board(labels if len(labels) != 1 else task.type.labels, homes=homes)
+        self.board = Allocation(labels if len(labels) != 1 else task.type.labels, homes=homes)
         for record in records:
             if record.split and record.state in ("gold", "pending", "draft"):
                 self.board.put(self.cards[record.id], record.split)
@@ -104,12 +104,12 @@ class _Part:
             self._explain(sizes, placed)
         self._make_events()
 
-    def _card(self, record: Record) -> Card:
+    def _card(self, record: Record) -> SplitItem:
         rules, task_type = self.rules, self.task.type
         groups = groups_of(record, task_type)
         balanced = "label" in rules.balance and not (record.item.draft and task_type.per_label)
         missed = [record.tags.get(tag, value) != value for tag, value in rules.prefer.items()]
-        return Card(
+        return SplitItem(
             id=record.id,
             label=record.verdict.label if balanced else None,
             stratum=tuple(record.tags.get(tag, "") for tag in rules.balance if tag != "label"),
@@ -125,7 +125,7 @@ class _Part:
         )
 
     def _is_gold(self, record: Record, split: Split) -> bool:
-        if (record.aim or "train") == split or record.item.draft or record.held_for:
+        if (record.target_split or "train") == split or record.item.draft or record.held_for:
             return record.state == "gold"
         return decide(record.judgements, self.task.settings.gold, split).state == "gold"
 
@@ -172,7 +172,7 @@ class _Part:
                 for split in HELD_OUT
                 if self.board.sizes[split] < sizes[split]
             }
-            deal(self.board, offered, sizes)
+            allocate(self.board, offered, sizes)
         self.stages |= {
             r.id: stage for r in free if r.id in self.board.dealt and r.id not in self.stages
         }
@@ -181,7 +181,9 @@ class _Part:
         free = [r for r in self.live if r.id not in self.board.dealt and self._is_gold(r, "train")]
         cards = [self.cards[record.id] for record in free]
         if self.rules.balance_train:
-            deal(self.board, {"train": cards}, {"train": self.board.sizes["train"] + len(cards)})
+            allocate(
+                self.board, {"train": cards}, {"train": self.board.sizes["train"] + len(cards)}
+            )
         else:
             for card in cards:
                 if self.board.fits(card, "train"):
@@ -243,16 +245,16 @@ class _Part:
         )
 
 
-def _supply(cards: Sequence[Card], labels: Sequence[str]) -> int:
+def _supply(cards: Sequence[SplitItem], labels: Sequence[str]) -> int:
     """How many items could be dealt, by the scarcest label and by the capped groups."""
-    by_label: defaultdict[str | None, list[Card]] = defaultdict(list)
+    by_label: defaultdict[str | None, list[SplitItem]] = defaultdict(list)
     for card in cards:
         by_label[card.label].append(card)
     scarcest = min((_within_caps(by_label[label]) for label in labels), default=0)
     return min(_within_caps(by_label[None]) + len(labels) * scarcest, _within_caps(cards))
 
 
-def _within_caps(cards: Sequence[Card]) -> int:
+def _within_caps(cards: Sequence[SplitItem]) -> int:
     supply = sum(card.weight for card in cards)
     capped = [(key, cap) for card in cards for key, cap in card.caps.items() if key in card.groups]
     if capped:

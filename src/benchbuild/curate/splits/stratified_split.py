@@ -15,7 +15,7 @@ Rank = tuple[bool, ...]  # for each preferred tag, whether it is missed
 
 
 @dataclass(slots=True, eq=False)
-class Card:
+class SplitItem:
     """What the dealer knows of an item."""
 
     id: str
@@ -28,11 +28,11 @@ class Card:
     weight: int = 1  # how many items it stands for: a draft can give several
 
 
-Pool = dict[str | None, deque[Card]]
+Pool = dict[str | None, deque[SplitItem]]
 
 
 @dataclass
-class Board:
+class Allocation:
     """The cards dealt so far."""
 
     labels: Sequence[str]  # those that a balanced split holds equally
@@ -48,7 +48,7 @@ class Board:
         for group in groups:
             self.homes.setdefault(group, set()).add(split)
 
-    def put(self, card: Card, split: Split) -> None:
+    def put(self, card: SplitItem, split: Split) -> None:
         self.dealt[card.id] = split
         self.claim(card.groups, split)
         for key in card.caps:
@@ -58,16 +58,16 @@ class Board:
         self.by_label[split, card.label] += 1
         self.by_stratum[split, card.stratum] += card.weight
 
-    def straddles(self, card: Card, split: Split) -> bool:
+    def straddles(self, card: SplitItem, split: Split) -> bool:
         return any(home != split for group in card.groups for home in self.homes.get(group, ()))
 
-    def fits(self, card: Card, split: Split) -> bool:
+    def fits(self, card: SplitItem, split: Split) -> bool:
         """Once false, this stays false, so a card that does not fit can be thrown away."""
         if card.id in self.dealt or self.straddles(card, split):
             return False
         return split == "train" or all(self.uses[split, k] < cap for k, cap in card.caps.items())
 
-    def fit_together(self, hand: Sequence[Card], split: Split) -> bool:
+    def fit_together(self, hand: Sequence[SplitItem], split: Split) -> bool:
         shared = {key for a, b in combinations(hand, 2) for key in a.caps.keys() & b.caps.keys()}
         return split == "train" or all(
             self.uses[split, key] + sum(key in each.caps for each in hand) <= card.caps[key]
@@ -81,14 +81,16 @@ class Board:
         return [label for label in self.labels if self.by_label[split, label] == least]
 
 
-def deal(board: Board, offered: Mapping[Split, Sequence[Card]], sizes: Mapping[Split, int]) -> None:
+def allocate(
+    board: Allocation, offered: Mapping[Split, Sequence[SplitItem]], sizes: Mapping[Split, int]
+) -> None:
     """Fill the splits as far as `sizes`, in hands of one card a label, in the order offered.
 
     The best hands go first: those from one match value, with all preferred tags. Then the lesser
     preferences give way, then the match, then the first preference, and last the strata.
     """
     ranks = sorted({card.rank for cards in offered.values() for card in cards}) or [(False,)]
-    rounds: list[tuple[Rank, Callable[[Card], tuple[Hashable, Hashable]]]] = [
+    rounds: list[tuple[Rank, Callable[[SplitItem], tuple[Hashable, Hashable]]]] = [
         (rank, pool_key)
         for _, tier in groupby(ranks, key=lambda rank: rank[:1])
         for pool_key, rank in product((_by_match, _by_stratum), list(tier))
@@ -105,26 +107,26 @@ def deal(board: Board, offered: Mapping[Split, Sequence[Card]], sizes: Mapping[S
                 del dealers[split]
 
 
-def _by_match(card: Card) -> tuple[Hashable, Hashable]:
+def _by_match(card: SplitItem) -> tuple[Hashable, Hashable]:
     return card.stratum, card.match
 
 
-def _by_stratum(card: Card) -> tuple[Hashable, Hashable]:
+def _by_stratum(card: SplitItem) -> tuple[Hashable, Hashable]:
     return card.stratum, None
 
 
 def _hands(
-    board: Board,
+    board: Allocation,
     split: Split,
-    cards: Sequence[Card],
-    pool_key: Callable[[Card], tuple[Hashable, Hashable]],
+    cards: Sequence[SplitItem],
+    pool_key: Callable[[SplitItem], tuple[Hashable, Hashable]],
     size: int,
-) -> Iterator[Sequence[Card]]:
+) -> Iterator[Sequence[SplitItem]]:
     cards = [card for card in cards if board.fits(card, split)]
     # Where hands cannot match, values that the split already has at least tell nothing new.
     cards.sort(key=lambda card: (split, card.match) not in board.matches)
-    members: defaultdict[str, list[Card]] = defaultdict(list)
-    sorted_out: defaultdict[Hashable, defaultdict[Hashable, list[Card]]]
+    members: defaultdict[str, list[SplitItem]] = defaultdict(list)
+    sorted_out: defaultdict[Hashable, defaultdict[Hashable, list[SplitItem]]]
     sorted_out = defaultdict(lambda: defaultdict(list))
     for card in cards:
         stratum, match = pool_key(card)
@@ -149,14 +151,14 @@ def _hands(
             del strata[name]
 
 
-def _pool(cards: Iterable[Card]) -> Pool:
+def _pool(cards: Iterable[SplitItem]) -> Pool:
     pool: Pool = defaultdict(deque)
     for card in cards:
         pool[card.label].append(card)
     return pool
 
 
-def _draw(board: Board, split: Split, pool: Pool, room: int) -> Sequence[Card]:
+def _draw(board: Allocation, split: Split, pool: Pool, room: int) -> Sequence[SplitItem]:
     wanted = board.wanted(split)
     if 0 < len(wanted) <= room:
         choices = [_fitting(board, split, pool[label], CARDS_TRIED) for label in wanted]
@@ -166,9 +168,11 @@ def _draw(board: Board, split: Split, pool: Pool, room: int) -> Sequence[Card]:
     return _fitting(board, split, pool[None], 1)
 
 
-def _fitting(board: Board, split: Split, cards: deque[Card], most: int) -> list[Card]:
+def _fitting(
+    board: Allocation, split: Split, cards: deque[SplitItem], most: int
+) -> list[SplitItem]:
     """The first cards that fit. Those before them that do not are thrown away."""
-    found: list[Card] = []
+    found: list[SplitItem] = []
     while cards and len(found) < most:
         if board.fits(card := cards.popleft(), split):
             found.append(card)

@@ -16,7 +16,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from benchbuild.models.fast.recompute import with_remade
+from benchbuild.models.fast.recompute import recompute_in_backward
 
 WINDOWS = 262_139  # a prime, so that no stride comes back to a window early
 
@@ -29,7 +29,7 @@ def _long_mask(share: float, device: torch.device) -> Tensor:
 
 def dropped(rows: Tensor, places: Tensor, share: float) -> Tensor:
     """`places` has one number for each row."""
-    return with_remade(partial(_masks, places, rows.shape[-1], share), rows.mul)
+    return recompute_in_backward(partial(_masks, places, rows.shape[-1], share), rows.mul)
 
 
 def _masks(places: Tensor, width: int, share: float) -> Tensor:

@@ -16,7 +16,7 @@ from benchbuild.models.encoder_tokens import Tokens
 from benchbuild.models.fast.encoder_forward import Model
 
 
-class UsedRows:
+class PrunedEmbeddings:
     def __init__(self, sequences: Sequence[Tokens]) -> None:
         self._ids = np.unique(np.concatenate([each.ids for each in sequences]))
         # The same sequences, numbered for the small table.

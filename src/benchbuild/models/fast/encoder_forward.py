@@ -10,17 +10,17 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from benchbuild.models.fast.recompute import with_remade
-from benchbuild.models.fast.sequence_packing import Bias, Pack
+from benchbuild.models.fast.recompute import recompute_in_backward
+from benchbuild.models.fast.sequence_packing import Bias, PackedBatch
 
 Model = Any  # one of transformers' sequence classifiers, or a part of it
 
 
 @dataclass(frozen=True)
 class Architecture:
-    embed: Callable[[Model, Tensor, Tensor, Pack], Tensor]  # takes token ids and token types
-    layer: Callable[[Model, int, Tensor, Pack], Tensor]  # gives the tokens that `pack` wants
-    head: Callable[[Model, Tensor, Pack], Tensor]
+    embed: Callable[[Model, Tensor, Tensor, PackedBatch], Tensor]  # takes token ids and token types
+    layer: Callable[[Model, int, Tensor, PackedBatch], Tensor]  # gives the tokens that `pack` wants
+    head: Callable[[Model, Tensor, PackedBatch], Tensor]
     reads_first_token: bool = True  # the head reads no other
 
 
@@ -43,7 +43,9 @@ def find_architecture(model: Model) -> Architecture | None:
     return None
 
 
-def _bert_embed(model: Model, ids: Tensor, types: Tensor, pack: Pack, first: int = 0) -> Tensor:
+def _bert_embed(
+    model: Model, ids: Tensor, types: Tensor, pack: PackedBatch, first: int = 0
+) -> Tensor:
     embeddings = model.base_model.embeddings
     positions = pack.positions + first
     states = embeddings(
@@ -52,11 +54,11 @@ def _bert_embed(model: Model, ids: Tensor, types: Tensor, pack: Pack, first: int
     return pack.drop(states[0], embeddings.dropout)
 
 
-def _roberta_embed(model: Model, ids: Tensor, types: Tensor, pack: Pack) -> Tensor:
+def _roberta_embed(model: Model, ids: Tensor, types: Tensor, pack: PackedBatch) -> Tensor:
     return _bert_embed(model, ids, types, pack, first=model.config.pad_token_id + 1)
 
 
-def _bert_layer(model: Model, number: int, states: Tensor, pack: Pack) -> Tensor:
+def _bert_layer(model: Model, number: int, states: Tensor, pack: PackedBatch) -> Tensor:
     layer = model.base_model.encoder.layer[number]
     own, wanted = layer.attention.self, pack.wanted(states)
     projections = own.query(wanted), own.key(states), own.value(states)
@@ -65,22 +67,24 @@ def _bert_layer(model: Model, number: int, states: Tensor, pack: Pack) -> Tensor
     return _after_attention(layer, mixed, wanted, pack)
 
 
-def _after_attention(layer: Model, mixed: Tensor, states: Tensor, pack: Pack) -> Tensor:
+def _after_attention(layer: Model, mixed: Tensor, states: Tensor, pack: PackedBatch) -> Tensor:
     first, second = layer.attention.output, layer.output
     states = first.LayerNorm(states + pack.drop(first.dense(mixed), first.dropout))
     wide = layer.intermediate.dense(states)
-    change = with_remade(lambda: layer.intermediate.intermediate_act_fn(wide), second.dense)
+    change = recompute_in_backward(
+        lambda: layer.intermediate.intermediate_act_fn(wide), second.dense
+    )
     output: Tensor = second.LayerNorm(states + pack.drop(change, second.dropout))
     return output
 
 
-def _bert_head(model: Model, states: Tensor, pack: Pack) -> Tensor:
+def _bert_head(model: Model, states: Tensor, pack: PackedBatch) -> Tensor:
     pooled = model.base_model.pooler(states[:, None])
     logits: Tensor = model.classifier(pack.drop(pooled, model.dropout))
     return logits
 
 
-def _roberta_head(model: Model, states: Tensor, pack: Pack) -> Tensor:
+def _roberta_head(model: Model, states: Tensor, pack: PackedBatch) -> Tensor:
     head = model.classifier
     pooled = head.dense(pack.drop(states, head.dropout)).tanh()
     logits: Tensor = head.out_proj(pack.drop(pooled, head.dropout))
@@ -96,7 +100,7 @@ def is_like_deberta_v3(config: Any) -> bool:
     )
 
 
-def _deberta_layer(model: Model, number: int, states: Tensor, pack: Pack) -> Tensor:
+def _deberta_layer(model: Model, number: int, states: Tensor, pack: PackedBatch) -> Tensor:
     encoder = model.base_model.encoder
     layer = encoder.layer[number]
     own, wanted = layer.attention.self, pack.wanted(states)
@@ -107,7 +111,7 @@ def _deberta_layer(model: Model, number: int, states: Tensor, pack: Pack) -> Ten
     return _after_attention(layer, mixed, wanted, pack)
 
 
-def _relative_bias(encoder: Model, own: Model, pack: Pack) -> Bias:
+def _relative_bias(encoder: Model, own: Model, pack: PackedBatch) -> Bias:
     """DeBERTa's content-to-position and position-to-content scores.
 
     Only the distances that occur are projected: for short texts, a small part of the table.
@@ -135,18 +139,18 @@ def _relative_bias(encoder: Model, own: Model, pack: Pack) -> Bias:
     return bias
 
 
-def _deberta_head(model: Model, states: Tensor, pack: Pack) -> Tensor:
+def _deberta_head(model: Model, states: Tensor, pack: PackedBatch) -> Tensor:
     pooled = model.pooler(pack.drop(states, model.pooler.dropout)[:, None])
     logits: Tensor = model.classifier(pack.drop(pooled, model.dropout))
     return logits
 
 
-def _modern_embed(model: Model, ids: Tensor, types: Tensor, pack: Pack) -> Tensor:
+def _modern_embed(model: Model, ids: Tensor, types: Tensor, pack: PackedBatch) -> Tensor:
     embeddings = model.base_model.embeddings
     return pack.drop(embeddings(input_ids=ids), embeddings.drop)
 
 
-def _modern_layer(model: Model, number: int, states: Tensor, pack: Pack) -> Tensor:
+def _modern_layer(model: Model, number: int, states: Tensor, pack: PackedBatch) -> Tensor:
     layer, config = model.base_model.layers[number], model.config
     own, mlp, kind = layer.attn, layer.mlp, config.layer_types[number]
     cos, sin = model.base_model.rotary_emb(states, pack.positions[:, None], kind)
@@ -177,7 +181,7 @@ def _window(reach: int) -> Bias:
     return bias
 
 
-def _modern_head(model: Model, states: Tensor, pack: Pack) -> Tensor:
+def _modern_head(model: Model, states: Tensor, pack: PackedBatch) -> Tensor:
     states = model.base_model.final_norm(states)
     if model.config.classifier_pooling == "mean":
         states = pack.means(states)

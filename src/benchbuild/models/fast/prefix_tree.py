@@ -14,13 +14,13 @@ import torch
 from torch import Tensor
 from transformers import Cache, DynamicLayer
 
-from benchbuild.models.batching import Batch, Model, Sums, log_probabilities, with_cache
+from benchbuild.models.batching import Model, Sums, TokenBudget, log_probabilities, with_cache
 from benchbuild.models.fast.attention import Masks, additive, layer_masks, using_attention
 from benchbuild.models.fast.gpu_inference import Blocks, attend_in_blocks, takes_blocks
-from benchbuild.models.requests import Question, Scored, Target, Tree, grow_tree
+from benchbuild.models.requests import LoglikelihoodRequest, PrefixTree, Scored, Target, grow_tree
 
 
-class _Layer(DynamicLayer):
+class _TreeCacheLayer(DynamicLayer):
     """One layer's keys and values, in room taken once, so that a long prefix is never copied."""
 
     def __init__(self, room: int) -> None:
@@ -52,7 +52,7 @@ class _Layer(DynamicLayer):
 class _Walk:
     """Where a model is in a tree."""
 
-    def __init__(self, model: Model, tree: Tree, longest: int) -> None:
+    def __init__(self, model: Model, tree: PrefixTree, longest: int) -> None:
         self.model, self.tree, self.longest = model, tree, longest
         self.tokens, self.positions, self.ends = (
             torch.frombuffer(column, dtype=torch.int32).to(model.device, torch.long)
@@ -69,7 +69,7 @@ class _Walk:
         nodes = torch.cat([self.cached, new])
         every = self.tree.targets
         targets = every[bisect_left(every, (start,)) : bisect_left(every, (stop,))]
-        cache = Cache(layer_class_to_replicate=partial(_Layer, self.longest + size))  # type: ignore[arg-type]
+        cache = Cache(layer_class_to_replicate=partial(_TreeCacheLayer, self.longest + size))  # type: ignore[arg-type]
         cache.layers = list(self.layers)
         inputs: dict[str, object] = with_cache(self.model, cache)
         if in_blocks := takes_blocks(self.model):
@@ -111,7 +111,9 @@ class _Walk:
         return layer_masks(self.model, self.longest, mask)
 
 
-def score_packed(model: Model, questions: Sequence[Question], batch: Batch) -> Scored:
+def score_packed(
+    model: Model, questions: Sequence[LoglikelihoodRequest], batch: TokenBudget
+) -> Scored:
     """The first question is among the first to be scored."""
     walk = _Walk(
         model,

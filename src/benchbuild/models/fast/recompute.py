@@ -7,7 +7,7 @@ import torch
 from torch import Tensor
 
 
-def with_remade(make: Callable[[], Tensor], use: Callable[[Tensor], Tensor]) -> Tensor:
+def recompute_in_backward(make: Callable[[], Tensor], use: Callable[[Tensor], Tensor]) -> Tensor:
     """`use(make())`. torch's checkpointing would repeat `use` too, which here is the dear part."""
     made = make()
     address = made.data_ptr()

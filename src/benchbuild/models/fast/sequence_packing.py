@@ -61,7 +61,7 @@ class Layout:
         return parts[0] if self.slots is None else torch.cat(parts).index_select(0, self.slots)
 
 
-class Pack:
+class PackedBatch:
     """One forward pass: where its sequences lie, and which tokens are still being computed."""
 
     def __init__(self, lengths: Sequence[int], device: torch.device, drop: Dropout) -> None:
@@ -80,7 +80,7 @@ class Pack:
         ]
         self._tables: dict[object, Tensor] = {}
 
-    def with_padding(self, padding: Tensor) -> "Pack":
+    def with_padding(self, padding: Tensor) -> "PackedBatch":
         """A fresh pass over rows of one length, of which these tokens are only padding."""
         padded = copy(self)
         padded._padding = [padding]

@@ -37,7 +37,7 @@ class _Place:
     cleared: int = 0  # columns. The others hold whatever was in memory, which may be NaN.
 
 
-class _Layer(DynamicLayer):
+class _PrefixCacheLayer(DynamicLayer):
     """One layer's keys and values, in room taken once."""
 
     def __init__(self, rows: int, room: int, place: _Place) -> None:
@@ -69,18 +69,25 @@ class _Layer(DynamicLayer):
             used.index_copy_(0, targets.to(used.device), used[sources.to(used.device)])
 
 
-class Branches:
-    """Rows of tokens after a prefix, which is itself a `Branches` of one row."""
+class SharedPrefixCache:
+    """Rows of tokens after a prefix, which is itself a `SharedPrefixCache` of one row."""
 
     def __init__(
-        self, model: Model, prefix: "Branches | None", rows: int, room: int, graphs: bool = False
+        self,
+        model: Model,
+        prefix: "SharedPrefixCache | None",
+        rows: int,
+        room: int,
+        graphs: bool = False,
     ) -> None:
         self.model, self.prefix, self.rows = model, prefix, rows
         self.start = prefix.lengths[0] if prefix else 0
         self.lengths: list[int] = []
         self.room = round_up(room, ALIGNMENT)
         self._place = _Place(slice(0), torch.empty(0), 0)
-        self.cache = Cache(layer_class_to_replicate=partial(_Layer, rows, self.room, self._place))  # type: ignore[arg-type]
+        self.cache = Cache(
+            layer_class_to_replicate=partial(_PrefixCacheLayer, rows, self.room, self._place)
+        )  # type: ignore[arg-type]
         self.layers: list[Any] = self.cache.layers
         self._graphs = CudaGraphs(model.device) if graphs else None
 
@@ -184,7 +191,7 @@ def _grown(size: int, factor: int, needed: int) -> int:
 
 
 def branching(model: Model) -> AbstractContextManager[None]:
-    """`Branches` works only inside this."""
+    """`SharedPrefixCache` works only inside this."""
     return using_attention(model, attend_after_prefix)
 
 
@@ -194,7 +201,7 @@ def attend_after_prefix(
     key: Tensor,
     value: Tensor,
     attention_mask: Tensor,
-    prefix: Branches | None,
+    prefix: SharedPrefixCache | None,
     **options: Any,
 ) -> tuple[Tensor, None]:
     rows, heads, length, width = query.shape

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.progress import Funnel, Progress, no_progress
+from benchbuild.core.progress import FilterCounts, Progress, no_progress
 from benchbuild.sources.io.limits import LONGEST_LINE
 
 PRIVATE = "private messages (--set private=true takes them)"  # why they are dropped
@@ -30,7 +30,7 @@ class Reading:
     lines: Lines = "auto"
     anonymise: bool = True  # for names and numbers that only the file's markup gives away
     private: bool = False
-    funnel: Funnel = field(default_factory=Funnel)
+    funnel: FilterCounts = field(default_factory=FilterCounts)
     progress: Progress = no_progress
 
 

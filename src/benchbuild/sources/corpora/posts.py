@@ -7,7 +7,7 @@ from typing import Any
 from benchbuild.sources.corpora.columns import from_cells, no_column, text_column
 from benchbuild.sources.corpora.html import blocks
 from benchbuild.sources.corpora.passages import PRIVATE, Passage, Reading, WrongKind, post
-from benchbuild.sources.corpora.records import Record, read_records
+from benchbuild.sources.corpora.records import JsonRecord, read_records
 from benchbuild.sources.tables.reading import from_records
 from benchbuild.text.anonymise import EMAIL, LINK, PHONE, USER
 
@@ -54,7 +54,7 @@ def read_json(path: Path, reading: Reading) -> Iterator[Passage]:
         )
 
 
-def _telegram(record: Record, number: int, reading: Reading) -> Passage | None:
+def _telegram(record: JsonRecord, number: int, reading: Reading) -> Passage | None:
     message = record.fields
     if message["type"] == "service":
         reading.funnel.dropped["service messages"] += 1

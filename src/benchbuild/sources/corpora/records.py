@@ -28,13 +28,13 @@ _NAMED_LISTS = {"messages", "orderedItems", "statuses", "data", "rows", "items",
 
 
 @dataclass(frozen=True, slots=True)
-class Record:
+class JsonRecord:
     fields: dict[str, Any]
     keys: tuple[str, ...]  # that lead to its list
     owner: dict[str, Any]  # the object that holds its list, as far as it has been read
 
 
-def read_records(path: Path, progress: Progress) -> Iterator[Record]:
+def read_records(path: Path, progress: Progress) -> Iterator[JsonRecord]:
     """Records are the objects of a list at or near the top, and the objects at the top."""
     stack: list[tuple[Any, tuple[str, ...]]] = []  # open lists and objects, and the keys to them
     key, held = "", 0
@@ -50,10 +50,10 @@ def read_records(path: Path, progress: Progress) -> Iterator[Record]:
         elif event.startswith("end_"):
             done, keys = stack.pop()
             if event == "end_map" and not stack:
-                yield Record(done, keys, {})
+                yield JsonRecord(done, keys, {})
                 held = 0
             elif event == "end_map" and _holds_records(stack):
-                yield Record(stack[-1][0].pop(), keys, stack[-2][0] if keys else {})
+                yield JsonRecord(stack[-1][0].pop(), keys, stack[-2][0] if keys else {})
                 held = 0
         else:
             value = {} if event == "start_map" else [] if event == "start_array" else value

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.progress import Funnel, Progress, no_progress
+from benchbuild.core.progress import FilterCounts, Progress, no_progress
 from benchbuild.sources.dictionaries.cleaning import clean_entry
 from benchbuild.sources.dictionaries.dsl import looks_like_dsl, read_dsl
 from benchbuild.sources.dictionaries.entries import EXPECTED, Entry
@@ -29,7 +29,7 @@ def read_dictionary(
     path: Path,
     markers: Markers,
     choice: LanguageChoice,
-    funnel: Funnel,
+    funnel: FilterCounts,
     progress: Progress = no_progress,
 ) -> list[Entry]:
     """The entries in one language, with clean examples."""
@@ -40,7 +40,7 @@ def read_dictionary(
 
 
 def _read(
-    path: Path, markers: Markers, choice: LanguageChoice, funnel: Funnel, progress: Progress
+    path: Path, markers: Markers, choice: LanguageChoice, funnel: FilterCounts, progress: Progress
 ) -> Iterator[Entry]:
     if suffix_of(path.name) in (*SPREADSHEETS, ".parquet"):
         return read_table(path)

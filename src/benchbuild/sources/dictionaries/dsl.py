@@ -8,7 +8,7 @@ import regex
 
 from benchbuild.core.errors import UserError
 from benchbuild.sources.dictionaries.cleaning import split_phrases, unstressed
-from benchbuild.sources.dictionaries.dsl_markup import Run, example_texts, plain, read_runs
+from benchbuild.sources.dictionaries.dsl_markup import TextRun, example_texts, plain, read_runs
 from benchbuild.sources.dictionaries.entries import Entry, Example, Sense
 from benchbuild.text.language import Language
 from benchbuild.text.normalise import fold, squeeze
@@ -77,7 +77,7 @@ def read_dsl(
                 yield Entry(word, senses, [form for form in forms if form != word])
 
 
-Rows = list[tuple[int, list[Run]]]
+Rows = list[tuple[int, list[TextRun]]]
 
 
 def _cards(lines: Iterable[tuple[int, str]], name: str, notes: list[str]) -> Iterator[_Card]:
@@ -148,7 +148,7 @@ def _homonyms(rows: Rows, word: str) -> list[Rows]:
     return homonyms
 
 
-def _starts_homonym(runs: Sequence[Run], word: str) -> bool:
+def _starts_homonym(runs: Sequence[TextRun], word: str) -> bool:
     """A line that opens with a Roman numeral, or with the headword and a number."""
     first = next((run for run in runs if run.text.strip()), None)
     if first is None or not first.tags.isdisjoint({"ex", "ref"}):
@@ -160,7 +160,7 @@ def _starts_homonym(runs: Sequence[Run], word: str) -> bool:
     return bool(found) and bool(_NUMBERED.match(f"{before}~{after}"))
 
 
-def _listed_forms(runs: Sequence[Run], word: str) -> Iterator[str]:
+def _listed_forms(runs: Sequence[TextRun], word: str) -> Iterator[str]:
     """From a first line that repeats the headword with its grammar: `рог, ‑а; мн. рогі.`"""
     text = unstressed(plain([run for run in runs if run.tags.isdisjoint({"p", "ex", "sup"})]))
     grammar = fold(text).partition(".")[0]
@@ -192,7 +192,7 @@ def _senses(rows: Rows, translates: bool, language: Language) -> list[Sense]:
     return senses
 
 
-def _follow_definition(senses: list[Sense], runs: Sequence[Run], starts_line: bool) -> None:
+def _follow_definition(senses: list[Sense], runs: Sequence[TextRun], starts_line: bool) -> None:
     """Open a new sense at a number, or at a definition that starts its line without one."""
     upright = plain([run for run in runs if run.tags.isdisjoint({"i", "p", "com"})]).strip()
     is_new = _SENSE_NUMBER.search(plain(runs)) or (starts_line and upright[:1].isalpha())
@@ -207,12 +207,12 @@ def _follow_definition(senses: list[Sense], runs: Sequence[Run], starts_line: bo
             break
 
 
-def _is_heading(runs: Sequence[Run]) -> bool:
+def _is_heading(runs: Sequence[TextRun]) -> bool:
     return all("b" in run.tags for run in runs if words(run.text))
 
 
 def _texts(
-    runs: Sequence[Run], translates: bool, is_bilingual: bool, language: Language
+    runs: Sequence[TextRun], translates: bool, is_bilingual: bool, language: Language
 ) -> Iterator[str]:
     for text in example_texts(runs):
         text = _IDIOMS.split(text)[0]

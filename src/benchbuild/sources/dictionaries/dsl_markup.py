@@ -26,33 +26,33 @@ _AUTHOR = regex.compile(
 )
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     text: str
     tags: frozenset[str]  # a colour is there twice: as "c", and as "c red"
 
 
-def read_runs(line: str, headword: str) -> list[Run]:
+def read_runs(line: str, headword: str) -> list[TextRun]:
     """A line's text, cut where its tags change. Every tag ends with its line."""
-    pieces: list[Run] = []
+    pieces: list[TextRun] = []
     tags: frozenset[str] = frozenset()
     for token in _TOKEN.finditer(line.replace("\xa0", " ")):
         if token["tag"] == "br":
-            pieces.append(Run(" ", tags))
+            pieces.append(TextRun(" ", tags))
         elif token["tag"]:
             tags = _changed(tags, token["tag"], token["value"] or "", bool(token["closes"]))
         elif tags.isdisjoint(_NOT_TEXT) and (text := _text(token, headword)):
-            pieces.append(Run(text, tags))
+            pieces.append(TextRun(text, tags))
     return [
-        Run("".join(piece.text for piece in same), tags)
+        TextRun("".join(piece.text for piece in same), tags)
         for tags, same in groupby(pieces, key=lambda piece: piece.tags)
     ]
 
 
-def plain(runs: Sequence[Run]) -> str:
+def plain(runs: Sequence[TextRun]) -> str:
     return "".join(run.text for run in runs)
 
 
-def example_texts(runs: Sequence[Run]) -> Iterator[str]:
+def example_texts(runs: Sequence[TextRun]) -> Iterator[str]:
     """The examples of one `[ex]`, without their authors and labels."""
     letters: Counter[frozenset[str]] = Counter()
     for run in runs:
@@ -70,11 +70,11 @@ def example_texts(runs: Sequence[Run]) -> Iterator[str]:
     return (text.strip() for text in re.split("[\n□]", re.sub("[\2\3]", "", parted)))
 
 
-def _style(run: Run) -> frozenset[str]:
+def _style(run: TextRun) -> frozenset[str]:
     return frozenset(tag for tag in run.tags if tag.partition(" ")[0] in _SETS_OFF)
 
 
-def _is_label(run: Run) -> bool:
+def _is_label(run: TextRun) -> bool:
     return "p" in run.tags and not re.search(r"[\[\]]", run.text)
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.progress import Funnel
+from benchbuild.core.progress import FilterCounts
 from benchbuild.sources.dictionaries.entries import Entry
 from benchbuild.text.language import Language, base_of
 
@@ -22,7 +22,7 @@ class LanguageChoice:
         self._seen[code] += 1
         return self._matches(code) or len(self._seen) == 1
 
-    def choose(self, entries: Iterable[Entry], name: str, funnel: Funnel) -> list[Entry]:
+    def choose(self, entries: Iterable[Entry], name: str, funnel: FilterCounts) -> list[Entry]:
         entries = list(entries)
         examples: Counter[str] = Counter()
         for entry in entries:
@@ -41,7 +41,7 @@ class LanguageChoice:
         return not self._codes.isdisjoint({code.lower(), base_of(code)})
 
     def _fall_back(
-        self, records: Counter[str], examples: Counter[str], name: str, funnel: Funnel
+        self, records: Counter[str], examples: Counter[str], name: str, funnel: FilterCounts
     ) -> list[str]:
         found = ", ".join(code for code, _ in records.most_common(12))
         if self._asked or len(set(map(base_of, records))) > 1:

@@ -6,17 +6,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.progress import Funnel
+from benchbuild.core.progress import FilterCounts
 from benchbuild.sources.flores.discovery import ENGLISH, choose_code, find_files
 from benchbuild.sources.flores.layout import METADATA, Lines, place_of
 from benchbuild.sources.flores.line_mapping import Placed, Placing, doubts, place
 from benchbuild.sources.flores.references import Belebele, Sib
-from benchbuild.sources.flores.sheets import Sheet, read_sheets
+from benchbuild.sources.flores.sheets import FloresSheet, read_sheets
 from benchbuild.sources.tables.reading import Table
 from benchbuild.text.language import Language
 
 
-class Options(Placing, frozen=True):
+class FloresOptions(Placing, frozen=True):
     code: str = ""
     beside: tuple[str, ...] | str = ()
 
@@ -27,7 +27,7 @@ class Options(Placing, frozen=True):
 
 
 @dataclass
-class Corpus:
+class FloresCorpus:
     code: str | None  # the language's, where the sources have it under one
     in_own_language: bool  # whether the reference is, so that it needs no translating
     lines: Lines = field(default_factory=dict)  # the translation
@@ -42,19 +42,19 @@ def read_corpus(
     sources: Sequence[Path],
     language: Language,
     reference: Sib | Belebele,
-    settings: Options,
-    funnel: Funnel,
-) -> Corpus:
+    settings: FloresOptions,
+    funnel: FilterCounts,
+) -> FloresCorpus:
     code, sheets, questions = _read_sources(sources, language, settings)
     own = reference.code in (code, choose_code([reference.code], language))
-    corpus = Corpus(code, own, questions=questions)
+    corpus = FloresCorpus(code, own, questions=questions)
     english: Lines = {}
 
     def original(links: Lines) -> Lines:
         known = reference.sentences(links | corpus.links)
         return known | english if reference.code == ENGLISH else known
 
-    def put(sheet: Sheet, placing: Placing) -> Placed:
+    def put(sheet: FloresSheet, placing: Placing) -> Placed:
         placed = place(sheet, original, placing)
         corpus.links = placed.overlay.links | corpus.links
         return placed
@@ -77,13 +77,13 @@ def read_corpus(
     return corpus
 
 
-def _in(sheets: Sequence[Sheet], *codes: str | None) -> list[Sheet]:
+def _in(sheets: Sequence[FloresSheet], *codes: str | None) -> list[FloresSheet]:
     return [sheet for sheet in sheets if sheet.code in codes]
 
 
 def _read_sources(
-    sources: Sequence[Path], language: Language, settings: Options
-) -> tuple[str | None, list[Sheet], list[Table]]:
+    sources: Sequence[Path], language: Language, settings: FloresOptions
+) -> tuple[str | None, list[FloresSheet], list[Table]]:
     """Open only the files that are needed: a FLORES folder has four hundred."""
     files = find_files(sources, language)
     code = settings.code or choose_code(files.values(), language)
@@ -94,7 +94,7 @@ def _read_sources(
         own = its_code in (code, None)
         if own or its_code in (METADATA, ENGLISH, *settings.helping):
             found = list(read_sheets(path, its_code, headings))
-            sheets += [each for each in found if isinstance(each, Sheet)]
+            sheets += [each for each in found if isinstance(each, FloresSheet)]
             questions += [each for each in found if isinstance(each, Table) and own]
     codes = {*files.values(), *(sheet.code for sheet in sheets)}
     if missing := sorted({settings.code, *settings.helping} - {"", *codes}):
@@ -107,10 +107,10 @@ def _read_sources(
 
 def _refuse_strangers(
     sources: Sequence[Path],
-    sheets: Sequence[Sheet],
+    sheets: Sequence[FloresSheet],
     files: Mapping[Path, str | None],
     language: Language,
-    settings: Options,
+    settings: FloresOptions,
 ) -> None:
     """A folder may well lack the language. A file that was named was meant to be used."""
     inside = {sheet.file: sheet.code for sheet in sheets}
@@ -123,7 +123,9 @@ def _refuse_strangers(
             )
 
 
-def _add_translation(corpus: Corpus, sheet: Sheet, placed: Placed, funnel: Funnel) -> None:
+def _add_translation(
+    corpus: FloresCorpus, sheet: FloresSheet, placed: Placed, funnel: FilterCounts
+) -> None:
     entries, lines = placed.overlay.entries, placed.overlay.lines
     for index, text in lines.items():
         if corpus.lines.setdefault(index, text) != text:
@@ -136,7 +138,9 @@ def _add_translation(corpus: Corpus, sheet: Sheet, placed: Placed, funnel: Funne
     funnel.notes += doubts(sheet, placed)
 
 
-def _drop_untranslated(corpus: Corpus, reference: Sib | Belebele, funnel: Funnel) -> None:
+def _drop_untranslated(
+    corpus: FloresCorpus, reference: Sib | Belebele, funnel: FilterCounts
+) -> None:
     """Some teams type over a copy of the original, and stop part of the way."""
     copied = [
         index

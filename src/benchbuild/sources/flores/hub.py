@@ -7,20 +7,20 @@ from benchbuild.core.errors import UserError
 
 
 @dataclass(frozen=True)
-class Published:
+class PublishedCorpus:
     name: str
     repository: str
     revision: str  # a commit, so that every team gets the same labels and questions
     files: tuple[str, ...]
 
 
-SIB_200 = Published(
+SIB_200 = PublishedCorpus(
     "SIB-200",
     "Davlan/sib200",
     "38977a667f6fc264d5c26ec57a01e16db040b358",
     tuple(f"data/eng_Latn/{split}.tsv" for split in ("train", "dev", "test")),
 )
-BELEBELE = Published(
+BELEBELE = PublishedCorpus(
     "Belebele",
     "facebook/belebele",
     "7899cdfa4e1e0d733fd77c848e2c273cb1d32be2",
@@ -28,7 +28,7 @@ BELEBELE = Published(
 )
 
 
-def fetch(published: Published, revision: str = "") -> Path:
+def fetch(published: PublishedCorpus, revision: str = "") -> Path:
     """The folder of a snapshot, whose name is its commit. A cached commit needs no network."""
     from huggingface_hub import hf_hub_download
     from huggingface_hub.utils import httpx  # type: ignore[attr-defined]

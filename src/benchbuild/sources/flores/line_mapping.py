@@ -8,7 +8,7 @@ import msgspec
 from benchbuild.core.errors import UserError
 from benchbuild.sources.flores.alignment import Fit, Slip, align
 from benchbuild.sources.flores.layout import PARTS, WHOLE, Lines, place_of
-from benchbuild.sources.flores.sheets import Entry, Sheet
+from benchbuild.sources.flores.sheets import FloresSheet, SheetRow
 
 # A file that is this few lines short has more likely lost them than been left unfinished.
 NEARLY_WHOLE = 10
@@ -28,12 +28,12 @@ class Placing(msgspec.Struct, frozen=True):
 
 
 @dataclass(frozen=True)
-class Overlay:
+class LineMapping:
     """One way to lay a sheet over FLORES."""
 
     part: str
     span: range
-    entries: dict[int, Entry]  # by index
+    entries: dict[int, SheetRow]  # by index
     usual: bool = True
 
     @property
@@ -51,7 +51,7 @@ class Overlay:
 
 @dataclass(frozen=True)
 class Placed:
-    overlay: Overlay
+    overlay: LineMapping
     original: Lines
     fit: Fit
 
@@ -60,7 +60,7 @@ class Placed:
         return self.fit.score - CONVINCING * (bool(self.overlay.outside) + (not self.overlay.usual))
 
 
-def place(sheet: Sheet, original: Original, settings: Placing) -> Placed:
+def place(sheet: FloresSheet, original: Original, settings: Placing) -> Placed:
     """Take the overlay that fits the original best, and refuse it if it does not keep step."""
     stated = sheet.part or settings.part
     tried = [_try(overlay, original) for overlay in _overlays(sheet, settings.first_line)]
@@ -82,7 +82,7 @@ def place(sheet: Sheet, original: Original, settings: Placing) -> Placed:
     return best
 
 
-def doubts(sheet: Sheet, placed: Placed) -> Iterator[str]:
+def doubts(sheet: FloresSheet, placed: Placed) -> Iterator[str]:
     """What a person should look at, though it is no ground to refuse the file."""
     entries = placed.overlay.entries
     if odd := [str(entries[index].row) for index in placed.fit.odd]:
@@ -100,21 +100,21 @@ def doubts(sheet: Sheet, placed: Placed) -> Iterator[str]:
         )
 
 
-def _try(overlay: Overlay, original: Original) -> Placed:
+def _try(overlay: LineMapping, original: Original) -> Placed:
     known = {i: text for i, text in original(overlay.links).items() if i in overlay.span}
     return Placed(overlay, known, align(overlay.lines, known))
 
 
-def _overlays(sheet: Sheet, first_line: int) -> Iterator[Overlay]:
+def _overlays(sheet: FloresSheet, first_line: int) -> Iterator[LineMapping]:
     joined = sheet.part is None and sheet.id_column is None and len(sheet.entries) == len(WHOLE)
     spans = {"FLORES": WHOLE} if joined or sheet.id_column == "index_id" else PARTS
     for part, span in spans.items():
         for number, places in enumerate(_numberings(sheet, first_line)):
             entries = zip((span.start + n for n in places), sheet.entries.values(), strict=True)
-            yield Overlay(part, span, dict(sorted(entries)), usual=number == 0)
+            yield LineMapping(part, span, dict(sorted(entries)), usual=number == 0)
 
 
-def _numberings(sheet: Sheet, first_line: int) -> list[list[int]]:
+def _numberings(sheet: FloresSheet, first_line: int) -> list[list[int]]:
     """Where the entries may stand in their part, counting from 0. The usual way comes first."""
     keys = list(sheet.entries)
     from_one = [key - 1 for key in keys]
@@ -140,7 +140,7 @@ def _wrong_part(chosen: Placed, best: Placed) -> str | None:
     return f", line {row}: the file is given as {stated}, but its text is {likely}. Rename it."
 
 
-def _wrong_count(sheet: Sheet, placed: Placed) -> str | None:
+def _wrong_count(sheet: FloresSheet, placed: Placed) -> str | None:
     overlay = placed.overlay
     size, reach = len(overlay.span), max(overlay.entries) - overlay.span.start + 1
     if sheet.id_column and overlay.outside:
@@ -153,7 +153,7 @@ def _wrong_count(sheet: Sheet, placed: Placed) -> str | None:
     return f"{_slip(sheet, placed) or unplaced} {counts}"
 
 
-def _slip(sheet: Sheet, placed: Placed) -> str | None:
+def _slip(sheet: FloresSheet, placed: Placed) -> str | None:
     if (slip := placed.fit.slip) is None:
         return None
     entries, word = placed.overlay.entries, "row" if sheet.id_column else "line"

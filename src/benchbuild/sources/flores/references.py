@@ -53,7 +53,7 @@ class Topic(NamedTuple):
     text: str
 
 
-class Question(NamedTuple):
+class BelebeleQuestion(NamedTuple):
     link: str
     number: int
     passage: str
@@ -84,7 +84,7 @@ class Sib:
 @dataclass(frozen=True)
 class Belebele:
     code: str
-    questions: dict[QuestionKey, Question]
+    questions: dict[QuestionKey, BelebeleQuestion]
 
     @cached_property
     def passages(self) -> dict[str, str]:
@@ -183,9 +183,9 @@ def read_belebele(path: Path) -> Belebele:
     return Belebele(code_in(dialect) or code_in(file.name) or ENGLISH, questions)
 
 
-def read_questions(tables: Sequence[Table]) -> dict[QuestionKey, Question]:
+def read_questions(tables: Sequence[Table]) -> dict[QuestionKey, BelebeleQuestion]:
     """Rows in Belebele's columns, by link and number: their order differs between languages."""
-    questions: dict[QuestionKey, Question] = {}
+    questions: dict[QuestionKey, BelebeleQuestion] = {}
     for table in tables:
         _require_columns(table, "link", "question_number", *ASKED)
         for row in table.rows:
@@ -199,7 +199,7 @@ def read_questions(tables: Sequence[Table]) -> dict[QuestionKey, Question]:
     return questions
 
 
-def _question(table: Table, row: Row) -> Question:
+def _question(table: Table, row: Row) -> BelebeleQuestion:
     def cell(column: str) -> str:
         return squeeze(row.cells.get(column_key(column), ""))
 
@@ -209,7 +209,7 @@ def _question(table: Table, row: Row) -> Question:
             f'{table.name}, row {row.number}: correct_answer_num "{answer}" is not 1 to 4.'
         )
     number, texts = number_in(table, row, "question_number"), {each: cell(each) for each in ASKED}
-    return Question(
+    return BelebeleQuestion(
         cell("link"), number, cell("flores_passage"), texts, answer, table.name, row.number
     )
 

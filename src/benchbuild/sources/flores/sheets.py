@@ -31,28 +31,28 @@ MOST_LINES = 10 * len(WHOLE)
 _NUMBERED = re.compile(r"(\d{1,4})[.):]?(?:\s++([^\t]*))?")
 
 
-class Entry(NamedTuple):
+class SheetRow(NamedTuple):
     row: int  # as an editor shows it
     text: str
     link: str = ""
 
 
 @dataclass(frozen=True)
-class Sheet:
+class FloresSheet:
     """Sentences of one language and one part, by their id or else by their place from 0."""
 
     file: str
-    entries: dict[int, Entry]
+    entries: dict[int, SheetRow]
     code: str | None = None
     part: str | None = None
     id_column: str | None = None
 
 
-def read_sheets(path: Path, code: str | None, headings: Sequence[str]) -> list[Sheet | Table]:
+def read_sheets(path: Path, code: str | None, headings: Sequence[str]) -> list[FloresSheet | Table]:
     """A file's sheets, and its tables of questions. `headings` may name the language's column."""
     if path.suffix.lower() in ARCHIVES:
         raise UserError(f"{path.name}: is an archive. Unpack it, and give the folder.")
-    found: Iterable[Sheet | Table]
+    found: Iterable[FloresSheet | Table]
     if path.suffix.lower() not in TABLES and (sheet := _from_text(path, code)):
         found = [sheet]
     else:
@@ -62,24 +62,28 @@ def read_sheets(path: Path, code: str | None, headings: Sequence[str]) -> list[S
     return filled
 
 
-def _read_tables(path: Path, code: str | None, wanted: Sequence[str]) -> Iterator[Sheet | Table]:
+def _read_tables(
+    path: Path, code: str | None, wanted: Sequence[str]
+) -> Iterator[FloresSheet | Table]:
     for table in read_tables(path, knowing(*wanted, *ID_COLUMNS, "url", "link", *QUESTION_COLUMNS)):
         if table.rows and QUESTION_COLUMNS.intersection(table.columns):
             yield table
         elif table.rows:
             part = table.part.lower() if table.part.lower() in PARTS else part_named(path)
-            yield from _from_table(_with_header(table), wanted, Sheet(path.name, {}, code, part))
+            yield from _from_table(
+                _with_header(table), wanted, FloresSheet(path.name, {}, code, part)
+            )
 
 
-def _from_text(path: Path, code: str | None) -> Sheet | None:
+def _from_text(path: Path, code: str | None) -> FloresSheet | None:
     """Lines, plain or numbered. None where they have columns, as when a spreadsheet saves text."""
-    lines, blank = _read_lines(path), Sheet(path.name, {}, code, part_named(path))
+    lines, blank = _read_lines(path), FloresSheet(path.name, {}, code, part_named(path))
     numbered = {row: match for row, line in lines.items() if (match := _NUMBERED.fullmatch(line))}
     bare, half = lines.keys() - numbered.keys(), len(lines) / 2
     if bare and sum("\t" in line for line in lines.values()) > half:
         return None
     if len(numbered) <= max(half, 1):
-        entries = {row - 1: Entry(row, squeeze(line)) for row, line in lines.items()}
+        entries = {row - 1: SheetRow(row, squeeze(line)) for row, line in lines.items()}
         return replace(blank, entries=entries)
     if bare:
         raise UserError(
@@ -109,7 +113,7 @@ def _with_header(table: Table) -> Table:
     return table.headed(["id", "text"] if numbered else ["text"])
 
 
-def _from_table(table: Table, wanted: Sequence[str], blank: Sheet) -> Iterator[Sheet]:
+def _from_table(table: Table, wanted: Sequence[str], blank: FloresSheet) -> Iterator[FloresSheet]:
     column = next((name for name in wanted if name in table.columns), None)
     if column is None and not (blank.code == METADATA and "url" in table.columns):
         raise UserError(
@@ -123,7 +127,7 @@ def _from_table(table: Table, wanted: Sequence[str], blank: Sheet) -> Iterator[S
         groups[blank.code or _code_of(row), part].append(row)
     for (code, part), rows in groups.items():
         entries = _entries(table, rows, column, id_column)
-        yield Sheet(blank.file, entries, code, part, id_column)
+        yield FloresSheet(blank.file, entries, code, part, id_column)
 
 
 def _code_of(row: Row) -> str | None:
@@ -138,12 +142,12 @@ def _part_of(row: Row) -> str | None:
 
 def _entries(
     table: Table, rows: Sequence[Row], column: str | None, id_column: str | None
-) -> dict[int, Entry]:
-    entries: dict[int, Entry] = {}
+) -> dict[int, SheetRow]:
+    entries: dict[int, SheetRow] = {}
     for row in rows:
         refuse_overflow(table, row)
         text = squeeze(row.cells.get(column, "")) if column else ""
-        entry = Entry(row.number, text, link_key(row.cells.get("url", "")))
+        entry = SheetRow(row.number, text, link_key(row.cells.get("url", "")))
         if entry.text or entry.link:
             key = number_in(table, row, id_column) if id_column else row.number - rows[0].number
             if (first := entries.setdefault(key, entry)).text != entry.text:

@@ -11,7 +11,7 @@ from benchbuild.text.mojibake import has_lost_letters, stray_lines
 from benchbuild.text.normalise import visible
 
 DOCUMENTS = (b"%PDF", b"{\\rtf")  # how they start; WordPad and TextEdit save rich text
-SPOILT_FROM = 1 / 3  # of the lines; a word or two may look so by chance
+CORRUPTED_FROM = 1 / 3  # of the lines; a word or two may look so by chance
 LOOKED_AT = 1 << 18  # characters in which lost letters are looked for
 
 
@@ -63,7 +63,7 @@ def refuse_garbled(data: bytes, encoding: str, name: str) -> None:
 def refuse_lost_letters(text: str, name: str) -> None:
     lines = {n: line for n, line in enumerate(text[:LOOKED_AT].split("\n"), 1) if line.strip()}
     lost = [number for number, line in lines.items() if has_lost_letters(line)]
-    if len(lost) > max(1, SPOILT_FROM * len(lines)):
+    if len(lost) > max(1, CORRUPTED_FROM * len(lines)):
         raise UserError(
             f'{name}, line {lost[0]:,}: has "?" in place of letters, as do {len(lost) - 1:,} more '
             f"({visible(lines[lost[0]][:40])}). The file was saved in an encoding that lacks them. "

@@ -11,7 +11,7 @@ from benchbuild.core.items import digest
 from benchbuild.sources.wikidata import statements
 from benchbuild.sources.wikidata.labels import ANY_LANGUAGE, Label, pack
 from benchbuild.sources.wikidata.prefilter import Prefilter
-from benchbuild.sources.wikidata.reservoir import Claim, Gender, Limits, Subject
+from benchbuild.sources.wikidata.reservoir import Claim, Gender, Limits, SampledEntity
 from benchbuild.sources.wikidata.statements import VALUE_TYPES, ValueType, plain_values
 from benchbuild.text.scripts import share_in
 
@@ -193,11 +193,15 @@ class Harvester:
             countries.append(entity)
         genders = (GENDERS[each] for each in values(GENDER) if each in GENDERS)
         unstated: Gender = "other" if HUMAN in classes else ""
-        subject = Subject(entity, next(genders, unstated), frozenset(countries), self._out.file)
+        subject = SampledEntity(
+            entity, next(genders, unstated), frozenset(countries), self._out.file
+        )
         # A subject with only a default label draws its lots behind all the others.
         self._take_claims(subject, claims, handicap=_LOTS * is_default)
 
-    def _take_claims(self, subject: Subject, claims: dict[str, msgspec.Raw], handicap: int) -> None:
+    def _take_claims(
+        self, subject: SampledEntity, claims: dict[str, msgspec.Raw], handicap: int
+    ) -> None:
         out, known = self._out, self._properties
         stratum = subject.stratum(self._wanted.countries)
         limits = {kind: each.get(stratum, {}) for kind, each in self._limits.items()}

@@ -11,7 +11,7 @@ import msgspec
 from benchbuild.core.disk import replace_file
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import digest
-from benchbuild.core.progress import Funnel
+from benchbuild.core.progress import FilterCounts
 from benchbuild.sources.wikidata.extract import COUNTRY_CODE, FEMALE, GENDER, HUMAN, Wanted
 from benchbuild.sources.wikidata.service import BATCH, QueryTimeoutError, Service
 from benchbuild.sources.wikidata.statements import Entity, Quantity, read_statements
@@ -84,7 +84,7 @@ class Fetcher:
     service: Service
     wanted: Wanted
     cache: Path
-    funnel: Funnel
+    funnel: FilterCounts
 
     @property
     def folder(self) -> Path:

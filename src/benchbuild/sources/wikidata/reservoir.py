@@ -11,7 +11,7 @@ Stratum = tuple[Gender, bool]  # and whether the subject is tied to one of the g
 Limits = dict[Stratum, dict[str, int]]  # by property, the highest lot that can still get in
 
 
-class Subject(msgspec.Struct, frozen=True, gc=False):
+class SampledEntity(msgspec.Struct, frozen=True, gc=False):
     id: str
     gender: Gender
     countries: frozenset[str]
@@ -25,7 +25,7 @@ class Claim(msgspec.Struct, frozen=True, gc=False):
     """All the statements of one property about one subject, still as JSON."""
 
     lot: int  # a hash of subject, property and seed; the lowest lots stay
-    subject: Subject
+    subject: SampledEntity
     property: str
     stratum: Stratum
     json: bytes

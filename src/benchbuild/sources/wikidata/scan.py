@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.progress import Funnel, Progress, no_progress
+from benchbuild.core.progress import FilterCounts, Progress, no_progress
 from benchbuild.sources.io.compression import Stream, display_name, open_bytes
 from benchbuild.sources.io.files import decode
 from benchbuild.sources.wikidata import workers
@@ -53,7 +53,7 @@ def scan(
     sources: Sequence[Path],
     wanted: Wanted,
     pool_sizes: Mapping[ValueType, int],
-    funnel: Funnel,
+    funnel: FilterCounts,
     progress: Progress = no_progress,
     cores: int = 0,
 ) -> Scan:
@@ -61,7 +61,7 @@ def scan(
     found = Scan({kind: Pool(size) for kind, size in pool_sizes.items()}, Labels(wanted.codes))
     paths = [path for source in sources for path in _files_in(source)]
     total = sum(path.stat().st_size for path in paths if path.is_file())
-    reader = _Reader(wanted, found, funnel, cores or os.cpu_count() or 1)
+    reader = _DumpReader(wanted, found, funnel, cores or os.cpu_count() or 1)
     done = 0
     for path in paths:
         with open_bytes(path) as stream:
@@ -75,8 +75,8 @@ def _files_in(source: Path) -> list[Path]:
     return sorted(source.glob("*.*json*")) if source.is_dir() else [source]
 
 
-class _Reader:
-    def __init__(self, wanted: Wanted, found: Scan, funnel: Funnel, cores: int) -> None:
+class _DumpReader:
+    def __init__(self, wanted: Wanted, found: Scan, funnel: FilterCounts, cores: int) -> None:
         self._wanted, self._found, self._funnel, self._cores = wanted, found, funnel, cores
         self._harvester = Harvester(wanted)
 

@@ -6,20 +6,20 @@ from dataclasses import dataclass
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import GAP, Candidate, Fields, Item
-from benchbuild.sources.flores.corpus import Corpus, read_corpus
+from benchbuild.sources.flores.corpus import FloresCorpus, read_corpus
 from benchbuild.sources.flores.hub import BELEBELE
 from benchbuild.sources.flores.layout import part_of, passages
 from benchbuild.sources.flores.references import (
     Belebele,
-    Question,
+    BelebeleQuestion,
     QuestionKey,
     read_belebele,
     read_questions,
 )
 from benchbuild.tasks.builders.flores import (
+    FloresPassage,
+    FloresSettings,
     Origin,
-    Passage,
-    Settings,
     as_draft,
     beside,
     explain_drafts,
@@ -44,7 +44,7 @@ class Translation:
 
 
 def build(request: BuildRequest) -> Iterator[Candidate]:
-    settings = request.read_settings(Settings)
+    settings = request.read_settings(FloresSettings)
     origin = find_origin(request, BELEBELE, settings)
     belebele = read_belebele(origin.path)
     corpus = read_corpus(request.sources, request.language, belebele, settings, request.funnel)
@@ -68,7 +68,9 @@ def build(request: BuildRequest) -> Iterator[Candidate]:
     yield from quickest_first(drafts for _, drafts in made)
 
 
-def _translated_questions(corpus: Corpus, belebele: Belebele) -> Mapping[QuestionKey, Question]:
+def _translated_questions(
+    corpus: FloresCorpus, belebele: Belebele
+) -> Mapping[QuestionKey, BelebeleQuestion]:
     if corpus.in_own_language and not corpus.questions:
         return belebele.questions
     given = read_questions(corpus.questions)
@@ -82,7 +84,7 @@ def _translated_questions(corpus: Corpus, belebele: Belebele) -> Mapping[Questio
     return given
 
 
-def _mismatch(given: Question, original: Question | None) -> str | None:
+def _mismatch(given: BelebeleQuestion, original: BelebeleQuestion | None) -> str | None:
     if original is None:
         return f"the reference has no question {given.number} on {given.link}"
     if given.answer not in ("", original.answer):
@@ -90,7 +92,7 @@ def _mismatch(given: Question, original: Question | None) -> str | None:
     return None
 
 
-def _from_lines(corpus: Corpus, belebele: Belebele) -> dict[str, Translation]:
+def _from_lines(corpus: FloresCorpus, belebele: Belebele) -> dict[str, Translation]:
     """Join each article's sentences."""
     linked = set(map(part_of, corpus.links))
     if files := [corpus.files[index] for index in corpus.lines if part_of(index) not in linked]:
@@ -102,7 +104,7 @@ def _from_lines(corpus: Corpus, belebele: Belebele) -> dict[str, Translation]:
     return {link: _join(places.get(link, ()), corpus, belebele) for link in belebele.passages}
 
 
-def _join(indices: Sequence[int], corpus: Corpus, belebele: Belebele) -> Translation:
+def _join(indices: Sequence[int], corpus: FloresCorpus, belebele: Belebele) -> Translation:
     if not any(index in corpus.lines for index in indices):
         return Translation(indices)
     sentences = [corpus.lines.get(index, GAP) for index in indices]
@@ -112,7 +114,7 @@ def _join(indices: Sequence[int], corpus: Corpus, belebele: Belebele) -> Transla
 
 
 def _from_rows(
-    corpus: Corpus, belebele: Belebele, given: Mapping[QuestionKey, Question]
+    corpus: FloresCorpus, belebele: Belebele, given: Mapping[QuestionKey, BelebeleQuestion]
 ) -> dict[str, Translation]:
     """Without FLORES, a file of questions may bring its own passages."""
     places = passages(corpus.links)
@@ -123,7 +125,7 @@ def _from_rows(
     return found
 
 
-def _dialect(request: BuildRequest, corpus: Corpus, texts: Mapping[str, Translation]) -> str:
+def _dialect(request: BuildRequest, corpus: FloresCorpus, texts: Mapping[str, Translation]) -> str:
     language, text = request.language, " ".join(each.text for each in texts.values())
     doubtful = language.script_is_a_guess and share_in(language.script, text) < 0.5
     return corpus.code or f"{language.code}_{(doubtful and main_script(text)) or language.script}"
@@ -134,13 +136,13 @@ class _Maker:
     request: BuildRequest
     origin: Origin
     belebele: Belebele
-    corpus: Corpus
-    given: Mapping[QuestionKey, Question]
+    corpus: FloresCorpus
+    given: Mapping[QuestionKey, BelebeleQuestion]
     dialect: str
 
     def passage(
         self, keys: Sequence[QuestionKey], text: Translation, done: Container[str]
-    ) -> tuple[list[Candidate], Passage]:
+    ) -> tuple[list[Candidate], FloresPassage]:
         """A passage's finished items, and its drafts."""
         items, drafts = [], []
         original = self.belebele.passages[keys[0][0]]
@@ -154,7 +156,7 @@ class _Maker:
             elif candidate.item.id not in done:
                 drafts.append(as_draft(candidate, self._context(question, text)))
                 work += sum(len(question.texts[name]) for name in missing)
-        return items, Passage(drafts, work)
+        return items, FloresPassage(drafts, work)
 
     def _done(self, text: Translation) -> str:
         return joined(self.corpus.original, filter(self.corpus.lines.__contains__, text.indices))
@@ -180,7 +182,7 @@ class _Maker:
             return given.texts
         return dict.fromkeys(original.texts, "")
 
-    def _context(self, question: Question, text: Translation) -> dict[str, str]:
+    def _context(self, question: BelebeleQuestion, text: Translation) -> dict[str, str]:
         passage, *asked = self.request.task_type.texts
         code = self.belebele.code
         context = originals(passage, {code: question.passage} | beside(self.corpus, text.indices))

@@ -28,7 +28,7 @@ FEWEST_LETTERS = 8  # of a first turn, which leaves out "hello" and "test"; a wi
 WORD = 10  # characters at most, on average; this is what bounds a script without spaces
 
 
-class Settings(msgspec.Struct, forbid_unknown_fields=True):
+class ChatSettings(msgspec.Struct, forbid_unknown_fields=True):
     count: Annotated[int, Meta(ge=1, le=2000)] = 80
     two_turns: Annotated[float, Meta(ge=0, le=1)] = 0.5
     longest: Annotated[int, Meta(ge=1, le=5000)] = 50
@@ -36,7 +36,7 @@ class Settings(msgspec.Struct, forbid_unknown_fields=True):
     embedder: str = ""
 
 
-class Prompt(NamedTuple):
+class ChatPrompt(NamedTuple):
     id: str
     turns: tuple[str, ...]
     category: str
@@ -44,7 +44,7 @@ class Prompt(NamedTuple):
 
 
 def build(request: BuildRequest) -> Iterator[Candidate]:
-    settings = request.read_settings(Settings)
+    settings = request.read_settings(ChatSettings)
     language, taken = _language(request, settings), {item.id for item in request.existing}
     usable = _usable(request, settings, language)
     pool = nsmallest(MOST_CLUSTERED, usable, key=lambda each: (each.id not in taken, each.id))
@@ -66,16 +66,18 @@ def build(request: BuildRequest) -> Iterator[Candidate]:
     return (_candidate(request, prompt, language) for prompt in chosen)
 
 
-def _language(request: BuildRequest, settings: Settings) -> Language:
+def _language(request: BuildRequest, settings: ChatSettings) -> Language:
     try:
         return find_language(settings.language)
     except UserError as error:
         raise UserError(str(error).replace("--lang", "[build] language")) from error
 
 
-def _usable(request: BuildRequest, settings: Settings, language: Language) -> Iterable[Prompt]:
+def _usable(
+    request: BuildRequest, settings: ChatSettings, language: Language
+) -> Iterable[ChatPrompt]:
     """One for each first turn: the same one, in whatever order the files have them."""
-    best: dict[str, Prompt] = {}
+    best: dict[str, ChatPrompt] = {}
     names = {"", *map(fold, (language.name, language.code, language.tag))}
     for path in request.sources:
         for found in read_conversations(path, request.progress):
@@ -85,7 +87,7 @@ def _usable(request: BuildRequest, settings: Settings, language: Language) -> It
                 continue
             turns, key = tuple(found.turns[:2]), letters_of(found.turns[0])
             source = request.source(path, found.place, **({"id": found.id} if found.id else {}))
-            prompt = Prompt(digest("prompt", key), turns, found.category, source)
+            prompt = ChatPrompt(digest("prompt", key), turns, found.category, source)
             request.funnel.dropped["conversations that open as another does"] += prompt.id in best
             rivals = (prompt, best.get(prompt.id, prompt))
             best[prompt.id] = max(rivals, key=lambda each: (len(each.turns), *each[1:3]))
@@ -109,8 +111,8 @@ def _fault(found: Conversation, longest: int, language_names: set[str]) -> str |
 
 
 def _choose(
-    request: BuildRequest, settings: Settings, pool: Sequence[Prompt], taken: set[str]
-) -> list[Prompt]:
+    request: BuildRequest, settings: ChatSettings, pool: Sequence[ChatPrompt], taken: set[str]
+) -> list[ChatPrompt]:
     """What was taken before, and one from each cluster that holds none of that."""
     chosen = [prompt for prompt in pool if prompt.id in taken]
     if len(pool) <= settings.count:
@@ -133,15 +135,15 @@ def _choose(
 
 
 def _clusters(
-    pool: Sequence[Prompt], embeddings: Embeddings, count: int, request: BuildRequest
-) -> Iterator[list[Prompt]]:
+    pool: Sequence[ChatPrompt], embeddings: Embeddings, count: int, request: BuildRequest
+) -> Iterator[list[ChatPrompt]]:
     """Each category has as many as the others, and they take turns."""
     rows = defaultdict(list)
     few = len({prompt.category for prompt in pool}) <= MOST_CATEGORIES
     for row, prompt in enumerate(pool):
         rows[prompt.category if few else ""].append(row)
     turns = [name for n in range(count) for name in sorted(rows) if n < len(rows[name])]
-    found: list[list[list[Prompt]]] = []
+    found: list[list[list[ChatPrompt]]] = []
     for name, share in Counter(turns[:count]).items():
         request.progress("Clustering", len(found), len(rows))
         own = clusters(embeddings[rows[name]], share, request.seed)
@@ -149,7 +151,7 @@ def _clusters(
     return (members for each in zip_longest(*found) for members in each if members)
 
 
-def _candidate(request: BuildRequest, prompt: Prompt, language: Language) -> Candidate:
+def _candidate(request: BuildRequest, prompt: ChatPrompt, language: Language) -> Candidate:
     turns = list(zip(TYPE.texts, (*prompt.turns, ""), strict=False))
     tags = {"category": prompt.category} if prompt.category else {}
     if language.code == request.language.code:  # nothing to translate, but speakers must vouch

@@ -10,15 +10,15 @@ import msgspec
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Candidate, Source, digest
 from benchbuild.core.tasktype import Text
-from benchbuild.sources.flores.corpus import Corpus, Options
-from benchbuild.sources.flores.hub import Published, fetch
+from benchbuild.sources.flores.corpus import FloresCorpus, FloresOptions
+from benchbuild.sources.flores.hub import PublishedCorpus, fetch
 from benchbuild.sources.flores.layout import PARTS, Lines, place_of
 from benchbuild.tasks.request import BuildRequest
 
 LICENCE = "CC-BY-SA-4.0"
 
 
-class Settings(Options, frozen=True, forbid_unknown_fields=True):
+class FloresSettings(FloresOptions, frozen=True, forbid_unknown_fields=True):
     translate_rest: bool = False
     revision: str = ""
 
@@ -37,14 +37,14 @@ class Origin:
     credit: str
     ids: dict[str, str]
 
-    def source(self, corpus: Corpus, indices: Sequence[int], **ids: str) -> Source:
+    def source(self, corpus: FloresCorpus, indices: Sequence[int], **ids: str) -> Source:
         file = next((corpus.files[i] for i in indices if i in corpus.files), "")
         place = place_of(*indices) if indices else ""
         return Source(file, place, LICENCE, self.credit, self.ids | ids)
 
 
 @dataclass(frozen=True)
-class Passage:
+class FloresPassage:
     """Drafts that are best translated in one sitting, and how many characters that takes."""
 
     drafts: Sequence[Candidate]
@@ -59,7 +59,9 @@ def require_flores_licence(request: BuildRequest) -> None:
         )
 
 
-def find_origin(request: BuildRequest, published: Published, settings: Settings) -> Origin:
+def find_origin(
+    request: BuildRequest, published: PublishedCorpus, settings: FloresSettings
+) -> Origin:
     require_flores_licence(request)
     credit = "; ".join(filter(None, [f"FLORES and {published.name}", request.credit]))
     if request.reference:
@@ -73,7 +75,7 @@ def joined(lines: Lines, indices: Iterable[int]) -> str:
     return " ".join(lines[index] for index in indices if index in lines)
 
 
-def beside(corpus: Corpus, indices: Sequence[int]) -> dict[str, str]:
+def beside(corpus: FloresCorpus, indices: Sequence[int]) -> dict[str, str]:
     """The same sentences in the other languages that the translators read, by code."""
     return {code: joined(lines, indices) for code, lines in corpus.beside.items()}
 
@@ -97,7 +99,7 @@ def as_draft(candidate: Candidate, context: dict[str, str]) -> Candidate:
     return msgspec.structs.replace(candidate, item=draft)
 
 
-def quickest_first(passages: Iterable[Passage]) -> Iterator[Candidate]:
+def quickest_first(passages: Iterable[FloresPassage]) -> Iterator[Candidate]:
     """Wherever the translators stop, they have finished the most items for their time."""
     waiting = (passage for passage in passages if passage.drafts)
     for passage in sorted(waiting, key=lambda each: each.work / len(each.drafts)):

@@ -12,8 +12,8 @@ from benchbuild.core.items import Candidate, Fields, Item
 from benchbuild.core.tasktype import USABLE
 from benchbuild.sources.corpora import EXPECTED, Passage, read_documents
 from benchbuild.tasks.builders.sentences import (
-    Sentence,
-    Sieve,
+    CandidateSentence,
+    SentenceFilter,
     TextSettings,
     at_most,
     sentence_from,
@@ -29,7 +29,7 @@ SHORTEST = 60  # characters. A shorter paragraph may recur, or seem foreign, by 
 AT_ONCE = 200  # paragraphs
 
 
-class Settings(TextSettings):
+class PerplexitySettings(TextSettings):
     unit: Literal["passage", "sentence"] = "passage"
     length: Annotated[int, msgspec.Meta(ge=1, le=LONGEST_TEXT // 2)] = 2000
     most: Annotated[int, msgspec.Meta(ge=1)] = 10_000
@@ -38,8 +38,8 @@ class Settings(TextSettings):
 def build(request: BuildRequest) -> Iterator[Candidate]:
     if not request.sources:
         raise UserError(f"Name the files to take text from. {EXPECTED}")
-    settings = request.read_settings(Settings)
-    sieve = Sieve(request, settings)
+    settings = request.read_settings(PerplexitySettings)
+    sieve = SentenceFilter(request, settings)
     documents = read_documents(request.sources, sieve.reading)
     if settings.unit == "sentence" or request.copyrighted:  # which allows no longer excerpt
         texts = sieve.sift(documents)
@@ -58,11 +58,11 @@ class _Cutter:
     """Joins paragraphs that follow each other. One that is left out ends the passage."""
 
     request: BuildRequest
-    settings: Settings
-    sieve: Sieve
+    settings: PerplexitySettings
+    sieve: SentenceFilter
     seen: set[str] = field(default_factory=set)
 
-    def cut(self, file: str, paragraphs: Iterator[Passage]) -> Iterator[Sentence]:
+    def cut(self, file: str, paragraphs: Iterator[Passage]) -> Iterator[CandidateSentence]:
         held: list[tuple[Passage, str]] = []
         size = 0
         for paragraph, text in chain(self._pieces(paragraphs), [(Passage("", ""), "")]):
@@ -101,7 +101,7 @@ class _Cutter:
         self.seen.add(letters)
         return foreign
 
-    def _passage(self, file: str, held: list[tuple[Passage, str]]) -> Iterator[Sentence]:
+    def _passage(self, file: str, held: list[tuple[Passage, str]]) -> Iterator[CandidateSentence]:
         request, (first, text) = self.request, held[0]
         for (before, _), (paragraph, piece) in pairwise(held):
             text += (" " if paragraph is before else "\n") + piece

@@ -17,13 +17,13 @@ from benchbuild.text.normalise import fold, squeeze
 MOST_DRAFTS = 100_000
 
 
-class Settings(Struct, forbid_unknown_fields=True):
+class QaSettings(Struct, forbid_unknown_fields=True):
     topics: list[str]
     per_topic: Annotated[int, Meta(ge=1)]
 
 
 def build(request: BuildRequest) -> Iterator[Candidate]:
-    settings, labels = request.read_settings(Settings), request.task_type.labels
+    settings, labels = request.read_settings(QaSettings), request.task_type.labels
     lines = [line for path in request.sources for _, line in read_lines(path)]
     named = map(squeeze, lines if request.sources else settings.topics)
     topics = {fold(topic): topic for topic in named if topic}

@@ -11,7 +11,7 @@ import regex
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Source
-from benchbuild.core.progress import Funnel
+from benchbuild.core.progress import FilterCounts
 from benchbuild.sources.corpora import Document, Passage, Reading, read_documents
 from benchbuild.sources.corpora.passages import Lines
 from benchbuild.tasks.builders.language_filter import LanguageFilter
@@ -40,14 +40,14 @@ class TextSettings(msgspec.Struct, forbid_unknown_fields=True, kw_only=True):
 
 
 @dataclass(frozen=True, slots=True)
-class Sentence:
+class CandidateSentence:
     text: str
     source: Source
     tags: dict[str, str]
 
 
 @dataclass(slots=True)
-class Piece:
+class SourceText:
     """A sentence on its way through the sieve."""
 
     text: str
@@ -60,23 +60,25 @@ class Piece:
 
 def read_sentences(
     request: BuildRequest, paths: Sequence[Path], settings: TextSettings
-) -> Iterator[Sentence]:
+) -> Iterator[CandidateSentence]:
     """The sentences of files, folders and archives, with `request.funnel` told of the rest."""
-    sieve = Sieve(request, settings)
+    sieve = SentenceFilter(request, settings)
     yield from sieve.sift(read_documents(paths, sieve.reading))
     sieve.finish()
 
 
-def sentence_from(request: BuildRequest, file: str, passage: Passage, text: str) -> Sentence:
+def sentence_from(
+    request: BuildRequest, file: str, passage: Passage, text: str
+) -> CandidateSentence:
     """A text with the place, licence and domain of the passage that it is from."""
     licence = request.licence or passage.licence or "unknown"
     tags = {"domain": passage.domain} if passage.domain else {}
-    return Sentence(text, Source(file, passage.place, licence, request.credit), tags)
+    return CandidateSentence(text, Source(file, passage.place, licence, request.credit), tags)
 
 
 def at_most(
-    most: int, sentences: Iterable[Sentence], funnel: Funnel, noun: str
-) -> Iterator[Sentence]:
+    most: int, sentences: Iterable[CandidateSentence], funnel: FilterCounts, noun: str
+) -> Iterator[CandidateSentence]:
     for count, sentence in enumerate(sentences):
         if count == most:
             funnel.notes.append(
@@ -86,7 +88,7 @@ def at_most(
         yield sentence
 
 
-class Sieve:
+class SentenceFilter:
     """Holds what one build has seen, so that no sentence comes twice from any of its sources."""
 
     def __init__(self, request: BuildRequest, settings: TextSettings) -> None:
@@ -115,7 +117,7 @@ class Sieve:
             self._near.add(text, letters)
         self.spacing = Spacing(request, self._stored)
 
-    def sift(self, documents: Iterable[Document]) -> Iterator[Sentence]:
+    def sift(self, documents: Iterable[Document]) -> Iterator[CandidateSentence]:
         for name, passages in documents:
             if not (head := next(batches(passages, BATCH, _length), None)):
                 continue
@@ -149,9 +151,9 @@ class Sieve:
         text = without_controls(text)
         return anonymise(text) if self._settings.anonymise else text
 
-    def _pieces(self, name: str, passages: Iterable[Passage]) -> Iterator[Piece]:
+    def _pieces(self, name: str, passages: Iterable[Passage]) -> Iterator[SourceText]:
         pieces = (
-            Piece(text, name, passage, letters_of(text))
+            SourceText(text, name, passage, letters_of(text))
             for passage in passages
             for text in map(stand_alone, split_sentences(self.clean(passage.text), self._language))
         )
@@ -159,14 +161,14 @@ class Sieve:
             piece.beside = beside
             yield piece
 
-    def _well_formed(self, batch: list[Piece]) -> list[Piece]:
+    def _well_formed(self, batch: list[SourceText]) -> list[SourceText]:
         sized = [each for each in batch if not self._drop(self._wrong_size(each))]
         odd = fragments(
             [each.text for each in sized if each.passage.is_prose], self._language.script
         )
         return [each for each in sized if not self._drop("not whole" if each.text in odd else None)]
 
-    def _wrong_size(self, piece: Piece) -> str | None:
+    def _wrong_size(self, piece: SourceText) -> str | None:
         least, most = self._settings.min_words, self._settings.max_words
         bare = PLACEHOLDER.sub("", piece.text)
         if len(bare) > most * LONGEST_WORD or (count := count_words(bare)) > most:
@@ -177,14 +179,16 @@ class Sieve:
             return "mostly of numbers"
         return "with broken characters" if "\ufffd" in bare else None
 
-    def _in_language(self, batch: list[Piece], language_filter: LanguageFilter) -> Iterator[Piece]:
+    def _in_language(
+        self, batch: list[SourceText], language_filter: LanguageFilter
+    ) -> Iterator[SourceText]:
         verdicts = language_filter.sort([PLACEHOLDER.sub("", each.text) for each in batch])
         for piece, (script, reason) in zip(batch, verdicts, strict=True):
             if not self._drop(reason):
                 piece.script = script
                 yield piece
 
-    def _repeat(self, piece: Piece) -> str | None:
+    def _repeat(self, piece: SourceText) -> str | None:
         if piece.letters in self._seen:
             return "repeated"
         self._seen.add(piece.letters)
@@ -192,7 +196,7 @@ class Sieve:
             return None if self._stored[piece.letters] == piece.text else "repeated"
         return None if self._near.add(piece.text, piece.letters) else "nearly repeated"
 
-    def _sentence(self, piece: Piece) -> Sentence:
+    def _sentence(self, piece: SourceText) -> CandidateSentence:
         sentence = sentence_from(self._request, piece.file, piece.passage, piece.text)
         if self._language.other_scripts:
             sentence.tags["script"] = piece.script
@@ -207,7 +211,7 @@ class Sieve:
         return bool(reason)
 
 
-def _length(each: Passage | Piece) -> int:
+def _length(each: Passage | SourceText) -> int:
     return len(each.text) + 1
 
 

@@ -8,21 +8,21 @@ import msgspec
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Candidate, Fields, Item
 from benchbuild.sources.corpora import EXPECTED, read_documents
-from benchbuild.tasks.builders.sentences import Sieve, TextSettings, at_most
+from benchbuild.tasks.builders.sentences import SentenceFilter, TextSettings, at_most
 from benchbuild.tasks.request import BuildRequest
 
 NO_DOMAIN = "general"
 
 
-class Settings(TextSettings):
+class SentimentSettings(TextSettings):
     most: Annotated[int, msgspec.Meta(ge=1)] = 200_000
 
 
 def build(request: BuildRequest) -> Iterator[Candidate]:
     if not request.sources:
         raise UserError(f"Name the files to take sentences from. {EXPECTED}")
-    settings = request.read_settings(Settings)
-    sieve = Sieve(request, settings)
+    settings = request.read_settings(SentimentSettings)
+    sieve = SentenceFilter(request, settings)
     sentences = sieve.sift(read_documents(request.sources, sieve.reading))
     for sentence in at_most(settings.most, sentences, request.funnel, "sentences"):
         fields: Fields = {"sentence": sentence.text}

@@ -5,13 +5,13 @@ from itertools import groupby
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Candidate, Fields, Item
-from benchbuild.sources.flores.corpus import Corpus, read_corpus
+from benchbuild.sources.flores.corpus import FloresCorpus, read_corpus
 from benchbuild.sources.flores.hub import SIB_200
 from benchbuild.sources.flores.layout import passages
 from benchbuild.sources.flores.references import Sib, read_sib
 from benchbuild.tasks.builders.flores import (
-    Passage,
-    Settings,
+    FloresPassage,
+    FloresSettings,
     as_draft,
     beside,
     explain_drafts,
@@ -27,7 +27,7 @@ from benchbuild.tasks.sib import TYPE
 
 
 def build(request: BuildRequest) -> Iterator[Candidate]:
-    settings = request.read_settings(Settings)
+    settings = request.read_settings(FloresSettings)
     origin = find_origin(request, SIB_200, settings)
     sib = read_sib(origin.path, request.task_type.labels)
     corpus = read_corpus(request.sources, request.language, sib, settings, request.funnel)
@@ -57,7 +57,7 @@ def build(request: BuildRequest) -> Iterator[Candidate]:
         request.funnel.dropped["SIB-200 rows that are not translated"] = len(rest)
 
 
-def _passages(sib: Sib, corpus: Corpus) -> Iterator[Sequence[int]]:
+def _passages(sib: Sib, corpus: FloresCorpus) -> Iterator[Sequence[int]]:
     """The articles or, where the metadata is not there, runs of lines on one topic."""
     yield from passages(corpus.links).values()
     loose = enumerate(sorted(sib.topics.keys() - corpus.links.keys()))
@@ -65,7 +65,9 @@ def _passages(sib: Sib, corpus: Corpus) -> Iterator[Sequence[int]]:
         yield [index for _, index in run]
 
 
-def _drafts(run: Sequence[int], rest: dict[int, Candidate], sib: Sib, corpus: Corpus) -> Passage:
+def _drafts(
+    run: Sequence[int], rest: dict[int, Candidate], sib: Sib, corpus: FloresCorpus
+) -> FloresPassage:
     whole = joined(corpus.original, run)
 
     def context(index: int) -> dict[str, str]:
@@ -75,4 +77,4 @@ def _drafts(run: Sequence[int], rest: dict[int, Candidate], sib: Sib, corpus: Co
 
     waiting = [index for index in run if index in rest]
     drafts = [as_draft(rest[index], context(index)) for index in waiting]
-    return Passage(drafts, sum(len(sib.topics[index].text) for index in waiting))
+    return FloresPassage(drafts, sum(len(sib.topics[index].text) for index in waiting))

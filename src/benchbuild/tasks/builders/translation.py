@@ -9,7 +9,7 @@ import msgspec
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Candidate, Fields, Item, Source, Split, digest
-from benchbuild.core.progress import Funnel
+from benchbuild.core.progress import FilterCounts
 from benchbuild.core.tasktype import USABLE
 from benchbuild.sources.flores.discovery import choose_code, find_files
 from benchbuild.sources.flores.layout import PASSAGE_OF, part_of, place_of
@@ -28,7 +28,7 @@ SPLITS: dict[str, Split] = {"dev": "validation", "devtest": "test"}
 SAMPLE = 200  # pairs from which the sides' languages are told
 
 
-class Settings(msgspec.Struct, forbid_unknown_fields=True):
+class TranslationSettings(msgspec.Struct, forbid_unknown_fields=True):
     direction: str = ""
     max_words: Annotated[int, msgspec.Meta(ge=1)] = 200
     identify: bool = True
@@ -40,7 +40,7 @@ def build(request: BuildRequest) -> Iterator[Candidate]:
             "Name the sources: a FLORES folder, a table of two columns, a TMX file, or two files "
             "whose lines translate each other."
         )
-    settings = request.read_settings(Settings)
+    settings = request.read_settings(TranslationSettings)
     way = find_direction(
         request.language, request.folder.name, settings.direction, request.existing
     )
@@ -73,7 +73,7 @@ def _item(request: BuildRequest, pair: Pair, number: int, way: Direction) -> Ite
     return Item(make_id(fields, split), fields, source, tags, groups, split)
 
 
-def _fault(pair: Pair, settings: Settings) -> str:
+def _fault(pair: Pair, settings: TranslationSettings) -> str:
     """FLORES is spared these, so that its scores stay comparable with published ones."""
     if not all(any(map(str.isalpha, side)) for side in (pair.own, pair.other)):
         return "without words"
@@ -86,7 +86,7 @@ def _fault(pair: Pair, settings: Settings) -> str:
 
 
 def _oriented(
-    request: BuildRequest, pairs: Sequence[Pair], way: Direction, settings: Settings
+    request: BuildRequest, pairs: Sequence[Pair], way: Direction, settings: TranslationSettings
 ) -> list[Pair]:
     """The same files serve both directions, so their order counts only if the text cannot tell."""
     sample = pairs[:: len(pairs) // SAMPLE + 1]
@@ -103,9 +103,11 @@ def _oriented(
     return [Pair(pair.other, pair.own) if lead <= -0.3 else pair for pair in pairs]
 
 
-def _filter(request: BuildRequest, language: Language, settings: Settings) -> LanguageFilter:
+def _filter(
+    request: BuildRequest, language: Language, settings: TranslationSettings
+) -> LanguageFilter:
     """It leaves no notes, and only the task's own language has examples to learn from."""
-    own = replace(request, funnel=Funnel())
+    own = replace(request, funnel=FilterCounts())
     other = replace(
         own, language=language, folder=request.folder / "none" / "none", known=(), unlike=()
     )

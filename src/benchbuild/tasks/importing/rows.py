@@ -8,7 +8,7 @@ import msgspec
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Candidate, Item, Source, Split
-from benchbuild.core.progress import Funnel
+from benchbuild.core.progress import FilterCounts
 from benchbuild.core.tasktype import USABLE, TaskType
 from benchbuild.sources.tables.reading import (
     OVERFLOW,
@@ -60,7 +60,7 @@ class TableReader:
         )
         self.split = split_in(table.part) or split_in(source.file.rpartition(".")[0])
 
-    def read(self, funnel: Funnel, faults: list[str]) -> Iterator[Candidate]:
+    def read(self, funnel: FilterCounts, faults: list[str]) -> Iterator[Candidate]:
         for row in self.table.rows:
             funnel.read["rows"] += 1
             cells = {role: row.cells.get(key, "") for role, key in self.columns.items()}

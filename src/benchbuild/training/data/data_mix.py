@@ -9,23 +9,23 @@ from numpy.typing import NDArray
 
 from benchbuild.core.errors import UserError
 from benchbuild.training.config import MOST_REPEATS, Adapting
-from benchbuild.training.data.sources import Part
-from benchbuild.training.data.token_store import Shelf, Sized
+from benchbuild.training.data.sources import SourceReport
+from benchbuild.training.data.token_store import Sized, TokenStore
 from benchbuild.training.data.unimax import draw, unimax
 
 HELD_SHARE, MOST_HELD = 0.03, 100  # of a part's examples, on which the loss is measured
 
 
 @dataclass
-class Material:
-    shelf: Shelf
+class DataMix:
+    shelf: TokenStore
     guarded_items: int
     notes: list[str] = field(default_factory=list)
-    parts: list[Part] = field(default_factory=list)
+    parts: list[SourceReport] = field(default_factory=list)
     usable: list[NDArray[np.intp]] = field(default_factory=list)  # by part, its examples' numbers
     held_out: dict[str, Sequence[int]] = field(default_factory=dict)
 
-    def add(self, part: Part, examples: Iterable[Sized]) -> None:
+    def add(self, part: SourceReport, examples: Iterable[Sized]) -> None:
         numbers = self.shelf.extend(examples)
         if not numbers:
             lost = {"hold validation or test text": part.removed, **part.dropped}

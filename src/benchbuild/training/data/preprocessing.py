@@ -9,16 +9,16 @@ from benchbuild.core.errors import UserError
 from benchbuild.core.progress import Progress
 from benchbuild.curate.decontamination import LeakFilter
 from benchbuild.curate.fingerprints import Fingerprint, passage_key
-from benchbuild.models.tokenization import Reader
+from benchbuild.models.tokenization import PromptTokenizer
 from benchbuild.sources.instruction_data import Turns, read_dialogues
 from benchbuild.sources.parallel import Pair, Sides, read_parallel
 from benchbuild.text.language import Language
 from benchbuild.text.normalise import fold
 from benchbuild.text.words import words
-from benchbuild.training.data.data_mix import Material
-from benchbuild.training.data.running_text import Cutter, Piece, sifted
-from benchbuild.training.data.sources import Parallel, Part, Sources
-from benchbuild.training.data.token_store import Shelf, Sized
+from benchbuild.training.data.data_mix import DataMix
+from benchbuild.training.data.running_text import SequencePacker, TextChunk, sifted
+from benchbuild.training.data.sources import Parallel, SourceReport, Sources
+from benchbuild.training.data.token_store import Sized, TokenStore
 from benchbuild.training.objectives.sft import MOST_BLEU, Chats, is_copy
 
 COPIED, TOO_LONG = f"copy their source (BLEU above {MOST_BLEU})", "are longer than --max-length"
@@ -33,15 +33,15 @@ IN_RUNNING_TEXT = (
 
 
 @dataclass(frozen=True)
-class Gatherer:
+class DatasetBuilder:
     sources: Sources
     leak_filter: LeakFilter
-    reader: Reader
+    reader: PromptTokenizer
     length: int
     progress: Progress
 
-    def gather(self, path: Path) -> Material:
-        material = Material(Shelf(path), len(self.leak_filter.items))
+    def gather(self, path: Path) -> DataMix:
+        material = DataMix(TokenStore(path), len(self.leak_filter.items))
         for part, examples in self._running_text() if self.sources.corpora else self._dialogues():
             taken = sum(each.name.split(" #")[0] == part.name for each in material.parts)
             part.name += f" #{taken + 1}" if taken else ""
@@ -51,13 +51,13 @@ class Gatherer:
         material.notes += funnel.notes
         return material
 
-    def _running_text(self) -> Iterator[tuple[Part, Iterator[Sized]]]:
-        cutter = Cutter(self.reader, self.length)
+    def _running_text(self) -> Iterator[tuple[SourceReport, Iterator[Sized]]]:
+        cutter = SequencePacker(self.reader, self.length)
         pairs = [self._pairs(each) for each in self.sources.parallel]  # so that faults show early
         for corpus in self.sources.corpora:
             language = corpus.language
             reading = replace(self.sources.reading, script=language.script, progress=self.progress)
-            part = Part(language.code, "paragraphs")
+            part = SourceReport(language.code, "paragraphs")
             yield (
                 part,
                 cutter.sequences(sifted(corpus.paths, reading, self.leak_filter, part), part),
@@ -65,15 +65,17 @@ class Gatherer:
         for parallel, (part, kept) in zip(self.sources.parallel, pairs, strict=True):
             yield part, cutter.sequences(_worded(parallel, kept), part)
 
-    def _dialogues(self) -> Iterator[tuple[Part, Iterable[Sized]]]:
+    def _dialogues(self) -> Iterator[tuple[SourceReport, Iterable[Sized]]]:
         chats = Chats(self.reader, self.length)
         for path in dict.fromkeys(self.sources.chats):
-            part = Part(path.name, "dialogues")
+            part = SourceReport(path.name, "dialogues")
             yield part, self._instructions(path, chats, part)
         for parallel in self.sources.parallel:
             yield from self._translations(parallel, chats)
 
-    def _translations(self, parallel: Parallel, chats: Chats) -> list[tuple[Part, list[Sized]]]:
+    def _translations(
+        self, parallel: Parallel, chats: Chats
+    ) -> list[tuple[SourceReport, list[Sized]]]:
         """A part for each direction, of the same pairs."""
         part, pairs = self._pairs(parallel)
         kept = []
@@ -86,10 +88,10 @@ class Gatherer:
                 part.drop(TOO_LONG)
             else:
                 kept.append(ways)
-        back = Part(f"{parallel.other.code}-{parallel.own.code}", "pairs")
+        back = SourceReport(f"{parallel.other.code}-{parallel.own.code}", "pairs")
         return [(each, [ways[n][0] for ways in kept]) for n, each in enumerate((part, back))]
 
-    def _instructions(self, path: Path, chats: Chats, part: Part) -> Iterator[Sized]:
+    def _instructions(self, path: Path, chats: Chats, part: SourceReport) -> Iterator[Sized]:
         for place, turns, original in read_dialogues(path, self.progress):
             part.read += 1
             texts = [turn["content"] for turn in turns]
@@ -110,13 +112,13 @@ class Gatherer:
                     part.drop("lost their last turns to --max-length" if examples else TOO_LONG)
                 yield from examples
 
-    def _pairs(self, parallel: Parallel) -> tuple[Part, list[Pair]]:
+    def _pairs(self, parallel: Parallel) -> tuple[SourceReport, list[Pair]]:
         sides = Sides(parallel.own, parallel.other, vocabulary(self.leak_filter, parallel.own))
         pairs = read_parallel(parallel.paths, sides)
         is_leak = self.leak_filter.is_leak
         kept = [p for p in pairs if not is_leak(Fingerprint([p.own, p.other], passage_key(p.line)))]
         name = f"{parallel.own.code}-{parallel.other.code}"
-        return Part(name, "pairs", len(pairs), len(pairs) - len(kept)), kept
+        return SourceReport(name, "pairs", len(pairs), len(pairs) - len(kept)), kept
 
 
 def vocabulary(leak_filter: LeakFilter, language: Language) -> set[str]:
@@ -136,11 +138,11 @@ def _both_ways(parallel: Parallel, pair: Pair) -> list[tuple[str, str, str, str]
     return [(own, other, pair.own, pair.other), (other, own, pair.other, pair.own)]
 
 
-def _worded(parallel: Parallel, pairs: Iterable[Pair]) -> Iterator[Piece]:
+def _worded(parallel: Parallel, pairs: Iterable[Pair]) -> Iterator[TextChunk]:
     rng = Random(0)
     for pair in pairs:
         way = rng.choice(_both_ways(parallel, pair))
-        yield Piece(rng.choice(IN_RUNNING_TEXT).format(*way), opens=True)
+        yield TextChunk(rng.choice(IN_RUNNING_TEXT).format(*way), opens=True)
 
 
 def _asked(*way: str) -> Turns:

@@ -10,56 +10,56 @@ import numpy as np
 import regex
 
 from benchbuild.curate.decontamination import LeakFilter
-from benchbuild.models.tokenization import Reader
+from benchbuild.models.tokenization import PromptTokenizer
 from benchbuild.sources.corpora import Reading, read_documents
 from benchbuild.text.batches import batches
 from benchbuild.text.normalise import nfc
-from benchbuild.training.data.sources import Part
+from benchbuild.training.data.sources import SourceReport
 from benchbuild.training.data.token_store import Sized
-from benchbuild.training.objectives.base import Example
+from benchbuild.training.objectives.base import TokenizedExample
 
 RUN = 10_000  # characters that the tokenizer gets as one text
 # A very long line counts as several paragraphs, so that one test sentence does not cost it all.
 _PARAGRAPH = regex.compile(r"(?s).{1,2000}(?=\s|$)|.{1,2000}")
 
 
-class Piece(NamedTuple):
+class TextChunk(NamedTuple):
     text: str  # with the white space that joins it to the last
     opens: bool  # a document, a message or a row
 
 
 def sifted(
-    paths: Sequence[Path], reading: Reading, leak_filter: LeakFilter, part: Part
-) -> Iterator[Piece]:
+    paths: Sequence[Path], reading: Reading, leak_filter: LeakFilter, part: SourceReport
+) -> Iterator[TextChunk]:
     opens = False
     for piece, barred in leak_filter.filter_corpus(_pieces(paths, reading), attrgetter("text")):
         part.read += 1
         part.removed += barred
         opens |= piece.opens
         if not barred:
-            yield Piece(piece.text.lstrip() if opens else piece.text, opens)
+            yield TextChunk(piece.text.lstrip() if opens else piece.text, opens)
             opens = False
 
 
-def _pieces(paths: Sequence[Path], reading: Reading) -> Iterator[Piece]:
+def _pieces(paths: Sequence[Path], reading: Reading) -> Iterator[TextChunk]:
     for _, passages in read_documents(paths, reading):
         opens = True
         for passage in passages:
             opens |= not passage.is_prose
             for line in filter(str.strip, nfc(passage.text).split("\n")):
                 for paragraph in _PARAGRAPH.findall("\n" + line):
-                    yield Piece(paragraph, opens)
+                    yield TextChunk(paragraph, opens)
                     opens = False
 
 
 @dataclass(frozen=True)
-class Cutter:
+class SequencePacker:
     """Documents follow one another, parted by the end-of-text token, so nothing is padded."""
 
-    reader: Reader
+    reader: PromptTokenizer
     length: int
 
-    def sequences(self, pieces: Iterable[Piece], part: Part) -> Iterator[Sized]:
+    def sequences(self, pieces: Iterable[TextChunk], part: SourceReport) -> Iterator[Sized]:
         before, after = self.reader.around
         after = after if self.reader.tokenizer.mask_token else []  # an LLM's text does not end here
         room = self.length - len(before) - len(after)
@@ -69,7 +69,7 @@ class Cutter:
 
         def cut(start: int) -> Sized:
             row = np.array([*before, *tokens[start : start + room], *after], np.int32)
-            return Example(row, np.ones(len(row), bool)), sum(sizes[start : start + room])
+            return TokenizedExample(row, np.ones(len(row), bool)), sum(sizes[start : start + room])
 
         for ids, characters in self._encoded(pieces):
             seen, unknown = seen + len(ids), unknown + self.reader.share_unknown([ids]) * len(ids)
@@ -82,7 +82,7 @@ class Cutter:
             yield cut(0)
         part.unknown_tokens = unknown / max(1, seen)
 
-    def _encoded(self, pieces: Iterable[Piece]) -> Iterator[tuple[list[int], int]]:
+    def _encoded(self, pieces: Iterable[TextChunk]) -> Iterator[tuple[list[int], int]]:
         tokenizer = self.reader.tokenizer
         marks = (tokenizer.eos_token_id, tokenizer.sep_token_id)
         end = [each for each in marks if each is not None][:1]
@@ -96,7 +96,7 @@ class Cutter:
                     yield ids + end * closes, len(text)
 
 
-def _runs(pieces: Iterable[Piece]) -> Iterator[tuple[str, bool]]:
+def _runs(pieces: Iterable[TextChunk]) -> Iterator[tuple[str, bool]]:
     """The pieces joined, and whether a document ends there."""
     text = ""
     for piece in pieces:

@@ -32,7 +32,7 @@ class Sources:
     reading: Reading = field(default_factory=Reading)
 
 
-class Part(msgspec.Struct):
+class SourceReport(msgspec.Struct):
     """One language's corpora, one pair's parallel text, or one file of dialogues."""
 
     name: str
@@ -58,7 +58,7 @@ class Adaptation(msgspec.Struct):
     revision: str
     settings: dict[str, Any]
     versions: dict[str, str]
-    parts: list[Part]
+    parts: list[SourceReport]
     status: Literal["finished", "failed"] = "finished"
     guarded_items: int = 0  # whose text was kept out
     path: str = ""  # fast, or plain for transformers' own forward pass

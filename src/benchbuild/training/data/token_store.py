@@ -8,13 +8,13 @@ from pathlib import Path
 
 import numpy as np
 
-from benchbuild.training.objectives.base import Example
+from benchbuild.training.objectives.base import TokenizedExample
 
-Sized = tuple[Example, float]  # and how many characters of text it holds
+Sized = tuple[TokenizedExample, float]  # and how many characters of text it holds
 
 
 @dataclass
-class Shelf:
+class TokenStore:
     """A token that bears no loss is stored as its complement."""
 
     path: Path
@@ -34,10 +34,10 @@ class Shelf:
                 self.characters.append(characters)
         return range(first, len(self.characters))
 
-    def example(self, number: int) -> Example:
+    def example(self, number: int) -> TokenizedExample:
         start, end = self.ends[number : number + 2]
         stored = np.fromfile(self.path, np.int32, end - start, offset=4 * start)
-        return Example(np.maximum(stored, ~stored), stored >= 0, number)
+        return TokenizedExample(np.maximum(stored, ~stored), stored >= 0, number)
 
     def hash(self) -> str:
         with self.path.open("rb") as file:

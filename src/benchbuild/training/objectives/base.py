@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 
-class Example(NamedTuple):
+class TokenizedExample(NamedTuple):
     tokens: NDArray[np.int32]
     scored: NDArray[np.bool_]  # the tokens that may bear a loss
     number: int = 0  # in its data. With the step it seeds all noise, however a batch is split.
@@ -22,20 +22,22 @@ class Objective(Protocol):
     def parts(self) -> Mapping[str, float]:
         """The name and the weight of each part of the loss."""
 
-    def check(self, examples: Iterable[Example]) -> None:
+    def check(self, examples: Iterable[TokenizedExample]) -> None:
         """Give up a fast path that disagrees with the plain one on these examples."""
 
     @property
     def path(self) -> str:
         """`fast` or `plain`."""
 
-    def counts(self, example: Example) -> Sequence[int]:
+    def counts(self, example: TokenizedExample) -> Sequence[int]:
         """How many predictions each part makes."""
 
-    def passes(self, examples: Sequence[Example], tokens: int) -> list[list[Example]]:
+    def passes(
+        self, examples: Sequence[TokenizedExample], tokens: int
+    ) -> list[list[TokenizedExample]]:
         """The examples in groups, each of which takes about so many tokens' work."""
 
-    def losses(self, examples: Sequence[Example], noise: int | None) -> Tensor:
+    def losses(self, examples: Sequence[TokenizedExample], noise: int | None) -> Tensor:
         """Each part's sum. Without `noise` there is no dropout, and masks are always the same."""
 
 
@@ -43,11 +45,13 @@ def summed_loss(logits: Tensor, wanted: Tensor) -> Tensor:
     return nn.functional.cross_entropy(logits.float(), wanted.to(logits.device), reduction="sum")
 
 
-def grouped(examples: Sequence[Example], sizes: Sequence[int], most: int) -> list[list[Example]]:
+def grouped(
+    examples: Sequence[TokenizedExample], sizes: Sequence[int], most: int
+) -> list[list[TokenizedExample]]:
     """In their order, in as few groups of like size as `most` allows."""
     count = -(-sum(sizes) // most)
     middles = np.cumsum(sizes) - np.array(sizes) / 2
-    groups: dict[int, list[Example]] = {}
+    groups: dict[int, list[TokenizedExample]] = {}
     for example, middle in zip(examples, middles, strict=True):
         groups.setdefault(int(middle * count / max(1, sum(sizes))), []).append(example)
     return list(groups.values())

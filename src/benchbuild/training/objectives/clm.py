@@ -15,8 +15,8 @@ from benchbuild.models.batching import Model, logits_at
 from benchbuild.models.fast.attention import additive
 from benchbuild.models.fast.probe import agrees
 from benchbuild.models.loglikelihood import Engine
-from benchbuild.models.requests import Question, common_length, grow_tree
-from benchbuild.training.objectives.base import Example, Objective, grouped, summed_loss
+from benchbuild.models.requests import LoglikelihoodRequest, common_length, grow_tree
+from benchbuild.training.objectives.base import Objective, TokenizedExample, grouped, summed_loss
 
 LONGEST_IN_A_TREE = 512  # tokens. Longer ones lose more to its mask than they could share.
 LARGEST_TREE = {"cpu": 640, "mps": 1024, "cuda": 4096}  # attention under a mask costs their square
@@ -30,7 +30,7 @@ def language_objective(model: Model) -> Objective:
     if (engine := Engine.around(model)).method != "packed":
         return Causal(model, reach=0)
     window = getattr(model.config.get_text_config(), "sliding_window", None) or inf
-    return Causal(model, min(LONGEST_IN_A_TREE, window, engine.turning_length))
+    return Causal(model, min(LONGEST_IN_A_TREE, window, engine.longrope_threshold))
 
 
 @dataclass
@@ -45,14 +45,17 @@ class Causal:
     def path(self) -> str:
         return "fast" if self.reach else "plain"
 
-    def check(self, examples: Iterable[Example]) -> None:
+    def check(self, examples: Iterable[TokenizedExample]) -> None:
         short = (each.tokens for each in examples if 1 < len(each.tokens) <= self.reach)
         if (tokens := max(short, key=len, default=None)) is None:
             self.reach = 0
             return
         scored = np.arange(len(tokens)) >= max(1, len(tokens) - CHECKED_PLACES)
         # The decoy's end comes first in the tree, and must change nothing.
-        longest, decoy = Example(tokens, scored), Example(tokens * ~scored, scored)
+        longest, decoy = (
+            TokenizedExample(tokens, scored),
+            TokenizedExample(tokens * ~scored, scored),
+        )
 
         def fast() -> Tensor:
             places, _, inputs = self._tree([decoy, longest])
@@ -65,10 +68,12 @@ class Causal:
         if not agrees(self.model, fast, plain):
             self.reach = 0
 
-    def counts(self, example: Example) -> list[int]:
+    def counts(self, example: TokenizedExample) -> list[int]:
         return [int(example.scored[1:].sum())]
 
-    def passes(self, examples: Sequence[Example], tokens: int) -> list[list[Example]]:
+    def passes(
+        self, examples: Sequence[TokenizedExample], tokens: int
+    ) -> list[list[TokenizedExample]]:
         short = sorted((each for each in examples if len(each.tokens) <= self.reach), key=_bytes)
         shared = [common_length(*pair) // 4 for pair in pairwise([b"", *map(_bytes, short)])]
         sizes = [len(each.tokens) - common for each, common in zip(short, shared, strict=True)]
@@ -76,7 +81,7 @@ class Causal:
         long = [each for each in examples if len(each.tokens) > self.reach]
         return grouped(short, sizes, min(tokens, most)) + _by_length(long, tokens)
 
-    def losses(self, examples: Sequence[Example], noise: int | None) -> Tensor:
+    def losses(self, examples: Sequence[TokenizedExample], noise: int | None) -> Tensor:
         is_tree = len(examples) > 1 and all(len(each.tokens) <= self.reach for each in examples)
         places, wanted, inputs = (self._tree if is_tree else self._rows)(examples)
         wanted = wanted.to(self.model.device)
@@ -86,11 +91,13 @@ class Causal:
         inputs = {name: each.to(self.model.device) for name, each in inputs.items()}
         return logits_at(self.model, places, use_cache=False, **inputs)
 
-    def _tree(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor, dict[str, Tensor]]:
+    def _tree(
+        self, examples: Sequence[TokenizedExample]
+    ) -> tuple[Tensor, Tensor, dict[str, Tensor]]:
         """The places that predict, the tokens that they should, and the model's arguments."""
         starts = [1 + int(each.scored[1:].argmax()) for each in examples]
         tree = grow_tree([
-            Question.of(each.tokens[:start].tolist(), [each.tokens[start:].tolist()])
+            LoglikelihoodRequest.of(each.tokens[:start].tolist(), [each.tokens[start:].tolist()])
             for each, start in zip(examples, starts, strict=True)
         ])  # fmt: skip
         targets = [
@@ -106,7 +113,9 @@ class Causal:
         inputs = {"input_ids": ids, "position_ids": positions, "attention_mask": mask[None, None]}
         return places, wanted, inputs
 
-    def _rows(self, examples: Sequence[Example]) -> tuple[Tensor, Tensor, dict[str, Tensor]]:
+    def _rows(
+        self, examples: Sequence[TokenizedExample]
+    ) -> tuple[Tensor, Tensor, dict[str, Tensor]]:
         """Padded on the right, where no causal model can see it."""
         ids = _padded([each.tokens for each in examples])
         scored = _padded([each.scored[1:] for each in examples]).bool()
@@ -121,16 +130,18 @@ class EncoderDecoder:
     parts: ClassVar = {"loss": 1.0}
     path: ClassVar = "plain"
 
-    def check(self, examples: Iterable[Example]) -> None:
+    def check(self, examples: Iterable[TokenizedExample]) -> None:
         """It has no fast path."""
 
-    def counts(self, example: Example) -> list[int]:
+    def counts(self, example: TokenizedExample) -> list[int]:
         return [int(example.scored.sum())]
 
-    def passes(self, examples: Sequence[Example], tokens: int) -> list[list[Example]]:
+    def passes(
+        self, examples: Sequence[TokenizedExample], tokens: int
+    ) -> list[list[TokenizedExample]]:
         return _by_length(examples, tokens)
 
-    def losses(self, examples: Sequence[Example], noise: int | None) -> Tensor:
+    def losses(self, examples: Sequence[TokenizedExample], noise: int | None) -> Tensor:
         asked, device = [each.tokens[~each.scored] for each in examples], self.model.device
         labels = _padded([each.tokens[each.scored] for each in examples], -100).to(device)
         mask = _padded([np.ones_like(each) for each in asked]).to(device)
@@ -138,12 +149,12 @@ class EncoderDecoder:
         return summed_loss(output.logits.flatten(0, 1), labels.flatten())[None]
 
 
-def _bytes(example: Example) -> bytes:
+def _bytes(example: TokenizedExample) -> bytes:
     """Four for each token."""
     return example.tokens.tobytes()
 
 
-def _by_length(examples: Sequence[Example], tokens: int) -> list[list[Example]]:
+def _by_length(examples: Sequence[TokenizedExample], tokens: int) -> list[list[TokenizedExample]]:
     ordered = sorted(examples, key=lambda each: len(each.tokens))
     return grouped(ordered, [len(each.tokens) for each in ordered], tokens)
 

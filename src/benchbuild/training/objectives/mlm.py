@@ -18,9 +18,9 @@ from benchbuild.models.fast.dropout import Dropout
 from benchbuild.models.fast.encoder_forward import Architecture, Model, find_architecture
 from benchbuild.models.fast.linear import use_fast_linear
 from benchbuild.models.fast.probe import agrees
-from benchbuild.models.fast.sequence_packing import Pack
+from benchbuild.models.fast.sequence_packing import PackedBatch
 from benchbuild.models.lookup import loading
-from benchbuild.training.objectives.base import Example, grouped, summed_loss
+from benchbuild.training.objectives.base import TokenizedExample, grouped, summed_loss
 
 SHARE = 0.15
 CHECKED_PLACES = 16
@@ -40,10 +40,12 @@ class Masker:
     tokenizer: Tokenizer
     always_hidden: bool = False  # or, as in BERT, a tenth stay and a tenth become any token
 
-    def count(self, example: Example) -> int:
+    def count(self, example: TokenizedExample) -> int:
         return int(np.ceil(SHARE * len(self._open(example))))
 
-    def mask(self, examples: Sequence[Example], noise: int | None, device: torch.device) -> Masked:
+    def mask(
+        self, examples: Sequence[TokenizedExample], noise: int | None, device: torch.device
+    ) -> Masked:
         starts = np.cumsum([0, *(len(each.tokens) for each in examples)])
         original = np.concatenate([each.tokens for each in examples]).astype(np.int64)
         chosen, drawn = [], []
@@ -58,7 +60,7 @@ class Masker:
         columns = original, shown, places, chances.astype(np.float32)
         return Masked(*(torch.from_numpy(each).to(device) for each in columns))
 
-    def _open(self, example: Example) -> np.ndarray:
+    def _open(self, example: TokenizedExample) -> np.ndarray:
         return np.flatnonzero(~np.isin(example.tokens, self._special))
 
     @cached_property
@@ -66,20 +68,26 @@ class Masker:
         return list(self.tokenizer.all_special_ids)
 
 
-def dropout_for(examples: Sequence[Example], noise: int | None, device: torch.device) -> Dropout:
+def dropout_for(
+    examples: Sequence[TokenizedExample], noise: int | None, device: torch.device
+) -> Dropout:
     sequences = [(each.number, len(each.tokens)) for each in examples]
     return Dropout() if noise is None else Dropout.of(noise, sequences, device)
 
 
-def pack_to_check(examples: Iterable[Example], device: torch.device) -> tuple[Tensor, Pack]:
+def pack_to_check(
+    examples: Iterable[TokenizedExample], device: torch.device
+) -> tuple[Tensor, PackedBatch]:
     """The longest example, and after it a short neighbour that must change nothing."""
     tokens = max((each.tokens for each in examples), key=len)
     rows = tokens, tokens[:CHECKED_PLACES]
     ids = torch.from_numpy(np.concatenate(rows)).to(device, torch.long)
-    return ids, Pack([len(row) for row in rows], device, Dropout())
+    return ids, PackedBatch([len(row) for row in rows], device, Dropout())
 
 
-def climb(model: Model, architecture: Architecture, ids: Tensor, pack: Pack, depth: int) -> Tensor:
+def climb(
+    model: Model, architecture: Architecture, ids: Tensor, pack: PackedBatch, depth: int
+) -> Tensor:
     """The states after so many layers."""
     states = architecture.embed(model, ids, torch.zeros_like(ids), pack)
     for number in range(depth):
@@ -112,7 +120,7 @@ class MaskedLanguage:
     def path(self) -> str:
         return "fast" if self._packed else "plain"
 
-    def check(self, examples: Iterable[Example]) -> None:
+    def check(self, examples: Iterable[TokenizedExample]) -> None:
         if not (architecture := self._packed):
             return
         ids, pack = pack_to_check(examples, self.model.device)
@@ -127,19 +135,21 @@ class MaskedLanguage:
     def save(self, folder: Path) -> None:
         self.model.save_pretrained(folder)
 
-    def counts(self, example: Example) -> list[int]:
+    def counts(self, example: TokenizedExample) -> list[int]:
         return [self.masker.count(example)]
 
-    def passes(self, examples: Sequence[Example], tokens: int) -> list[list[Example]]:
+    def passes(
+        self, examples: Sequence[TokenizedExample], tokens: int
+    ) -> list[list[TokenizedExample]]:
         examples = [each for each in examples if self.masker.count(each)]
         sizes = [len(each.tokens) for each in examples]
         return grouped(examples, sizes, tokens) if self._packed else [[each] for each in examples]
 
-    def losses(self, examples: Sequence[Example], noise: int | None) -> Tensor:
+    def losses(self, examples: Sequence[TokenizedExample], noise: int | None) -> Tensor:
         masked = self.masker.mask(examples, noise, self.model.device)
         if self._packed:
             drop = dropout_for(examples, noise, self.model.device)
-            pack = Pack([len(each.tokens) for each in examples], self.model.device, drop)
+            pack = PackedBatch([len(each.tokens) for each in examples], self.model.device, drop)
             logits = self._fast(self._packed, masked.shown, masked.places, pack)
         else:  # one sequence a pass, so that its dropout does not depend on the others
             torch.manual_seed((noise or 0) + examples[0].number)
@@ -147,7 +157,9 @@ class MaskedLanguage:
             logits = logits_at(self.model, masked.places, input_ids=masked.shown[None])
         return summed_loss(logits, masked.original[masked.places])[None]
 
-    def _fast(self, architecture: Architecture, ids: Tensor, places: Tensor, pack: Pack) -> Tensor:
+    def _fast(
+        self, architecture: Architecture, ids: Tensor, places: Tensor, pack: PackedBatch
+    ) -> Tensor:
         model = self.model
         states = climb(model, architecture, ids, pack, model.config.num_hidden_layers)[places]
         if model.config.model_type == "modernbert":

@@ -17,8 +17,8 @@ from benchbuild.models.encoder_tokens import Tokenizer
 from benchbuild.models.fast.encoder_forward import Architecture, find_architecture
 from benchbuild.models.fast.linear import use_fast_linear
 from benchbuild.models.fast.probe import agrees
-from benchbuild.models.fast.sequence_packing import Pack
-from benchbuild.training.objectives.base import Example, grouped, summed_loss
+from benchbuild.models.fast.sequence_packing import PackedBatch
+from benchbuild.training.objectives.base import TokenizedExample, grouped, summed_loss
 from benchbuild.training.objectives.deberta_generator import Discriminator, Generator, load_pair
 from benchbuild.training.objectives.mlm import Masked, Masker, climb, dropout_for, pack_to_check
 
@@ -40,7 +40,7 @@ class Disentangled(nn.Module):
         return self.difference
 
 
-class _Asking(Pack):
+class _Asking(PackedBatch):
     """A layer takes its queries from here, and its keys and values from the states it is given."""
 
     queries: Tensor | None = None
@@ -50,7 +50,7 @@ class _Asking(Pack):
 
 
 @dataclass
-class Detection:
+class ReplacedTokenDetection:
     generator: Generator
     discriminator: Discriminator
     architecture: Architecture
@@ -61,7 +61,7 @@ class Detection:
     path: ClassVar = "fast"
 
     @classmethod
-    def load(cls, name: str, tokenizer: Tokenizer) -> "Detection":
+    def load(cls, name: str, tokenizer: Tokenizer) -> "ReplacedTokenDetection":
         generator, discriminator, notes = load_pair(name)
         bodies: tuple[Any, Any] = generator.deberta, discriminator.deberta
         tables = (body.get_input_embeddings() for body in bodies)
@@ -76,7 +76,7 @@ class Detection:
     def model(self) -> nn.Module:
         return nn.ModuleList([self.generator, self.discriminator])
 
-    def check(self, examples: Iterable[Example]) -> None:
+    def check(self, examples: Iterable[TokenizedExample]) -> None:
         """transformers has the layers but not this objective, so there is no plain path to take."""
         body: Any = self.discriminator.deberta
         ids, pack = pack_to_check(examples, self.discriminator.device)
@@ -99,13 +99,15 @@ class Detection:
         body.config.save_pretrained(folder)
         self.generator.save(folder)
 
-    def counts(self, example: Example) -> list[int]:
+    def counts(self, example: TokenizedExample) -> list[int]:
         return [self.masker.count(example), len(example.tokens), len(example.tokens)]
 
-    def passes(self, examples: Sequence[Example], tokens: int) -> list[list[Example]]:
+    def passes(
+        self, examples: Sequence[TokenizedExample], tokens: int
+    ) -> list[list[TokenizedExample]]:
         return grouped(examples, [len(each.tokens) for each in examples], tokens)
 
-    def losses(self, examples: Sequence[Example], noise: int | None) -> Tensor:
+    def losses(self, examples: Sequence[TokenizedExample], noise: int | None) -> Tensor:
         device, lengths = self.discriminator.device, [len(each.tokens) for each in examples]
         masked = self.masker.mask(examples, noise, device)
         pack = _Asking(lengths, device, dropout_for(examples, noise, device))
@@ -132,7 +134,7 @@ class Detection:
         pack.queries = None
         return self.generator.predict(asked[masked.places])
 
-    def detect(self, ids: Tensor, pack: Pack) -> Tensor:
+    def detect(self, ids: Tensor, pack: PackedBatch) -> Tensor:
         body = self.discriminator.deberta
         states = climb(body, self.architecture, ids, pack, body.config.num_hidden_layers)
         firsts = torch.arange(len(ids), device=ids.device) - pack.positions

@@ -9,9 +9,9 @@ import numpy as np
 from sacrebleu import BLEU
 
 from benchbuild.models.requests import common_length
-from benchbuild.models.tokenization import Reader
+from benchbuild.models.tokenization import PromptTokenizer
 from benchbuild.sources.instruction_data import Turns
-from benchbuild.training.objectives.base import Example
+from benchbuild.training.objectives.base import TokenizedExample
 
 # For a model that has none. It is saved with the model.
 TEMPLATE = (
@@ -28,15 +28,15 @@ _STAND_IN = "\ufdd1"  # no text has this character
 class Chats:
     """Most templates do not mark the assistant's words, so each answer is found by a stand-in."""
 
-    reader: Reader
+    reader: PromptTokenizer
     longest: int
 
-    def examples(self, turns: Turns) -> tuple[list[Example], bool]:
+    def examples(self, turns: Turns) -> tuple[list[TokenizedExample], bool]:
         """As many of the answers as fit, and whether they all did.
 
         They share an example, unless the template writes an earlier turn anew when another follows.
         """
-        examples: list[Example] = []
+        examples: list[TokenizedExample] = []
         for place, turn in enumerate(turns):
             if turn["role"] != "assistant" or not place:
                 continue
@@ -48,7 +48,7 @@ class Chats:
             examples.append(example)
         return examples, True
 
-    def _answer(self, turns: Turns) -> Example:
+    def _answer(self, turns: Turns) -> TokenizedExample:
         """The dialogue up to the token that ends its last turn, with a loss on that turn."""
         marked = self.reader.in_chat([*turns[:-1], turns[-1] | {"content": _STAND_IN}], False)
         before, _, after = marked.rpartition(_STAND_IN)
@@ -63,7 +63,7 @@ class Chats:
             tokens = [*said, self.reader.tokenizer.eos_token_id]
         else:
             tokens = tokens[: stop + 1]
-        return Example(np.array(tokens, np.int32), np.arange(len(tokens)) >= start)
+        return TokenizedExample(np.array(tokens, np.int32), np.arange(len(tokens)) >= start)
 
     @property
     def turn_end(self) -> int:
@@ -77,14 +77,14 @@ class Chats:
         return {number for number, token in added.items() if token.content.strip()}
 
 
-def give_template(reader: Reader) -> None:
+def give_template(reader: PromptTokenizer) -> None:
     """With the BOS, if there is one, since transformers adds none to what a template writes."""
     if not reader.tokenizer.chat_template:
         begins = reader.around[0] == [reader.tokenizer.bos_token_id]
         reader.tokenizer.chat_template = "{{ bos_token }}" * begins + TEMPLATE
 
 
-def _begins(example: Example, beginning: Example) -> bool:
+def _begins(example: TokenizedExample, beginning: TokenizedExample) -> bool:
     return np.array_equal(example.tokens[: len(beginning.tokens)], beginning.tokens)
 
 

@@ -34,7 +34,7 @@ class Commands:
     worker: Sequence[str]  # the program that calls `worker.serve`
 
 
-class Entry(Struct, kw_only=True):
+class RunOutcome(Struct, kw_only=True):
     """What became of one run."""
 
     state: State
@@ -54,7 +54,7 @@ class Cell(Struct):
     task: str
     model: str | None
     given: dict[str, list[str]]  # the words of each option, by its key
-    entries: list[Entry] = []
+    entries: list[RunOutcome] = []
 
     @property
     def words(self) -> list[str]:
@@ -79,8 +79,8 @@ class Cell(Struct):
     def value(self, key: str) -> str:
         return "".join(self.given.get(key, ())).partition("=")[2]
 
-    def entry(self, state: State, run: Run | None = None, error: str | None = None) -> Entry:
-        entry = Entry(
+    def entry(self, state: State, run: Run | None = None, error: str | None = None) -> RunOutcome:
+        entry = RunOutcome(
             state=state,
             task=self.task,
             baseline=self.baseline,
@@ -93,7 +93,7 @@ class Cell(Struct):
         metrics = run.metrics if state in ("skipped", "finished") else {}
         return replace(entry, split=run.split, signature=run.sign(), metrics=metrics)
 
-    def unfinished(self, state: State, error: str | None = None) -> list[Entry]:
+    def unfinished(self, state: State, error: str | None = None) -> list[RunOutcome]:
         """Its entries, with a new state for those that are still to be run."""
         return [
             entry if entry.state == "skipped" else replace(entry, state=state, error=error)

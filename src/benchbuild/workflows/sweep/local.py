@@ -12,11 +12,11 @@ from queue import Empty, SimpleQueue
 from time import monotonic
 
 from benchbuild.core.items import digest
-from benchbuild.workflows.sweep.cells import Cell, Entry, Tell
+from benchbuild.workflows.sweep.cells import Cell, RunOutcome, Tell
 from benchbuild.workflows.sweep.planning import share_out
 from benchbuild.workflows.sweep.worker import Worker
 
-Ended = tuple[Cell, list[Entry]]
+Ended = tuple[Cell, list[RunOutcome]]
 Environment = Mapping[str, str]
 VISIBLE = "CUDA_VISIBLE_DEVICES"
 MOST_SILENT_SECONDS = 30

@@ -5,18 +5,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from time import monotonic, sleep
 
 from benchbuild.core.errors import UserError
-from benchbuild.workflows.sweep.cells import Cell, Entry, Tell
-from benchbuild.workflows.sweep.slurm import ENDED, Queue, Status, Ticket, ask_queue
+from benchbuild.workflows.sweep.cells import Cell, RunOutcome, Tell
+from benchbuild.workflows.sweep.slurm import ENDED, JobHandle, JobStatus, Queue, ask_queue
 
 MOST_SECONDS_BETWEEN_QUESTIONS = 30  # the controller serves a whole cluster
 SECONDS_FOR_A_FILE_TO_SHOW = 60  # NFS may remember for so long that it was not there
 
 
 def follow(
-    cells: Sequence[Cell], tickets: Mapping[str, Ticket], tell: Tell
-) -> Iterator[tuple[Cell, list[Entry]]]:
+    cells: Sequence[Cell], tickets: Mapping[str, JobHandle], tell: Tell
+) -> Iterator[tuple[Cell, list[RunOutcome]]]:
     waiting = {tickets[cell.key]: cell for cell in cells}
-    started, told, gone = monotonic(), "", dict[Ticket, float]()
+    started, told, gone = monotonic(), "", dict[JobHandle, float]()
     while waiting:
         queue, news = _ask(waiting)
         if news != told:
@@ -32,7 +32,7 @@ def follow(
             sleep(min(1 + (monotonic() - started) / 20, MOST_SECONDS_BETWEEN_QUESTIONS))
 
 
-def _ask(tickets: Iterable[Ticket]) -> tuple[Queue | None, str]:
+def _ask(tickets: Iterable[JobHandle]) -> tuple[Queue | None, str]:
     try:
         queue = ask_queue(ticket.batch for ticket in tickets)
     except UserError as error:  # jobs outlive a restart of the controller
@@ -40,7 +40,7 @@ def _ask(tickets: Iterable[Ticket]) -> tuple[Queue | None, str]:
     return queue, _describe(queue)
 
 
-def _is_lost(ticket: Ticket, queue: Queue, gone: dict[Ticket, float]) -> bool:
+def _is_lost(ticket: JobHandle, queue: Queue, gone: dict[JobHandle, float]) -> bool:
     """For a cell with no outcome. `gone` keeps the time at which each job was first missed."""
     if (status := ticket.status(queue)) and status.state != "COMPLETED":
         return status.state in ENDED
@@ -55,6 +55,6 @@ def _describe(queue: Queue) -> str:
     return "Jobs: " + (", ".join(f"{n} {state}" for state, n in sorted(states.items())) or "none")
 
 
-def _loss(ticket: Ticket, status: Status | None) -> str:
+def _loss(ticket: JobHandle, status: JobStatus | None) -> str:
     end = f"Slurm's job {status.id} ended as {status.state}" if status else "Its job ended"
     return f"{end} before this run did. See {ticket.batch}"

@@ -17,7 +17,7 @@ from benchbuild.core.progress import Progress, no_progress
 from benchbuild.models.download import download
 from benchbuild.project.folders import Project
 from benchbuild.workflows.sweep import slurm
-from benchbuild.workflows.sweep.cells import Cell, Commands, Entry, Tell
+from benchbuild.workflows.sweep.cells import Cell, Commands, RunOutcome, Tell
 from benchbuild.workflows.sweep.grid import Grid
 from benchbuild.workflows.sweep.local import Machine, find_gpus
 from benchbuild.workflows.sweep.monitor import follow
@@ -35,7 +35,7 @@ class Sweep:
     path: Path
     grid: Grid
     models: list[str]  # those that the runs to come will load
-    tickets: dict[str, slurm.Ticket]
+    tickets: dict[str, slurm.JobHandle]
 
     @classmethod
     def plan(
@@ -71,10 +71,10 @@ class Sweep:
         return self.grid.project.root / FOLDER
 
     @property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[RunOutcome]:
         """One for each run, though several cells may name it."""
         entries = [entry for cell in self.grid.cells for entry in cell.entries]
-        entries_by_run: dict[object, Entry] = {}
+        entries_by_run: dict[object, RunOutcome] = {}
         for entry in entries:
             key = entry.signature or entry.command
             if key not in entries_by_run or entries_by_run[key].state == "skipped":

@@ -23,7 +23,7 @@ import msgspec
 
 from benchbuild.core.disk import replace_file
 from benchbuild.core.errors import UserError
-from benchbuild.workflows.sweep.cells import Cell, Entry
+from benchbuild.workflows.sweep.cells import Cell, RunOutcome
 from benchbuild.workflows.sweep.resources import Resources
 
 CELLS = "cells.json"
@@ -35,14 +35,14 @@ _SITE = ("SLURM_CONF", "SLURM_CONF_SERVER")
 _SITE_DEFAULTS = ("account", "partition", "qos", "reservation")
 
 
-class Status(NamedTuple):
+class JobStatus(NamedTuple):
     id: str
     state: str
     reason: str
 
 
 @dataclass(frozen=True)
-class Ticket:
+class JobHandle:
     """Where a cell was sent."""
 
     batch: Path
@@ -53,17 +53,17 @@ class Ticket:
     def outcome(self) -> Path:
         return self.batch / "outcomes" / f"{self.key}.json"
 
-    def entries(self) -> list[Entry] | None:
+    def entries(self) -> list[RunOutcome] | None:
         if not self.outcome.exists():
             return None
-        return msgspec.json.decode(self.outcome.read_bytes(), type=list[Entry])
+        return msgspec.json.decode(self.outcome.read_bytes(), type=list[RunOutcome])
 
-    def status(self, queue: "Queue") -> Status | None:
+    def status(self, queue: "Queue") -> JobStatus | None:
         """No place is given for a single job, nor for those that were cancelled while queued."""
         return queue.get((self.batch.name, str(self.job))) or queue.get((self.batch.name, "N/A"))
 
 
-Queue = dict[tuple[str, str], Status]  # by the job's name and its place in the array
+Queue = dict[tuple[str, str], JobStatus]  # by the job's name and its place in the array
 
 
 def check_cluster(folder: Path) -> None:
@@ -94,10 +94,10 @@ def ask_queue(batches: Iterable[Path]) -> Queue:
     if answer.returncode:
         raise UserError(f"Slurm does not say which jobs are running. {answer.stderr.strip()}")
     rows = [line.split("|", 4) for line in answer.stdout.splitlines() if line.count("|") >= 4]
-    return {(name, place): Status(*rest) for name, place, *rest in rows}
+    return {(name, place): JobStatus(*rest) for name, place, *rest in rows}
 
 
-def open_tickets(folder: Path) -> dict[str, Ticket]:
+def open_tickets(folder: Path) -> dict[str, JobHandle]:
     """The cells that a queued or running job has yet to end, by key. Hold the lock for this."""
     batches = {
         path.parent: msgspec.json.decode(path.read_bytes(), type=list[list[str]])
@@ -108,7 +108,7 @@ def open_tickets(folder: Path) -> dict[str, Ticket]:
         for batch, jobs in batches.items()
         for job, keys in enumerate(jobs)
         for key in keys
-        if not (ticket := Ticket(batch, job, key)).outcome.exists()
+        if not (ticket := JobHandle(batch, job, key)).outcome.exists()
     ]
     queue = _settled_queue(tickets)
     live = [each for each in tickets if (s := each.status(queue)) and s.state not in ENDED]
@@ -117,7 +117,7 @@ def open_tickets(folder: Path) -> dict[str, Ticket]:
     return {each.key: each for each in live}
 
 
-def _settled_queue(tickets: Sequence[Ticket]) -> Queue:
+def _settled_queue(tickets: Sequence[JobHandle]) -> Queue:
     """A job that is COMPLETING may have been cancelled, or be on its way back to the queue."""
     deadline = monotonic() + MOST_SECONDS_COMPLETING
     while True:
@@ -130,7 +130,7 @@ def _settled_queue(tickets: Sequence[Ticket]) -> Queue:
 
 def submit(
     groups: Sequence[Sequence[Cell]], program: Sequence[str], folder: Path, resources: Resources
-) -> dict[str, Ticket]:
+) -> dict[str, JobHandle]:
     """One job for each group, as an array. Hold the lock for this."""
     from submitit import SlurmExecutor
     from submitit.core.utils import FailedJobError, FailedSubmissionError
@@ -138,7 +138,9 @@ def submit(
     from benchbuild.workflows.sweep.job import Job
 
     batch = folder / f"benchbuild-{token_hex(5)}"
-    tickets = {c.key: Ticket(batch, job, c.key) for job, cells in enumerate(groups) for c in cells}
+    tickets = {
+        c.key: JobHandle(batch, job, c.key) for job, cells in enumerate(groups) for c in cells
+    }
     replace_file(batch / CELLS, msgspec.json.encode([[c.key for c in each] for each in groups]))
     python = shlex.join([sys.executable, "-P"])  # or the project's files could pass for modules
     executor = SlurmExecutor(batch, max_num_timeout=resources.requeues, python=python)

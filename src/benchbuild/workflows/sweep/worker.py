@@ -19,7 +19,7 @@ from benchbuild.models.lookup import out_of_memory
 from benchbuild.models.sweeping import Memory, Watch
 from benchbuild.project.runs import stored_run
 from benchbuild.text.normalise import visible
-from benchbuild.workflows.sweep.cells import Cell, Entry
+from benchbuild.workflows.sweep.cells import Cell, RunOutcome
 
 # The device picks these. A run that a GPU made is not redone because this machine has none.
 PRECISION = frozenset({"dtype", "precision"})
@@ -27,7 +27,7 @@ LONGEST_NEWS = 1000  # bytes
 
 
 class Outcome(msgspec.Struct):
-    entries: list[Entry]
+    entries: list[RunOutcome]
     spoilt: bool = False  # whether the process is unfit to go on, as after an error of CUDA's
 
 
@@ -74,7 +74,7 @@ def attempt(cell: Cell, run: Callable[[Sequence[str]], None], memory: Memory) ->
     return Outcome(entries, spoilt)
 
 
-def _entries(cell: Cell, watch: Watch, error: str | None) -> Iterator[Entry]:
+def _entries(cell: Cell, watch: Watch, error: str | None) -> Iterator[RunOutcome]:
     planned = {entry.signature for entry in cell.entries if entry.state != "skipped"}
     for task, record, earlier in watch.runs:
         run = earlier or stored_run(task, record)
@@ -98,7 +98,7 @@ class Worker:
     _cell: Cell | None = None
     _process: subprocess.Popen[bytes] | None = None
 
-    def run(self, cell: Cell) -> list[Entry]:
+    def run(self, cell: Cell) -> list[RunOutcome]:
         process = self._process = self._process or self._start()
         self._cell = cell
         assert process.stdin and process.stdout

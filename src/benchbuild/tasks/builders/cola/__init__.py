@@ -13,12 +13,12 @@ from benchbuild.sources.io.compression import STANDARD_INPUT, suffix_of
 from benchbuild.sources.io.lines import read_lines
 from benchbuild.sources.tables.reading import JSON, TABLES, Table, misnamed
 from benchbuild.tasks.builders.cola import tables
-from benchbuild.tasks.builders.cola.items import Origin, Settings, item_of, origin_tags, twins
+from benchbuild.tasks.builders.cola.items import ColaSettings, Origin, item_of, origin_tags, twins
 from benchbuild.tasks.builders.cola.outputs import PREDICTIONS, from_run, model_in, written_by
 from benchbuild.tasks.builders.cola.pairs import minimal_pairs
-from benchbuild.tasks.builders.cola.tables import RIGHT, WRONG, Entry
+from benchbuild.tasks.builders.cola.tables import RIGHT, WRONG, JudgedSentence
 from benchbuild.tasks.builders.neighbours import with_neighbours
-from benchbuild.tasks.builders.sentences import Sieve
+from benchbuild.tasks.builders.sentences import SentenceFilter
 from benchbuild.tasks.request import BuildRequest, as_list
 from benchbuild.text.fragments import count_words
 from benchbuild.text.near_duplicates import letters_of
@@ -35,8 +35,8 @@ def build(request: BuildRequest) -> Iterator[Candidate]:
             "Name the sources: a CoLA set to translate, a textbook's table, Common Voice's "
             "reported.tsv, a file of model output, or a CoNLL-U treebank."
         )
-    settings = request.read_settings(Settings)
-    sieve = Sieve(request, settings)
+    settings = request.read_settings(ColaSettings)
+    sieve = SentenceFilter(request, settings)
     treebanks: list[Path] = []
     for path in chain.from_iterable(map(_files, request.sources)):
         if settings.origin == "treebank" or (
@@ -64,7 +64,7 @@ def _files(source: Path) -> list[Path]:
 
 
 def _from_file(
-    request: BuildRequest, path: Path, settings: Settings, sieve: Sieve
+    request: BuildRequest, path: Path, settings: ColaSettings, sieve: SentenceFilter
 ) -> Iterator[Candidate]:
     column, origin = str(settings.column), settings.origin
     notes: list[str] = []  # raw text is read again, and has its own
@@ -124,7 +124,7 @@ def _may_be_table(path: Path, origin: Origin) -> bool:
 
 
 def _from_table(
-    request: BuildRequest, path: Path, table: Table, settings: Settings, sieve: Sieve
+    request: BuildRequest, path: Path, table: Table, settings: ColaSettings, sieve: SentenceFilter
 ) -> Iterator[Candidate]:
     # Beside labels, a column called "translation" is a textbook's gloss.
     output = next((name for name in ("mt", "output", "generated") if name in table.columns), "")
@@ -153,7 +153,9 @@ def _from_table(
             yield Candidate(item_of(request, entry.text, source, own, entry.groups), entry.label)
 
 
-def _origin(request: BuildRequest, table: Table, entries: Sequence[Entry], sieve: Sieve) -> str:
+def _origin(
+    request: BuildRequest, table: Table, entries: Sequence[JudgedSentence], sieve: SentenceFilter
+) -> str:
     if "reason" in table.columns and not tables.has_judgements(table):
         return "common-voice"
     sample = [each.correction or each.text for each in entries[:: len(entries) // 200 + 1]]
@@ -170,8 +172,12 @@ def _origin(request: BuildRequest, table: Table, entries: Sequence[Entry], sieve
 
 
 def _usable(
-    request: BuildRequest, entries: Sequence[Entry], origin: str, settings: Settings, sieve: Sieve
-) -> Iterator[Entry]:
+    request: BuildRequest,
+    entries: Sequence[JudgedSentence],
+    origin: str,
+    settings: ColaSettings,
+    sieve: SentenceFilter,
+) -> Iterator[JudgedSentence]:
     """Rows are not split, nor sifted by language or likeness: their faults are the point."""
     reasons = set(as_list(settings.reasons))
     dropped = request.funnel.dropped
@@ -191,13 +197,13 @@ def _usable(
             yield replace(entry, text=text, correction=correction)
 
 
-def _alternating(entries: Sequence[Entry]) -> Iterator[Entry]:
+def _alternating(entries: Sequence[JudgedSentence]) -> Iterator[JudgedSentence]:
     """By turns of each label, so that translators may stop anywhere with a balanced set."""
     by_label = ([each for each in entries if each.label == label] for label in (WRONG, RIGHT, None))
     return filter(None, chain.from_iterable(zip_longest(*by_label)))
 
 
-def _drafts(entry: Entry, source: Source, tags: dict[str, str]) -> Iterator[Candidate]:
+def _drafts(entry: JudgedSentence, source: Source, tags: dict[str, str]) -> Iterator[Candidate]:
     """The source's label is only a suggestion: it need not hold in the other language."""
     groups = (f"pair:{digest(fold(entry.correction or entry.text))}", *entry.groups)
     for text, label in ((entry.text, entry.label), (entry.correction, RIGHT)):

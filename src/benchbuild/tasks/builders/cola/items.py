@@ -14,7 +14,7 @@ Origin = Literal["", "translation", "textbook", "common-voice", "model", "mt", "
 OUT_OF_DOMAIN = ("model", "mt", "unstated")
 
 
-class Settings(TextSettings):
+class ColaSettings(TextSettings):
     origin: Origin = ""
     reasons: list[str] | str = "grammar-or-spelling"
     pair_words: int = 25

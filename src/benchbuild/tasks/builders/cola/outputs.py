@@ -13,14 +13,14 @@ from benchbuild.sources.corpora import Document, Passage
 from benchbuild.sources.io.files import read_text
 from benchbuild.sources.tables.reading import Table
 from benchbuild.tasks.builders.cola.items import item_of, origin_tags
-from benchbuild.tasks.builders.sentences import Sieve
+from benchbuild.tasks.builders.sentences import SentenceFilter
 from benchbuild.tasks.direction import TAG
 from benchbuild.tasks.request import BuildRequest
 
 PREDICTIONS = ".predictions.jsonl"
 
 
-class _Record(msgspec.Struct):
+class _RunRecord(msgspec.Struct):
     model: str | None = None
     settings: dict[str, Any] = {}
 
@@ -30,12 +30,12 @@ class _Prediction(msgspec.Struct):
     output: list[str] = []
 
 
-def from_run(request: BuildRequest, path: Path, sieve: Sieve) -> Iterator[Candidate]:
+def from_run(request: BuildRequest, path: Path, sieve: SentenceFilter) -> Iterator[Candidate]:
     """Its record, where that lies beside it, tells the model and whether it translated."""
     beside = min(path.parent.glob(f"{escape(path.name.partition('.')[0])}*.json"), default=None)
     try:
         lines = msgspec.json.Decoder(_Prediction).decode_lines(read_text(path))
-        record = msgspec.json.decode(read_text(beside) if beside else "{}", type=_Record)
+        record = msgspec.json.decode(read_text(beside) if beside else "{}", type=_RunRecord)
     except msgspec.DecodeError as error:
         raise UserError(f"{path.name}: is not a stored run ({error}).") from error
     way = str(record.settings.get(TAG, ""))
@@ -57,7 +57,11 @@ def model_in(tables: Sequence[Table]) -> str:
 
 
 def written_by(
-    request: BuildRequest, documents: Iterable[Document], sieve: Sieve, origin: str, model: str
+    request: BuildRequest,
+    documents: Iterable[Document],
+    sieve: SentenceFilter,
+    origin: str,
+    model: str,
 ) -> Iterator[Candidate]:
     """The tags and the card's credit say that a model wrote them."""
     by = f" by {model}" if model else ""

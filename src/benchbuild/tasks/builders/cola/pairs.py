@@ -8,9 +8,9 @@ from pathlib import Path
 from benchbuild.core.items import Candidate, digest
 from benchbuild.sources.treebanks import Sentence, read_treebank
 from benchbuild.tasks.builders.cola.agreement import Grammar, Rule
-from benchbuild.tasks.builders.cola.items import Settings, origin_tags, twins
+from benchbuild.tasks.builders.cola.items import ColaSettings, origin_tags, twins
 from benchbuild.tasks.builders.neighbours import Beside, with_neighbours
-from benchbuild.tasks.builders.sentences import Sieve
+from benchbuild.tasks.builders.sentences import SentenceFilter
 from benchbuild.tasks.request import BuildRequest
 from benchbuild.text.fragments import count_words, is_whole, stand_alone
 from benchbuild.text.near_duplicates import letters_of
@@ -18,7 +18,7 @@ from benchbuild.text.scripts import main_script
 
 
 def minimal_pairs(
-    request: BuildRequest, paths: Sequence[Path], settings: Settings, sieve: Sieve
+    request: BuildRequest, paths: Sequence[Path], settings: ColaSettings, sieve: SentenceFilter
 ) -> Iterator[Candidate]:
     """One pair a sentence, each breaking the kind of agreement that has been used least."""
     grammar = Grammar(sentence for _, sentence in _read(request, paths, "Counting agreement"))
@@ -47,7 +47,7 @@ def _read(
 
 
 def _fit_sentences(
-    request: BuildRequest, paths: Sequence[Path], settings: Settings, sieve: Sieve
+    request: BuildRequest, paths: Sequence[Path], settings: ColaSettings, sieve: SentenceFilter
 ) -> Iterator[tuple[Path, Sentence, Beside]]:
     sentences = _read(request, paths, "Breaking agreement")
     head = list(islice(sentences, 500))

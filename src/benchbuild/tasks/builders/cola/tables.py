@@ -46,7 +46,7 @@ _ORIGINAL_COLA = ["source", "label", "mark", "sentence"]  # its files have no he
 
 
 @dataclass(frozen=True)
-class Entry:
+class JudgedSentence:
     """A row: a sentence with its label, if it has one, and its correction, if it has one."""
 
     place: str
@@ -118,7 +118,7 @@ def _examples(rows: Sequence[Row]) -> Iterator[tuple[str, ...]]:
         yield (f"example:{digest(opening)}",) if letter else ()
 
 
-def read_entries(table: Table, asked: str) -> list[Entry]:
+def read_entries(table: Table, asked: str) -> list[JudgedSentence]:
     wrong = _first(table, *WRONG_COLUMNS)
     right = _first(table, *CORRECTIONS) or (wrong and _first(table, *RIGHT_COLUMNS))
     if not (column := (right and not asked and wrong) or column_of(table, asked)):
@@ -143,7 +143,9 @@ def read_entries(table: Table, asked: str) -> list[Entry]:
     return entries
 
 
-def _entry(table: Table, row: Row, text: str, right: str | None, label: str | None) -> Entry:
+def _entry(
+    table: Table, row: Row, text: str, right: str | None, label: str | None
+) -> JudgedSentence:
     correction = squeeze(row.cells.get(right or "", ""))
     if text.startswith(_DOUBTS):
         text, label = text.lstrip("".join(_STARS + _DOUBTS) + " "), None
@@ -159,7 +161,7 @@ def _entry(table: Table, row: Row, text: str, right: str | None, label: str | No
         if "," in table.name and table.part
         else f"row {row.number}"
     )
-    return Entry(
+    return JudgedSentence(
         place,
         text,
         label,

@@ -16,14 +16,18 @@ from benchbuild.tasks.builders.rte.drafts import make_draft
 from benchbuild.tasks.builders.rte.facts import Fact, comparable_pairs, key_of, read_facts
 from benchbuild.tasks.builders.rte.proposals import Proposer
 from benchbuild.tasks.builders.rte.sampling import Sampler
-from benchbuild.tasks.builders.rte.settings import Settings
+from benchbuild.tasks.builders.rte.settings import RteSettings
 from benchbuild.tasks.builders.rte.templates import Phrasebook
 from benchbuild.tasks.request import BuildRequest
 
 
 def build(request: BuildRequest) -> list[Candidate]:
     """Drafts with the value types in turn, so that the task is balanced wherever writing stops."""
-    settings, language, funnel = request.read_settings(Settings), request.language, request.funnel
+    settings, language, funnel = (
+        request.read_settings(RteSettings),
+        request.language,
+        request.funnel,
+    )
     wanted = reading.wanted_by(request, settings)
     # Read first, so that a fault in the templates does not wait for a scan of hours.
     sentences = request.folder / "sentences" / f"{language.code}.toml"
@@ -49,7 +53,7 @@ def build(request: BuildRequest) -> list[Candidate]:
 @dataclass(frozen=True)
 class _Run:
     request: BuildRequest
-    settings: Settings
+    settings: RteSettings
     found: Scan
     countries: frozenset[str]
     proposer: Proposer

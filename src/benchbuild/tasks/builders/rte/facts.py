@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from benchbuild.core.items import digest
 from benchbuild.sources.wikidata.labels import Label
-from benchbuild.sources.wikidata.reservoir import Claim, Subject
+from benchbuild.sources.wikidata.reservoir import Claim, SampledEntity
 from benchbuild.sources.wikidata.statements import (
     CLASSES,
     MALFORMED,
@@ -39,7 +39,7 @@ class Names:
 
 @dataclass(frozen=True)
 class Fact:
-    subject: Subject
+    subject: SampledEntity
     property_id: str
     statement: Statement
     siblings: tuple[Statement, ...]  # the subject's statements of this property, with this one

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Item
-from benchbuild.core.progress import Funnel
+from benchbuild.core.progress import FilterCounts
 from benchbuild.tasks.builders.rte.display import Display
 from benchbuild.tasks.builders.rte.facts import Fact
 from benchbuild.tasks.builders.rte.sampling import Shares
-from benchbuild.tasks.builders.rte.settings import Settings
+from benchbuild.tasks.builders.rte.settings import RteSettings
 
 _COUNTRIES_NAMED = 5
 _BARE_PROPERTY = re.compile(r"\b(P\d+): ")
@@ -31,7 +31,7 @@ def on_spread(kind: str, facts: Sequence[Fact], earlier: int, asked: int, is_par
 
 
 def on_shares(
-    facts: Sequence[Fact], countries: frozenset[str], settings: Settings, display: Display
+    facts: Sequence[Fact], countries: frozenset[str], settings: RteSettings, display: Display
 ) -> list[str]:
     shares = Shares()
     for fact in facts:
@@ -70,7 +70,7 @@ def on_bare_ids(drafts: Sequence[Item]) -> list[str]:
     ]
 
 
-def nothing_found(funnel: Funnel, languages: Sequence[str]) -> UserError:
+def nothing_found(funnel: FilterCounts, languages: Sequence[str]) -> UserError:
     skipped = [f"  {count:,} {reason}" for reason, count in funnel.dropped.most_common()]
     read = f"No statement can be used, in {funnel.read['entities']:,} entities."
     return UserError.listing(

@@ -14,7 +14,7 @@ from benchbuild.sources.wikidata.labels import ANY_LANGUAGE, Label
 from benchbuild.sources.wikidata.scan import Scan, scan
 from benchbuild.sources.wikidata.statements import CLASSES
 from benchbuild.tasks.builders.rte.facts import Names
-from benchbuild.tasks.builders.rte.settings import LANGUAGE_CODE, Settings, checked
+from benchbuild.tasks.builders.rte.settings import LANGUAGE_CODE, RteSettings, checked
 from benchbuild.tasks.request import BuildRequest
 from benchbuild.text.language import Language, base_of
 from benchbuild.text.scripts import PARTS
@@ -28,7 +28,7 @@ _COMMON = "P569 P571 P577 P1619 P575 P576 P1082 P2046 P2044 P2043 P2067 P2047 P1
 _SPEAKERS = 5  # percent of a country's people
 
 
-def wanted_by(request: BuildRequest, settings: Settings) -> Wanted:
+def wanted_by(request: BuildRequest, settings: RteSettings) -> Wanted:
     def ids(key: str, letter: str) -> frozenset[str]:
         place = f"[build] {key}"
         return frozenset(
@@ -50,7 +50,7 @@ def wanted_by(request: BuildRequest, settings: Settings) -> Wanted:
 
 
 def read(
-    request: BuildRequest, settings: Settings, wanted: Wanted, templated: Iterable[str]
+    request: BuildRequest, settings: RteSettings, wanted: Wanted, templated: Iterable[str]
 ) -> Scan:
     sources = request.sources
     if not sources:
@@ -110,7 +110,7 @@ def _standing(status: str | None, percent: float) -> int:
 
 
 def _fetch(
-    request: BuildRequest, settings: Settings, wanted: Wanted, templated: Iterable[str]
+    request: BuildRequest, settings: RteSettings, wanted: Wanted, templated: Iterable[str]
 ) -> Sequence[Path]:
     if not settings.fetch:
         raise UserError(

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from benchbuild.sources.wikidata.reservoir import Claim, Stratum
 from benchbuild.tasks.builders.rte.facts import Fact
-from benchbuild.tasks.builders.rte.settings import Settings
+from benchbuild.tasks.builders.rte.settings import RteSettings
 
 _TURN = 2  # statements that a property gives at a time, so that they can make a pair
 _SLACK = 0.99  # statements by which a share may be off before it overrules the properties' turns
@@ -33,7 +33,7 @@ class Shares:
             self.women + (gender == "woman"),
         )
 
-    def miss(self, settings: Settings) -> float:
+    def miss(self, settings: RteSettings) -> float:
         errors = self.local - settings.local * self.total, self.women - settings.women * self.people
         return round(sum(max(0, abs(error) - _SLACK) for error in errors), 6)
 
@@ -42,7 +42,7 @@ class Shares:
 class Sampler:
     """Draws from the claims of one value type. A claim is parsed only when its turn comes."""
 
-    settings: Settings
+    settings: RteSettings
     countries: frozenset[str]
     templated: Collection[str]
     uses: Mapping[str, int]  # how common each property is in the source

@@ -17,7 +17,7 @@ Url = Annotated[str, Meta(pattern=r"^https?://[\w.:\[\]-]+(/[\w./-]*)?$")]
 Names = tuple[str, ...] | str  # a list, or one string with commas, as `--set` may give it
 
 
-class Settings(msgspec.Struct, forbid_unknown_fields=True):
+class RteSettings(msgspec.Struct, forbid_unknown_fields=True):
     statements: Positive = 200
     pairs: Count = 50
     per_subject: Positive = 3

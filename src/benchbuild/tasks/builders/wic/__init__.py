@@ -26,7 +26,7 @@ NO_NEGATIVES = {
 }
 
 
-class Settings(TextSettings, kw_only=True):
+class WicSettings(TextSettings, kw_only=True):
     negatives: Literal["homonyms", "senses"] = "homonyms"
     pairs_per_word: Annotated[int, msgspec.Meta(ge=2)] = 100
     source_language: str = ""
@@ -37,7 +37,7 @@ Pair = tuple[Use, Use]
 
 
 def build(request: BuildRequest) -> Iterator[Candidate]:
-    settings = request.read_settings(Settings)
+    settings = request.read_settings(WicSettings)
     if not request.sources:
         raise UserError("Name a dictionary to build from.")
     request.require_labels("different", "same")
@@ -54,7 +54,7 @@ def build(request: BuildRequest) -> Iterator[Candidate]:
             yield _candidate(pair)
 
 
-def _words(path: Path, settings: Settings, request: BuildRequest) -> Iterator[list[Use]]:
+def _words(path: Path, settings: WicSettings, request: BuildRequest) -> Iterator[list[Use]]:
     choice = LanguageChoice(request.language, settings.source_language)
     headwords: defaultdict[str, list[Entry]] = defaultdict(list)
     for entry in read_dictionary(path, settings.markers, choice, request.funnel, request.progress):
@@ -77,7 +77,7 @@ def _corpus_note(by_word: Sequence[Sequence[Use]]) -> str:
 
 
 def _pairs(
-    uses: Sequence[Use], settings: Settings, request: BuildRequest
+    uses: Sequence[Use], settings: WicSettings, request: BuildRequest
 ) -> tuple[list[Pair], list[Pair]]:
     """One word's pairs: those of one sense, and those of two meanings."""
     same, different = [], []
@@ -97,7 +97,7 @@ def _pairs(
 
 
 def _choose(
-    by_word: Sequence[tuple[list[Pair], list[Pair]]], settings: Settings, request: BuildRequest
+    by_word: Sequence[tuple[list[Pair], list[Pair]]], settings: WicSettings, request: BuildRequest
 ) -> Iterator[Pair]:
     """A word with one meaning gives its label away, so such words only make up the numbers."""
     lacking = sum(len(different) - len(same) for same, different in by_word if different)

@@ -9,7 +9,7 @@ import regex
 
 from benchbuild.core.items import Source, digest
 from benchbuild.sources.dictionaries.entries import Entry, Example
-from benchbuild.tasks.builders.sentences import Sentence
+from benchbuild.tasks.builders.sentences import CandidateSentence
 from benchbuild.tasks.request import BuildRequest
 from benchbuild.text.fragments import stand_alone
 from benchbuild.text.inflection import Found, find_word
@@ -110,13 +110,13 @@ def _own_sentence(text: str, found: Found, language: Language) -> tuple[str, Fou
 
 
 def with_full_sentences(
-    by_word: Sequence[list[Use]], corpus: Iterable[Sentence]
+    by_word: Sequence[list[Use]], corpus: Iterable[CandidateSentence]
 ) -> Iterator[list[Use]]:
     """Each word's uses and, after them, the best sentences that hold its phrases."""
     # A word with one example is in no pair, so its phrase is not looked for.
     uses = (use for uses in by_word if uses[1:] for use in uses if is_phrase(use.text))
     finder = PhraseFinder({Phrase(use.text, use.found.span) for use in uses})
-    best: defaultdict[Phrase, list[tuple[Sentence, Found]]] = defaultdict(list)
+    best: defaultdict[Phrase, list[tuple[CandidateSentence, Found]]] = defaultdict(list)
     for sentence in corpus:
         for phrase, found in finder.find(sentence.text).items():
             if not is_phrase(sentence.text):
@@ -135,6 +135,6 @@ def with_full_sentences(
         yield [*own, *clear]
 
 
-def _rank(match: tuple[Sentence, Found]) -> tuple[bool, int, str]:
+def _rank(match: tuple[CandidateSentence, Found]) -> tuple[bool, int, str]:
     sentence, found = match
     return not found.exact, abs(len(sentence.text) - BEST_LENGTH), sentence.text

@@ -10,10 +10,10 @@ from benchbuild.sources.io.compression import STANDARD_INPUT
 from benchbuild.sources.io.lines import read_head, text_of_head
 from benchbuild.sources.io.xml import root_name
 from benchbuild.sources.winograd import ROOT
-from benchbuild.tasks.builders.sentences import Sieve
+from benchbuild.tasks.builders.sentences import SentenceFilter
 from benchbuild.tasks.builders.wsc.from_conllu import mine_treebank
 from benchbuild.tasks.builders.wsc.from_raw_text import mine_by_list
-from benchbuild.tasks.builders.wsc.schemas import Schema, Settings
+from benchbuild.tasks.builders.wsc.schemas import Schema, WscSettings
 from benchbuild.tasks.builders.wsc.translated import to_translate
 from benchbuild.tasks.request import BuildRequest
 from benchbuild.tasks.wsc import substitute
@@ -34,7 +34,7 @@ def _drafts(
     labels: Sequence[str],
     fields_of: Callable[[Schema, Sequence[str]], Fields],
 ) -> Iterator[Candidate]:
-    settings = request.read_settings(Settings)
+    settings = request.read_settings(WscSettings)
     if not request.sources:
         raise UserError("Name a source: CoNLL-U, WSCollection.xml, or text to find pronouns in.")
     request.require_labels(*labels)
@@ -74,7 +74,7 @@ def _wnli_fields(schema: Schema, labels: Sequence[str]) -> Fields:
     return fields
 
 
-def _schemas(request: BuildRequest, settings: Settings) -> Iterator[Schema]:
+def _schemas(request: BuildRequest, settings: WscSettings) -> Iterator[Schema]:
     """Schemas to translate in their file's order, then the mined ones with the best first."""
     tagged, raw = [], []
     for path in request.sources:
@@ -86,7 +86,7 @@ def _schemas(request: BuildRequest, settings: Settings) -> Iterator[Schema]:
             yield from to_translate(request, path)
         else:
             (tagged if _is_treebank(path, head) else raw).append(path)
-    sieve = Sieve(request, settings)
+    sieve = SentenceFilter(request, settings)
     mined = [schema for path in tagged for schema in mine_treebank(request, path, settings, sieve)]
     mined.sort(key=_best_first)
     if raw:

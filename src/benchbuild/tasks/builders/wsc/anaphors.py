@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from benchbuild.core.errors import UserError
 from benchbuild.sources.treebanks import Word
-from benchbuild.tasks.builders.wsc.schemas import Settings
+from benchbuild.tasks.builders.wsc.schemas import WscSettings
 from benchbuild.tasks.request import as_list
 from benchbuild.text.normalise import fold
 
@@ -19,7 +19,7 @@ _BOUND = {"Reflex": "Yes", "PronType": "Dem,Ind,Int,Neg,Rcp,Rel,Tot"}
 Test = Callable[[Word], bool]
 
 
-def anaphor_test(settings: Settings) -> Test:
+def anaphor_test(settings: WscSettings) -> Test:
     if listed := set(map(fold, as_list(settings.pronouns))):
         return lambda word: fold(word.form) in listed
     patterns = [settings.anaphor] if isinstance(settings.anaphor, str) else settings.anaphor
@@ -57,12 +57,12 @@ def _values(feats: Mapping[str, str], name: str) -> set[str]:
 
 
 @dataclass(frozen=True)
-class Agreement:
+class AgreementFeatures:
     features: Sequence[str]  # as the anaphor has them; a noun has `Number` for `Number[obj]`
     unmarked: frozenset[str]  # those that most of the file's nouns lack
 
     @classmethod
-    def among(cls, features: Sequence[str], words: Sequence[Word]) -> "Agreement":
+    def among(cls, features: Sequence[str], words: Sequence[Word]) -> "AgreementFeatures":
         nouns = [word for word in words if word.upos in NOUNS]
         unmarked = (
             name

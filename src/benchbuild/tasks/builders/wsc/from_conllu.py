@@ -8,9 +8,9 @@ from pathlib import Path
 
 from benchbuild.sources.treebanks import Sentence, Word, read_treebank
 from benchbuild.tasks.builders.neighbours import with_neighbours
-from benchbuild.tasks.builders.sentences import Sieve
-from benchbuild.tasks.builders.wsc.anaphors import NOUNS, Agreement, Test, anaphor_test
-from benchbuild.tasks.builders.wsc.schemas import Schema, Settings
+from benchbuild.tasks.builders.sentences import SentenceFilter
+from benchbuild.tasks.builders.wsc.anaphors import NOUNS, AgreementFeatures, Test, anaphor_test
+from benchbuild.tasks.builders.wsc.schemas import Schema, WscSettings
 from benchbuild.tasks.request import BuildRequest, as_list
 from benchbuild.text.anonymise import anonymise
 from benchbuild.text.near_duplicates import letters_of
@@ -37,13 +37,13 @@ class _Tie:
 
 
 def mine_treebank(
-    request: BuildRequest, path: Path, settings: Settings, sieve: Sieve
+    request: BuildRequest, path: Path, settings: WscSettings, sieve: SentenceFilter
 ) -> Iterator[Schema]:
     is_anaphor, funnel = anaphor_test(settings), request.funnel
     sentences = read_treebank(path, request.progress)
     sample = list(islice(sentences, SAMPLE))
     words = [word for sentence in sample for word in sentence.words]
-    agreement = Agreement.among(as_list(settings.agree), words)
+    agreement = AgreementFeatures.among(as_list(settings.agree), words)
     funnel.notes += _notes(path, words, is_anaphor, agreement)
     lettered = ((each, letters_of(sieve.clean(each.text))) for each in chain(sample, sentences))
     for (sentence, letters), beside in with_neighbours(lettered, itemgetter(1)):
@@ -57,7 +57,7 @@ def mine_treebank(
 
 
 def _notes(
-    path: Path, words: Sequence[Word], is_anaphor: Test, agreement: Agreement
+    path: Path, words: Sequence[Word], is_anaphor: Test, agreement: AgreementFeatures
 ) -> Iterator[str]:
     if not any(word.upos in NOUNS for word in words):
         yield f"{path.name} tags no word as NOUN or PROPN in its fourth column."
@@ -74,7 +74,7 @@ def _notes(
 
 
 def _best_tie(
-    sentence: Sentence, is_anaphor: Test, agreement: Agreement, max_words: int
+    sentence: Sentence, is_anaphor: Test, agreement: AgreementFeatures, max_words: int
 ) -> _Tie | str:
     """The sentence's most promising anaphor, or why it has none."""
     anaphors = [word for word in sentence.words if is_anaphor(word)]
@@ -112,7 +112,7 @@ def _refers(anaphor: Word, tree: Tree) -> bool:
     return _role(anaphor) != "expl" and (marks_object or not has_subject)
 
 
-def _antecedents(anaphor: Word, tree: Tree, agreement: Agreement) -> list[Word]:
+def _antecedents(anaphor: Word, tree: Tree, agreement: AgreementFeatures) -> list[Word]:
     nouns = [
         word
         for word in tree.values()

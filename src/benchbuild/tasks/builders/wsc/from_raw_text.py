@@ -8,8 +8,8 @@ import regex
 
 from benchbuild.core.errors import UserError
 from benchbuild.sources.corpora import read_documents
-from benchbuild.tasks.builders.sentences import Sentence, Sieve
-from benchbuild.tasks.builders.wsc.schemas import Schema, Settings
+from benchbuild.tasks.builders.sentences import CandidateSentence, SentenceFilter
+from benchbuild.tasks.builders.wsc.schemas import Schema, WscSettings
 from benchbuild.tasks.request import BuildRequest, as_list
 from benchbuild.text.fragments import count_words
 from benchbuild.text.normalise import fold, nfc
@@ -23,11 +23,11 @@ _NEAR = r"[\p{L}\p{M}\p{N}-]"
 
 
 def mine_by_list(
-    request: BuildRequest, paths: Sequence[Path], settings: Settings, sieve: Sieve
+    request: BuildRequest, paths: Sequence[Path], settings: WscSettings, sieve: SentenceFilter
 ) -> Iterator[Schema]:
     pattern = _pronoun_pattern(as_list(settings.pronouns), paths[0])
     inner: Counter[str] = Counter()
-    found: list[tuple[Sentence, Span]] = []
+    found: list[tuple[CandidateSentence, Span]] = []
     for sentence in sieve.sift(read_documents(paths, sieve.reading)):
         inner.update(_INNER_WORD.findall(sentence.text))
         spans = [match.span() for match in pattern.finditer(sentence.text)]

@@ -10,7 +10,7 @@ from benchbuild.tasks.builders.sentences import TextSettings
 from benchbuild.text.spans import Span
 
 
-class Settings(TextSettings, kw_only=True):
+class WscSettings(TextSettings, kw_only=True):
     anaphor: str | list[str] = "PRON Person=3"
     agree: str | list[str] = "Gender, Number"
     pronouns: str | list[str] = ""
