@@ -20,8 +20,8 @@ import tiny_encoders
 import torch
 import transformers
 from llm_tasks import reviews
-from test_generation_engine import STARTS, write
-from test_llm_engine import expected, make_questions, score
+from models.test_generate import STARTS, write
+from models.test_loglikelihood import expected, make_questions, score
 from tiny_llms import VOCABULARY, tiny_tokenizer
 from transformers.models.auto import modeling_auto
 

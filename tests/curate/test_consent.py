@@ -6,8 +6,8 @@ from itertools import permutations
 from pathlib import Path
 
 import pytest
+from curate.packs.test_merge import returned
 from samples import sentiment, sitting, task, write_rows
-from test_merge import returned
 
 from benchbuild.cli import labelling
 from benchbuild.core.errors import UserError
@@ -16,7 +16,7 @@ from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.privacy.people import People
 from benchbuild.workflows.packing import pack
 
-KEPT = Path(__file__).parent / "format1"
+KEPT = Path(__file__).parents[1] / "format1"
 
 
 def ana():

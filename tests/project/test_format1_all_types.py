@@ -10,13 +10,13 @@ from pathlib import Path
 
 import pytest
 import stored_projects
+from project.test_format1 import as_far_as, assert_state
 from samples import task
-from test_format1 import as_far_as, assert_state
 
 from benchbuild.curate.ledger import Ledger
 from benchbuild.project.folders import Project
 
-KEPT = Path(__file__).parent / "format1_all_types"
+KEPT = Path(__file__).parents[1] / "format1_all_types"
 EXPECTED = json.loads((KEPT / "expected.json").read_bytes())
 OPENED, MERGED = EXPECTED["opened"], EXPECTED["merged"]
 # That release used these three although someone had declined the licence. The first two are what

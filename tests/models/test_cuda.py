@@ -5,11 +5,11 @@ from copy import deepcopy
 
 import numpy as np
 import pytest
-from test_finetune_training import RECIPE, make, sequences, trained, tuner
-from test_generation_engine import ENDS, METHODS, PREFIX, STARTS, plainly, write
-from test_llm_engine import SLOWER, expected, make_questions, score
+from models.test_generate import ENDS, METHODS, PREFIX, STARTS, plainly, write
+from models.test_loglikelihood import SLOWER, expected, make_questions, score
 from tiny_encoders import FAST
 from tiny_llms import ARCHITECTURES, tiny_model, tiny_tokenizer, torch
+from training.test_classifier_loop import RECIPE, make, sequences, trained, tuner
 
 from benchbuild.baselines.llm.decoding import Start
 from benchbuild.models.fast import encoder_forward

@@ -11,7 +11,7 @@ from benchbuild.project.folders import Project
 from benchbuild.project.journal import read_journal
 from benchbuild.project.runs import load_predictions, load_runs
 
-KEPT = Path(__file__).parent / "format1"
+KEPT = Path(__file__).parents[1] / "format1"
 EXPECTED = json.loads((KEPT / "expected.json").read_bytes())
 EVENTS = "Add Edit Judgement Place Tag Comment Skip Written Assign Packed Returned Undo"
 ROLES = "blind review writer builder reference accept suggestion check baseline"

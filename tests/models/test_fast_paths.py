@@ -1,8 +1,8 @@
 """The check of the fast paths finds a wrong one, and lets a right one pass, in any precision."""
 
 import pytest
-from test_generation_engine import PREFIX, STARTS, write, writer_of
-from test_llm_engine import expected, make_questions, score
+from models.test_generate import PREFIX, STARTS, write, writer_of
+from models.test_loglikelihood import expected, make_questions, score
 from tiny_llms import tiny_model, tiny_tokenizer, torch
 
 from benchbuild.baselines.llm.decoding import Start

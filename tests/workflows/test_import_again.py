@@ -10,7 +10,7 @@ from samples import sitting, task, write_rows
 
 from benchbuild.core.resources import EXAMPLE
 
-KEPT = Path(__file__).parent / "format1"
+KEPT = Path(__file__).parents[1] / "format1"
 
 
 @pytest.fixture

@@ -15,7 +15,7 @@ from benchbuild.cli import app, demo, labelling, rating
 from benchbuild.core import disk
 from benchbuild.core.resources import EXAMPLE
 
-KEPT = Path(__file__).parent / "format1"
+KEPT = Path(__file__).parents[1] / "format1"
 # Each command, after those that give it something to do.
 COMMANDS = {
     "new-task": ["new-task cola --lang bel"],

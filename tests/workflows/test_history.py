@@ -4,10 +4,10 @@ import shutil
 from pathlib import Path
 
 import pytest
+from curate.packs.test_merge import packed, returned
 from samples import sentiment, sitting, task, write_rows
-from test_merge import packed, returned
 
-KEPT = Path(__file__).parent / "format1"
+KEPT = Path(__file__).parents[1] / "format1"
 
 
 def undo(cli, place, name="sentiment"):

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import audited
 import pytest
+from curate.packs.test_merge import packed, returned
 from samples import configure, rows_for, sentiment, sitting, task, write_rows
-from test_merge import packed, returned
-from test_screens import open_screen, screen_text
+from tui.test_screens import open_screen, screen_text
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.events import Add

@@ -201,7 +201,7 @@ def test_the_templates_and_the_manual_s_grids_are_sound(cli, read):
     )
     paper = read(Path("paper.toml").read_text("utf-8"))
     assert len(options(paper)) == 5 * (1 + (2 + 6) * 3 + 30 * 4 + 2)
-    manual = (Path(__file__).parents[1] / "docs/sweep.md").read_text("utf-8")
+    manual = (Path(__file__).parents[3] / "docs/sweep.md").read_text("utf-8")
     assert options(read(Path("small.toml").read_text("utf-8")))
     assert options(read("".join(re.findall(r"```toml\n(.*?)```", manual, re.DOTALL))))
 
