@@ -41,8 +41,8 @@ def say_added(added: "Added") -> None:
     if earmarks:
         spares = earmarks.count("spare")
         say(
-            f"In the whole task, {count_phrase(len(earmarks), 'items are')} reserved for validation "
-            f"and test, and so shown first{f'; {spares:,} of them as spares' * bool(spares)}."
+            f"In the whole task, {count_phrase(len(earmarks), 'items are')} reserved for "
+            f"validation and test, and so shown first{f'; {spares:,} of them as spares' * bool(spares)}."
         )
     if added.dry_run:
         _say_examples(added)

@@ -85,9 +85,8 @@ class SharedPrefixCache:
         self.lengths: list[int] = []
         self.room = round_up(room, ALIGNMENT)
         self._place = _Place(slice(0), torch.empty(0), 0)
-        self.cache = Cache(
-            layer_class_to_replicate=partial(_PrefixCacheLayer, rows, self.room, self._place)
-        )  # type: ignore[arg-type]
+        layer = partial(_PrefixCacheLayer, rows, self.room, self._place)
+        self.cache = Cache(layer_class_to_replicate=layer)  # type: ignore[arg-type]
         self.layers: list[Any] = self.cache.layers
         self._graphs = CudaGraphs(model.device) if graphs else None
 
