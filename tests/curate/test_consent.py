@@ -179,7 +179,7 @@ def test_an_erased_text_stays_erased(cli):
     sitting("ben", "review", items=[item["id"]]).label("negative")
     assert [(i["sentence"], i["state"]) for i in cli.items("sentiment")] == [("", "rejected")]
     cli("new-task", "cola", "--lang", "sco")
-    rows = write_rows("test.jsonl", [{"sentence": item["sentence"].upper()}])
+    rows = write_rows("test.jsonl", [{"sentence": item["sentence"].upper().replace(".", " !")}])
     assert "was erased" in cli("import", "cola", rows).output
     assert cli.items("cola") == []
 

@@ -237,3 +237,10 @@ def test_correcting_a_file_of_format_1_leaves_another_files_labels(cli):
         path.write_text("\n".join(['{"event":"header","format":1}', *kept, ""]))
     cli("import", "mood", sheet("ana.csv", "B,0", "C,1"), "--same-file")
     assert found(cli) == [("A", "negative"), ("B", "negative"), ("C", "positive")]
+
+
+def test_the_new_rows_of_a_corrected_file_have_its_licence(cli):
+    cli("import", "mood", sheet("s.csv", "A,1", "B,1"), "--licence", "MIT", "--credit", "Us")
+    cli("import", "mood", sheet("s.csv", "A,1", "C,1"))
+    sources = [item["source"] for item in cli.items("mood")]
+    assert [(source["licence"], source["credit"]) for source in sources] == [("MIT", "Us")] * 2

@@ -18,7 +18,9 @@ def groups_of(record: Record, task_type: TaskType) -> set[str]:
         if not isinstance(field, Mark) and field.group:
             for fields in (record.fields, record.item.fields) if edited else (record.fields,):
                 if value := str(fields.get(field.name, "")):
-                    groups.add(f"{field.group}:{_key(value) if isinstance(field, Text) else value}")
+                    groups.add(
+                        f"{field.group}:{text_key(value) if isinstance(field, Text) else value}"
+                    )
     return groups
 
 
@@ -34,7 +36,7 @@ def connected_groups(keys: Sequence[Iterable[str]]) -> list[int]:
     return list(connected_components(graph, directed=False)[1].tolist())
 
 
-def _key(text: str) -> str:
+def text_key(text: str) -> str:
     """A text is the same whatever its punctuation: sources repeat it with a comma more or less."""
     return letters_of(fold(text)) or text
 

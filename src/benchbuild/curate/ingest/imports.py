@@ -21,7 +21,7 @@ from benchbuild.curate.ingest.earlier_imports import (
     find_earlier,
     imported_parts,
 )
-from benchbuild.curate.ingest.licensing import complete_sources
+from benchbuild.curate.ingest.licensing import complete_sources, completed
 from benchbuild.curate.ingest.row_matching import RowMatcher, has_work, was_objected_to
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.records import Record
@@ -44,11 +44,13 @@ class Import:
         self.earlier = {f.id: find_earlier(ledger, f, self.parts, same_file) for f in files}
         self.matcher = RowMatcher(ledger, files, self.earlier)
         self.matcher.run()
+        for file in (file for file in files if file.id in self.matcher.corrections):
+            _inherit_source(file, self.earlier[file.id])
         rows = [row for file in files for row in file.rows]
         self.items = {row.item.id for row in rows}
-        completed, notes = complete_sources(ledger, rows) if ledger.records else ([], [])
+        adds, notes = complete_sources(ledger, rows) if ledger.records else ([], [])
         funnel.notes += notes
-        self.completed = {add.id: add for add in completed}  # with the licence that is given now
+        self.completed = {add.id: add for add in adds}  # with the licence that is given now
         self.intake = Intake(ledger, funnel)
         self.added: set[str] = set()
 
@@ -214,6 +216,19 @@ class _FileImport:
 
     def _note(self, text: str) -> None:
         self._whole.funnel.notes.append(f"{self._file.name}: {text}")
+
+
+def _inherit_source(file: ImportedFile, earlier: EarlierImports) -> None:
+    """The new rows of a corrected file have its licence and credit, unless others are given."""
+    events = (event for item in earlier.rows for event in earlier.by_item[item])
+    sources = [
+        event.content.source for event in events if type(event) is Add and event.hash != ERASED
+    ]
+    if len(known := {(source.licence, source.credit) for source in sources}) == 1:
+        licence, credit = known.pop()
+        for number, row in enumerate(file.rows):
+            if (source := completed(row.item.source, licence, credit)) != row.item.source:
+                file.rows[number] = replace(row, item=replace(row.item, source=source))
 
 
 def _answers(events: Sequence[AnyEvent]) -> defaultdict[tuple[str, Role, str], set[object]]:

@@ -27,8 +27,8 @@ from benchbuild.core.events import (
 )
 from benchbuild.core.items import Fields, Source, digest
 from benchbuild.core.tasktype import TaskType, Text
+from benchbuild.curate.groups import text_key
 from benchbuild.curate.records import fields_of, twins_of
-from benchbuild.text.normalise import fold
 
 ERASER = "redact"  # rejects what is erased, and is nobody
 NO_NAME = "[name erased]"  # in a text, which may be published, so the alias must not stand there
@@ -152,5 +152,5 @@ def text_hashes(task_type: TaskType, fields: Fields) -> set[str]:
 
 
 def _hashes(texts: Iterable[Text], fields: Fields) -> set[str]:
-    folded = (fold(str(fields.get(text.name, ""))) for text in texts)
-    return {digest("erased", text) for text in folded if text}
+    given = (str(fields.get(text.name, "")) for text in texts)
+    return {digest("erased", text_key(text)) for text in given if text}
