@@ -150,9 +150,9 @@ def test_a_dry_run_says_the_same_and_stores_nothing(cli, tmp_path):
         ("build", "mood", "known.txt", "--known", "known.txt"),
     ):
         before = files_in(tmp_path)
-        preview = cli(*command, "--dry-run").output
+        preview = cli(*command, "--dry-run").stdout
         assert files_in(tmp_path) == before
-        assert cli(*command).output.startswith(preview.partition("For example:")[0])
+        assert cli(*command).stdout.startswith(preview.partition("For example:")[0])
 
 
 @pytest.mark.parametrize("declines", [False, True])

@@ -42,7 +42,7 @@ def say_added(added: "Added") -> None:
         spares = earmarks.count("spare")
         say(
             f"In the whole task, {count_phrase(len(earmarks), 'items are')} reserved for "
-            f"validation and test, and so shown first{f'; {spares:,} of them as spares' * bool(spares)}."
+            f"validation and test, and are shown first. Spares among them: {spares:,}."
         )
     if added.dry_run:
         _say_examples(added)

@@ -1,1 +1,1 @@
-"""The values that every other package speaks in."""
+"""The values that every other package uses: items, events, task types and errors."""

@@ -53,7 +53,7 @@ def written_aside(path: Path, content: bytes | str) -> Iterator[Path]:
 
 @contextmanager
 def new_folder(folder: Path) -> Iterator[Path]:
-    """A stand-in for a folder, which takes its place whole when the block ends.
+    """A temporary folder, which is renamed to `folder` when the block ends.
 
     If the folder is there already, it keeps its files and gets those that it lacks.
     """
@@ -62,7 +62,7 @@ def new_folder(folder: Path) -> Iterator[Path]:
     for earlier in place.parent.glob(f".{escape(place.name)}.{_ENDING}"):
         rmtree(earlier, ignore_errors=True)
     holder = _beside(place)
-    # A level deeper than the folder, so that nothing which looks for its like finds it half made.
+    # A level deeper than the folder, so that a search for tasks never finds it half made.
     stand_in = holder / folder.name
     try:
         with _named(folder):

@@ -1,4 +1,4 @@
-"""Faults that the user can mend."""
+"""Errors in the input, which the user can fix."""
 
 from collections.abc import Sequence
 
@@ -10,7 +10,7 @@ class UserError(Exception):
 
     @classmethod
     def listing(cls, faults: Sequence[str], closing: str = "") -> "UserError":
-        """Many faults in one message, so that they can all be mended in one go."""
+        """Many faults in one message, so that they can all be fixed at once."""
         lines = list(faults[:MOST_FAULTS_SHOWN])
         if len(faults) > MOST_FAULTS_SHOWN:
             lines.append(f"... and {len(faults) - MOST_FAULTS_SHOWN:,} more")

@@ -77,7 +77,7 @@ class Add(Event, kw_only=True):
 
 class Edit(Event, kw_only=True):
     fields: Fields
-    carries: tuple[str, ...] = ()  # hashes of texts whose judgements outlive this cosmetic edit
+    carries: tuple[str, ...] = ()  # hashes of texts whose judgements still count after this edit
 
 
 class Judgement(Event, kw_only=True):
@@ -107,7 +107,7 @@ class Reply(Event, kw_only=True):
 
 
 class Place(Event, kw_only=True):
-    """Puts an item in a split for good, or earmarks it for one. No split lifts an earmark."""
+    """Puts an item in a split permanently, or reserves it for one. No split cancels that."""
 
     split: Split | None
     stage: Literal["final", "earmark", "spare", "source"]  # the last corrects the source's split

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def no_collection() -> Iterator[None]:
-    """For steps that make many objects and no garbage: looking for some doubles their time."""
+    """For steps that make many objects and no garbage: the collector would double their time."""
     was_on = gc.isenabled()
     gc.disable()
     try:

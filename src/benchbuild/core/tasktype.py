@@ -13,7 +13,7 @@ from benchbuild.core.items import Fields, digest
 #   likelihood  the probability of the field `target`
 #   reply       a reply to each text in turn, for people to rate
 Output = Literal["label", "text", "likelihood", "reply"]
-USABLE = "usable"  # the one label of a type with another output: a judge vouches for the item
+USABLE = "usable"  # the one label of a type with another output: a judge confirms the item
 
 
 @dataclass(frozen=True)

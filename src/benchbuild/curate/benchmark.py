@@ -26,7 +26,7 @@ class Benchmark:
 
     @cached_property
     def splits(self) -> dict[Split, list[Record]]:
-        """In order of id, which is as good as shuffled and the same in every clone."""
+        """In order of id, which is a random order, and the same in every clone."""
         gold = sorted((r for r in self.ledger if r.label is not None), key=lambda r: r.id)
         return {split: [record for record in gold if record.split == split] for split in SPLITS}
 

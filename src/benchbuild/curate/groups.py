@@ -18,9 +18,8 @@ def groups_of(record: Record, task_type: TaskType) -> set[str]:
         if not isinstance(field, Mark) and field.group:
             for fields in (record.fields, record.item.fields) if edited else (record.fields,):
                 if value := str(fields.get(field.name, "")):
-                    groups.add(
-                        f"{field.group}:{text_key(value) if isinstance(field, Text) else value}"
-                    )
+                    key = text_key(value) if isinstance(field, Text) else value
+                    groups.add(f"{field.group}:{key}")
     return groups
 
 

@@ -37,7 +37,7 @@ class Record(msgspec.Struct, gc=False):
     shown: str  # their hash
     tags: dict[str, str]
     judgements: list[Judgement]  # those that stand, of the present text
-    split: Split | None  # for good: from the source, or from `split`
+    split: Split | None  # permanent: from the source, or from `split`
     earmark: Place | None
     verdict: Verdict
     events: Sequence[AnyEvent]  # all that stand: neither undone nor replaced
@@ -65,12 +65,12 @@ class Record(msgspec.Struct, gc=False):
 
     @property
     def target_split(self) -> Split | None:
-        """The split that it is in, or is earmarked for."""
+        """The split that it is in, or is reserved for."""
         return self.earmark.split if self.earmark else self.split
 
     @property
     def is_blank_form(self) -> bool:
-        """It is for its pack alone: if two people filled it in, only one text could stay."""
+        """An empty form is only for its own pack, so that two people never fill in the same one."""
         item = self.item
         return item.draft and not (item.fields or item.context or item.tags)
 

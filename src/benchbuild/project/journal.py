@@ -142,7 +142,7 @@ class Appender:
                     sync_folder(self._folder)
                     sync_folder(self._folder.parent)
             except OSError:
-                # Should the cut fail too, the next line must not be glued to a torn one.
+                # If the truncation fails too, the next line must not follow a half-written one.
                 self._path = _new_path(self._folder, token_hex(4))
                 with suppress(OSError):
                     file.truncate(size)
@@ -179,7 +179,7 @@ def _rewritten(raw: bytes, change: Callable[[AnyEvent], AnyEvent | None]) -> byt
     try:
         line = _decoder.decode(raw.removeprefix(BOM_UTF8))
     except (msgspec.DecodeError, UnicodeDecodeError):
-        return b""  # a torn line counts for nothing, and may hold what is to be erased
+        return b""  # a half-written line counts for nothing, and may hold what is to be erased
     if isinstance(line, Header | File | Revert):
         return raw
     events = line.events if isinstance(line, Batch) else [line]

@@ -54,9 +54,9 @@ def store_items(ledger: Ledger, step: Step, funnel: FilterCounts, *, dry_run: bo
     """Reserve some of the step's items for validation and test, and store it all at once."""
     if not step.is_empty:
         ledger.preview(step)
-        earmarks = plan_splits(ledger.task, ledger, final=False).events
-        step.parts[""] += earmarks
-        ledger.apply(earmarks)
+        reservations = plan_splits(ledger.task, ledger, final=False).events
+        step.parts[""] += reservations
+        ledger.apply(reservations)
     if dry_run:
         ledger.check(step.events)
     else:

@@ -94,7 +94,7 @@ def unwaive(task: Task, name: str) -> list[Waiver]:
 
 
 def repair(task: Task, only: Sequence[str] = ()) -> Repair:
-    """Mend what is safe to mend. What was waived is meant, and stays unless it is asked for."""
+    """Fix what can be fixed safely. A waived finding is left alone, unless `only` names it."""
     if unknown := next((code for code in only if code not in TEXT_DEFECTS), None):
         raise UserError(f'"{unknown}" has no safe repair. These have: {", ".join(TEXT_DEFECTS)}.')
     waived = [waiver.finding for waiver in read_waivers(task)]

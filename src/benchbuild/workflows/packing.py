@@ -100,4 +100,6 @@ def _check_path(path: Path) -> None:
     if path.suffix.lower() not in (".html", ".htm", ".xlsx"):
         raise UserError(f"{path.name}: a pack's name ends in .html or .xlsx")
     if path.exists():
-        raise UserError(f"{path}: exists, and someone's answers may hang on it. Take another name.")
+        raise UserError(
+            f"{path}: already exists, and may hold someone's answers. Use another name."
+        )

@@ -57,7 +57,7 @@ def new_task(
         language = msgspec.structs.replace(language, name=language_name)
     name = name or kind.name
     if not TASK_NAME.fullmatch(name):
-        raise UserError(f'--name: "{name}" will not do. Use Latin letters, digits, - and _.')
+        raise UserError(f'--name: "{name}" cannot name a task. Use Latin letters, digits, - and _.')
     folder = _language_folder(project, language) / name
     if any(f.parent == folder.parent and f.name.lower() == name.lower()
            for f in project.task_folders()):  # fmt: skip

@@ -1,4 +1,4 @@
-"""One person's turn at a task. The screens only show this and pass on keys."""
+"""One person's labelling session. The screens only show it, and pass key presses to it."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -47,7 +47,7 @@ class Sitting(BaseSitting[str | None]):
 
     @no_collection()
     def catch_up(self) -> None:
-        """Take in the rest of a task that was opened in a hurry. The item in view stays there."""
+        """Load the rest of a task that was opened in part. The item in view stays there."""
         record = self.current
         if self.ledger.is_partial:
             self.ledger.catch_up()

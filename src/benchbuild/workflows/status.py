@@ -132,5 +132,5 @@ def _scoring_command(benchmark: Benchmark) -> str | None:
     if (ratings := measure_rating(benchmark.ledger)) and not ratings.is_done:
         alone = ratings.conversations
         pairs = ratings.pairs.rated and (not alone.rated or alone.enough == alone.cases)
-        return f"benchbuild rate {name} --as NAME" + " --pairs" * bool(pairs)
+        return f"benchbuild rate {name} --as NAME" + (" --pairs" if pairs else "")
     return None

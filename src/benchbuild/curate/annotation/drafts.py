@@ -35,7 +35,7 @@ def form_of(task_type: TaskType) -> TaskType:
 
 
 def swaps_of(task_type: TaskType) -> dict[str, str]:
-    """With two labels, each of one label's values in the form, and its like for the other."""
+    """With two labels, the name of each value in the form, and its name for the other label."""
     if len(task_type.labels) != 2:
         return {}
     ends = [mark.end for mark in task_type.marks if mark.start in task_type.per_label]

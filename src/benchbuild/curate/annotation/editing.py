@@ -61,7 +61,7 @@ def keep_all(record: Record) -> list[AnyEvent]:
         base = version.content if isinstance(version, Add) else record.item
         item = replace(base, id=digest(record.id, shown), fields=fields_of(version))
         events.append(Add(item=item.id, by=version.by, content=item))
-        if isinstance(version, Add):  # or it would be back, should the other writer decline
+        if isinstance(version, Add):  # or it would come back if the other writer declines
             events.append(Undo(item=record.id, replaces=(version.id,)))
         events += (
             replace(each, id=token_hex(8), item=item.id, shown=shown, replaces=(), settles=())

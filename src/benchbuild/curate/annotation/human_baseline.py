@@ -1,4 +1,4 @@
-"""Drawing and dealing the items of the human baseline."""
+"""Choosing the items of the human baseline, and giving them to people."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -18,12 +18,12 @@ Thing = TypeVar("Thing")
 
 
 def deal_items(benchmark: Benchmark, people: Sequence[str], size: int) -> Iterator[Assign]:
-    """Draw test items, and deal each to one person who has never seen it."""
+    """Draw test items, and give each to one person who has never seen it."""
     ledger, kind = benchmark.ledger, benchmark.task.type
     able = {r.id: set(people) - _have_seen(ledger, r) for r in benchmark.require("test")}
     drawn = _balanced(benchmark, [r for r in benchmark.splits["test"] if able[r.id]], size)
     held: Counter[tuple[str, object]] = Counter()
-    # Label by label, so that each hand gets its share; those that few may take go first.
+    # Label by label, so that each person gets a share. Items that few may take go first.
     for record in sorted(
         drawn, key=lambda r: (len(able[r.id]), str(r.label), *sorted(r.tags.items()))
     ):

@@ -92,8 +92,8 @@ def likely_first(events: Sequence[AnyEvent], person: str) -> set[str]:
     untouched = {e.item for e in events if type(e) is Add} - {
         e.item for e in events if e.by == person
     }
-    earmarked = {e.item for e in events if type(e) is Place and e.stage == "earmark"}
-    return (earmarked & untouched).union(nsmallest(1000, untouched))
+    reserved = {e.item for e in events if type(e) is Place and e.stage == "earmark"}
+    return (reserved & untouched).union(nsmallest(1000, untouched))
 
 
 def _need_for(record: Record, person: str, mode: Mode, judged: list[Judgement]) -> Need | None:

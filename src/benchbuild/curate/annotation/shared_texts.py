@@ -23,7 +23,7 @@ def mates(ledger: Ledger, record: Record) -> Iterator[Record]:
 
 
 def known_fields(ledger: Ledger, draft: Record) -> Fields:
-    """A draft's fields, with the texts that were written for a mate: none is written twice."""
+    """A draft's fields, with the shared texts that were already written for another item."""
     mate = min(mates(ledger, draft), key=lambda each: each.state == "rejected", default=None)
     shared = [text.name for text in ledger.task.type.texts if text.group]
     return draft.fields | ({name: mate.fields[name] for name in shared} if mate else {})

@@ -36,7 +36,7 @@ class Pack:
     id: str = field(default_factory=lambda: token_hex(6))
 
     def numbered(self, section: Section) -> Iterator[tuple[int, Record]]:
-        """Items are known by place alone: an id is a hash, and could be tested for a label."""
+        """A pack numbers its items, and holds no ids: a label could be guessed from an id."""
         earlier = self.sections[: [each is section for each in self.sections].index(True)]
         return enumerate(section.items, 1 + sum(len(each.items) for each in earlier))
 

@@ -58,7 +58,7 @@ def looks_like_a_return(text: str) -> bool:
 
 
 def parse_returns(text: str, name: str, faults: list[str]) -> list[Return]:
-    """Each block of pasted text stands by itself, so one that is damaged spoils no other."""
+    """Each block of pasted text is read separately, so a damaged one affects no other."""
     if opening := _FILE.match(text):
         return [_parse(text[opening.end() :].rstrip().removesuffix("```"), name)]
     returns = []

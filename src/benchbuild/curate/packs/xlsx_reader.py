@@ -32,7 +32,7 @@ from benchbuild.tasks.fields import FORMULA_ERRORS, span_of
 from benchbuild.text.normalise import fold, squeeze
 
 MISSORTED = "holds another row's text: were only some of the columns sorted?"
-WAITS = "Nothing was taken from this file, as its consent cannot be read. Mend it and merge again."
+WAITS = "Nothing was taken from this file, as its consent cannot be read. Fix it and merge again."
 _CODE = re.compile(r"p([0-9a-f]{12})n(\d{1,9})")
 _ABOUT_CODE = re.compile(r"p[0-9a-f]{12}n0")
 _SAVED = re.compile(rb"<(?:dcterms:modified|dc:date)[^>]*>(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)")

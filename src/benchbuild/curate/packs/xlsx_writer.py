@@ -76,7 +76,10 @@ def _instructions(section: Section, words: Words) -> list[str]:
     if section.cases:
         return [words.interface["sheet_rating_help"], *legend_of(section.cases[0], words)]
     kind, say = section.ledger.task.type, words.interface
-    return [words.of(kind.question), say["sheet_help"], *[say["sheet_marks"]] * bool(kind.marks)]
+    lines = [words.of(kind.question), say["sheet_help"]]
+    if kind.marks:
+        lines.append(say["sheet_marks"])
+    return lines
 
 
 def _paragraphs(markdown: str) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""The replies that a task's runs hold, as events: a rating must not hang on a run's files."""
+"""The replies that a task's runs hold, as events: a rating must not depend on a run's files."""
 
 from collections.abc import Iterator
 

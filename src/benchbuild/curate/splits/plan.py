@@ -1,4 +1,4 @@
-"""Earmarking items for validation and test, and placing them for good."""
+"""Reserving items for validation and test, and placing them there permanently."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -35,16 +35,23 @@ class Plan:
 
 @no_collection()
 def plan_splits(task: Task, records: Iterable[Record], *, final: bool) -> Plan:
-    """Earmark what validation and test still lack and, if `final`, place the gold items."""
+    """Reserve what validation and test still lack and, if `final`, place the gold items."""
     rules, plan = task.settings.split, Plan()
     records = list(records)
-    homes: dict[str, set[Split]] = {}
+    splits_by_group: dict[str, set[Split]] = {}
     outside = [record for record in records if record.out_of_domain]
     inside = [record for record in records if not record.out_of_domain]
     # Out-of-domain items choose first, as they have no train to fall back on.
     parts = [
-        _Part(task, outside, dict(rules.out_of_domain.items()), homes, plan, "out-of-domain items"),
-        _Part(task, inside, rules.sizes, homes, plan, "items"),
+        _Part(
+            task,
+            outside,
+            dict(rules.out_of_domain.items()),
+            splits_by_group,
+            plan,
+            "out-of-domain items",
+        ),
+        _Part(task, inside, rules.sizes, splits_by_group, plan, "items"),
     ]
     for part in parts:
         if part.free:
@@ -53,58 +60,62 @@ def plan_splits(task: Task, records: Iterable[Record], *, final: bool) -> Plan:
 
 
 class _Part:
-    """Items that are dealt together, to one set of sizes."""
+    """Items that are split together, with one set of sizes."""
 
     def __init__(
         self,
         task: Task,
         records: Sequence[Record],
         asked: Mapping[Split, float],
-        homes: dict[str, set[Split]],
+        splits_by_group: dict[str, set[Split]],
         plan: Plan,
         noun: str,
     ) -> None:
         self.task, self.rules, self.plan, self.noun = task, task.settings.split, plan, noun
         self.asked = {split: asked.get(split, 0) for split in SPLITS}
         self.in_shares = any(size and isinstance(size, float) for size in asked.values())
-        self.cards = {record.id: self._card(record) for record in records}
+        self.items = {record.id: self._split_item(record) for record in records}
         self.free = [record for record in records if not record.split]
-        # Only now, since reading a large task's texts in the order of memory is much quicker.
+        # Sorted only now, since a large task's texts are read much faster in their stored order.
         records = sorted(records, key=lambda record: digest(self.rules.seed, record.id))
         self.live = [r for r in records if r.state in ("gold", "pending", "draft")]
         self.stages: dict[str, Stage] = {}
-        seen = {self.cards[record.id].label for record in self.live}
+        seen = {self.items[record.id].label for record in self.live}
         labels = [label for label in task.type.labels if label in seen]
         # With one label so far, nothing can be balanced yet.
-        self.board = Allocation(labels if len(labels) != 1 else task.type.labels, homes=homes)
+        self.allocation = Allocation(
+            labels if len(labels) != 1 else task.type.labels, splits_by_group=splits_by_group
+        )
         for record in records:
             if record.split and record.state in ("gold", "pending", "draft"):
-                self.board.put(self.cards[record.id], record.split)
+                self.allocation.put(self.items[record.id], record.split)
             elif record.split:
-                self.board.claim(self.cards[record.id].groups, record.split)
+                self.allocation.claim(self.items[record.id].groups, record.split)
 
     def run(self, final: bool) -> None:
         ready = [r for r in self.live if r.split or self._is_gold(r, "train")]
         sizes = self._sizes(ready)
         if final:
-            self._deal(self.live, sizes, "final")
-        short = not final or any(self.board.sizes[split] < sizes[split] for split in HELD_OUT)
-        placed = self.board.sizes.copy()
+            self._allocate(self.live, sizes, "final")
+        short = not final or any(self.allocation.sizes[split] < sizes[split] for split in HELD_OUT)
+        placed = self.allocation.sizes.copy()
         # Gold that the splits have no room for yet is of more use in train than as a spare.
         waiting = [r for r in self.live if short or not self._is_gold(r, "train")]
         goal = sizes if len(ready) == len(self.live) else self._sizes(self.live)
-        self._deal(waiting, goal, "earmark")
-        lacking = {split: self.board.sizes[split] - placed[split] for split in HELD_OUT}
-        step = len(self.board.labels) or 1
+        self._allocate(waiting, goal, "earmark")
+        lacking = {split: self.allocation.sizes[split] - placed[split] for split in HELD_OUT}
+        step = len(self.allocation.labels) or 1
         spares = {s: ceil(self.rules.spares * lacking[s] / step - 1e-6) * step for s in HELD_OUT}
-        self._deal(waiting, {s: self.board.sizes[s] + spares[s] for s in HELD_OUT}, "spare")
+        self._allocate(
+            waiting, {s: self.allocation.sizes[s] + spares[s] for s in HELD_OUT}, "spare"
+        )
         if final:
             if self.asked["train"] or self._has_surplus():
                 self._fill_train()
             self._explain(sizes, placed)
         self._make_events()
 
-    def _card(self, record: Record) -> SplitItem:
+    def _split_item(self, record: Record) -> SplitItem:
         rules, task_type = self.rules, self.task.type
         groups = groups_of(record, task_type)
         balanced = "label" in rules.balance and not (record.item.draft and task_type.per_label)
@@ -131,12 +142,12 @@ class _Part:
 
     def _sizes(self, records: Sequence[Record]) -> Sizes:
         """The sizes asked for, scaled down to what these items can fill."""
-        supply = _supply([self.cards[record.id] for record in records], self.board.labels)
+        supply = _supply([self.items[record.id] for record in records], self.allocation.labels)
         total = sum(self.asked.values())
         scale = supply if self.in_shares else min(1, supply / total)
-        step = len(self.board.labels) or 1
+        step = len(self.allocation.labels) or 1
         sizes: Sizes = {
-            # A very small task still gets one hand in each split, if it has a hand for each.
+            # A very small task still gets one item of each label in each split, if it has enough.
             split: max(int(size * scale + 1e-6) // step, bool(size) and supply >= 3 * step) * step
             for split, size in self.asked.items()
         }
@@ -147,55 +158,69 @@ class _Part:
 
     def _has_surplus(self) -> bool:
         """Whether there are more items than the sizes can ever take, and train may have them."""
-        # Without labels they cost nobody any work, and in train they could replace no reject.
+        # Items without labels are kept back instead, to replace those that people reject.
         if self.free[0].out_of_domain or not self.task.type.is_labelled:
             return False
         if self.in_shares:
             return sum(self.asked.values()) < 1 - 1e-6
-        step = len(self.board.labels) or 1
-        return all(self.asked[split] - self.board.sizes[split] < step for split in HELD_OUT)
+        step = len(self.allocation.labels) or 1
+        return all(self.asked[split] - self.allocation.sizes[split] < step for split in HELD_OUT)
 
-    def _deal(self, records: Iterable[Record], sizes: Sizes, stage: Stage) -> None:
-        if all(self.board.sizes[split] >= sizes[split] for split in HELD_OUT):
+    def _allocate(self, records: Iterable[Record], sizes: Sizes, stage: Stage) -> None:
+        if all(self.allocation.sizes[split] >= sizes[split] for split in HELD_OUT):
             return
-        barred = self.rules.train_only.items()
-        free = [r for r in records if r.id not in self.board.dealt and not barred & r.tags.items()]
-        # Earmarks come first, so that people's work goes to the split that it was done for.
-        for earmarked in (True, False):
+        train_only = self.rules.train_only.items()
+        free = [
+            r
+            for r in records
+            if r.id not in self.allocation.splits_by_item and not train_only & r.tags.items()
+        ]
+        # Reserved items come first, so that people's work goes to the split that it was done for.
+        for only_reserved in (True, False):
             offered = {
                 split: [
-                    self.cards[record.id]
+                    self.items[record.id]
                     for record in free
-                    if (not earmarked or (record.earmark and record.earmark.split == split))
+                    if (not only_reserved or (record.earmark and record.earmark.split == split))
                     and (stage != "final" or self._is_gold(record, split))
                 ]
                 for split in HELD_OUT
-                if self.board.sizes[split] < sizes[split]
+                if self.allocation.sizes[split] < sizes[split]
             }
-            allocate(self.board, offered, sizes)
+            allocate(self.allocation, offered, sizes)
         self.stages |= {
-            r.id: stage for r in free if r.id in self.board.dealt and r.id not in self.stages
+            r.id: stage
+            for r in free
+            if r.id in self.allocation.splits_by_item and r.id not in self.stages
         }
 
     def _fill_train(self) -> None:
-        free = [r for r in self.live if r.id not in self.board.dealt and self._is_gold(r, "train")]
-        cards = [self.cards[record.id] for record in free]
+        free = [
+            r
+            for r in self.live
+            if r.id not in self.allocation.splits_by_item and self._is_gold(r, "train")
+        ]
+        items = [self.items[record.id] for record in free]
         if self.rules.balance_train:
             allocate(
-                self.board, {"train": cards}, {"train": self.board.sizes["train"] + len(cards)}
+                self.allocation,
+                {"train": items},
+                {"train": self.allocation.sizes["train"] + len(items)},
             )
         else:
-            for card in cards:
-                if self.board.fits(card, "train"):
-                    self.board.put(card, "train")
-        self.stages |= {card.id: "final" for card in cards if card.id in self.board.dealt}
+            for item in items:
+                if self.allocation.fits(item, "train"):
+                    self.allocation.put(item, "train")
+        self.stages |= {
+            item.id: "final" for item in items if item.id in self.allocation.splits_by_item
+        }
 
     def _make_events(self) -> None:
         for record in self.free:
             stage = self.stages.get(record.id, "earmark")
-            split = self.board.dealt.get(record.id)
+            split = self.allocation.splits_by_item.get(record.id)
             before = (record.earmark.split, record.earmark.stage) if record.earmark else None
-            # A disputed item keeps its earmark, so that reviewers still see it early.
+            # A disputed item stays reserved, so that reviewers still see it early.
             if (split, stage) != (before or (None, "earmark")) and record.state != "disputed":
                 replaces = record.placings
                 self.plan.events.append(
@@ -203,11 +228,11 @@ class _Part:
                 )
 
     def _explain(self, sizes: Sizes, placed: Counter[Split]) -> None:
-        if self.board.sizes["train"]:
+        if self.allocation.sizes["train"]:
             self.plan.notes += (
                 f"Train has no item labelled {label}: validation and test took them all."
-                for label in self.board.labels
-                if not self.board.by_label["train", label]
+                for label in self.allocation.labels
+                if not self.allocation.by_label["train", label]
             )
         for record in self.free:
             if self.stages.get(record.id) != "final":
@@ -224,19 +249,19 @@ class _Part:
             if placed[split] < sizes[split]:
                 self.plan.notes.append(
                     f"{split.capitalize()} has {placed[split]:,} of {sizes[split]:,} {self.noun}: "
-                    + ("the rest await judges." if placed[split] < self.board.sizes[split] else
+                    + ("the rest await judges." if placed[split] < self.allocation.sizes[split] else
                        "no more fit the balance, caps and groups.")
                 )  # fmt: skip
 
     def _reason(self, record: Record) -> str:
-        card = self.cards[record.id]
+        item = self.items[record.id]
         if record.id in self.stages:
-            return "are earmarked for validation or test, and wait for judges"
+            return "are reserved for validation or test, and wait for judges"
         if record.state in WAITING and not self._is_gold(record, "train"):
             return WAITING[record.state]
-        if all(self.board.straddles(card, split) for split in SPLITS if self.asked[split]):
+        if all(self.allocation.straddles(item, split) for split in SPLITS if self.asked[split]):
             return "would put one group in two splits"
-        if self.board.straddles(card, "train"):
+        if self.allocation.straddles(item, "train"):
             return "share a group with validation or test"
         return (
             "would upset the balance"
@@ -245,18 +270,18 @@ class _Part:
         )
 
 
-def _supply(cards: Sequence[SplitItem], labels: Sequence[str]) -> int:
-    """How many items could be dealt, by the scarcest label and by the capped groups."""
+def _supply(items: Sequence[SplitItem], labels: Sequence[str]) -> int:
+    """How many items could be splits_by_item, by the scarcest label and by the capped groups."""
     by_label: defaultdict[str | None, list[SplitItem]] = defaultdict(list)
-    for card in cards:
-        by_label[card.label].append(card)
+    for item in items:
+        by_label[item.label].append(item)
     scarcest = min((_within_caps(by_label[label]) for label in labels), default=0)
-    return min(_within_caps(by_label[None]) + len(labels) * scarcest, _within_caps(cards))
+    return min(_within_caps(by_label[None]) + len(labels) * scarcest, _within_caps(items))
 
 
-def _within_caps(cards: Sequence[SplitItem]) -> int:
-    supply = sum(card.weight for card in cards)
-    capped = [(key, cap) for card in cards for key, cap in card.caps.items() if key in card.groups]
+def _within_caps(items: Sequence[SplitItem]) -> int:
+    supply = sum(item.weight for item in items)
+    capped = [(key, cap) for item in items for key, cap in item.caps.items() if key in item.groups]
     if capped:
-        supply = min(supply, sum(dict(capped).values()) * len(cards) // len(capped))
+        supply = min(supply, sum(dict(capped).values()) * len(items) // len(capped))
     return supply

@@ -1,4 +1,7 @@
-"""Dealing items to splits under constraints. It knows nothing of journals or task types."""
+"""A stratified split, with groups and caps. It knows nothing of journals or task types.
+
+Items are chosen in balanced sets, with one item for each label.
+"""
 
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
@@ -7,8 +10,8 @@ from itertools import combinations, groupby, islice, product
 
 from benchbuild.core.items import HELD_OUT, Split
 
-# Bounds on the search for one hand, which keep dealing linear in the number of cards.
-CARDS_TRIED, HANDS_TRIED = 12, 200
+# Bounds on the search for one balanced set, which keep the time linear in the number of items.
+ITEMS_TRIED, SETS_TRIED = 12, 200
 
 
 Rank = tuple[bool, ...]  # for each preferred tag, whether it is missed
@@ -16,7 +19,7 @@ Rank = tuple[bool, ...]  # for each preferred tag, whether it is missed
 
 @dataclass(slots=True, eq=False)
 class SplitItem:
-    """What the dealer knows of an item."""
+    """What the split needs to know of an item."""
 
     id: str
     label: str | None  # None where labels are not balanced, or this one is not known yet
@@ -33,11 +36,11 @@ Pool = dict[str | None, deque[SplitItem]]
 
 @dataclass
 class Allocation:
-    """The cards dealt so far."""
+    """The items that have been given a split so far."""
 
     labels: Sequence[str]  # those that a balanced split holds equally
-    dealt: dict[str, Split] = field(default_factory=dict)
-    homes: dict[str, set[Split]] = field(default_factory=dict)  # by group
+    splits_by_item: dict[str, Split] = field(default_factory=dict)
+    splits_by_group: dict[str, set[Split]] = field(default_factory=dict)  # by group
     uses: Counter[tuple[Split, str]] = field(default_factory=Counter)  # of capped keys
     matches: set[tuple[Split, str]] = field(default_factory=set)
     sizes: Counter[Split] = field(default_factory=Counter)
@@ -46,135 +49,142 @@ class Allocation:
 
     def claim(self, groups: Iterable[str], split: Split) -> None:
         for group in groups:
-            self.homes.setdefault(group, set()).add(split)
+            self.splits_by_group.setdefault(group, set()).add(split)
 
-    def put(self, card: SplitItem, split: Split) -> None:
-        self.dealt[card.id] = split
-        self.claim(card.groups, split)
-        for key in card.caps:
+    def put(self, item: SplitItem, split: Split) -> None:
+        self.splits_by_item[item.id] = split
+        self.claim(item.groups, split)
+        for key in item.caps:
             self.uses[split, key] += 1
-        self.matches.add((split, card.match))
-        self.sizes[split] += card.weight
-        self.by_label[split, card.label] += 1
-        self.by_stratum[split, card.stratum] += card.weight
+        self.matches.add((split, item.match))
+        self.sizes[split] += item.weight
+        self.by_label[split, item.label] += 1
+        self.by_stratum[split, item.stratum] += item.weight
 
-    def straddles(self, card: SplitItem, split: Split) -> bool:
-        return any(home != split for group in card.groups for home in self.homes.get(group, ()))
+    def straddles(self, item: SplitItem, split: Split) -> bool:
+        return any(
+            other_split != split
+            for group in item.groups
+            for other_split in self.splits_by_group.get(group, ())
+        )
 
-    def fits(self, card: SplitItem, split: Split) -> bool:
-        """Once false, this stays false, so a card that does not fit can be thrown away."""
-        if card.id in self.dealt or self.straddles(card, split):
+    def fits(self, item: SplitItem, split: Split) -> bool:
+        """Once false, this stays false, so a item that does not fit can be dropped."""
+        if item.id in self.splits_by_item or self.straddles(item, split):
             return False
-        return split == "train" or all(self.uses[split, k] < cap for k, cap in card.caps.items())
+        return split == "train" or all(self.uses[split, k] < cap for k, cap in item.caps.items())
 
-    def fit_together(self, hand: Sequence[SplitItem], split: Split) -> bool:
-        shared = {key for a, b in combinations(hand, 2) for key in a.caps.keys() & b.caps.keys()}
+    def fit_together(self, chosen: Sequence[SplitItem], split: Split) -> bool:
+        shared = {key for a, b in combinations(chosen, 2) for key in a.caps.keys() & b.caps.keys()}
         return split == "train" or all(
-            self.uses[split, key] + sum(key in each.caps for each in hand) <= card.caps[key]
-            for card in hand
-            for key in shared.intersection(card.caps)
+            self.uses[split, key] + sum(key in each.caps for each in chosen) <= item.caps[key]
+            for item in chosen
+            for key in shared.intersection(item.caps)
         )
 
     def wanted(self, split: Split) -> list[str]:
-        """The labels of the next hand: those that the split has fewest of."""
+        """The labels of the next balanced set: those that the split has fewest of."""
         least = min((self.by_label[split, label] for label in self.labels), default=0)
         return [label for label in self.labels if self.by_label[split, label] == least]
 
 
 def allocate(
-    board: Allocation, offered: Mapping[Split, Sequence[SplitItem]], sizes: Mapping[Split, int]
+    allocation: Allocation, offered: Mapping[Split, Sequence[SplitItem]], sizes: Mapping[Split, int]
 ) -> None:
-    """Fill the splits as far as `sizes`, in hands of one card a label, in the order offered.
+    """Fill the splits as far as `sizes`, in balanced sets, in the order offered.
 
-    The best hands go first: those from one match value, with all preferred tags. Then the lesser
-    preferences give way, then the match, then the first preference, and last the strata.
+    The best sets go first: those from one match value, with all preferred tags. When there are no
+    more, it gives up the later preferences, then the match, then the first preference, and last
+    the strata.
     """
-    ranks = sorted({card.rank for cards in offered.values() for card in cards}) or [(False,)]
+    ranks = sorted({item.rank for items in offered.values() for item in items}) or [(False,)]
     rounds: list[tuple[Rank, Callable[[SplitItem], tuple[Hashable, Hashable]]]] = [
         (rank, pool_key)
         for _, tier in groupby(ranks, key=lambda rank: rank[:1])
         for pool_key, rank in product((_by_match, _by_stratum), list(tier))
     ]
-    for rank, pool_key in [*rounds, (ranks[-1], lambda card: (None, None))]:
-        dealers = {
-            split: _hands(board, split, [c for c in cards if c.rank <= rank], pool_key, size)
-            for split, cards in offered.items()
-            if board.sizes[split] < (size := sizes[split])
+    for rank, pool_key in [*rounds, (ranks[-1], lambda item: (None, None))]:
+        choosers = {
+            split: _balanced_sets(
+                allocation, split, [each for each in items if each.rank <= rank], pool_key, size
+            )
+            for split, items in offered.items()
+            if allocation.sizes[split] < (size := sizes[split])
         }
-        while dealers:  # the splits take turns, so that they share the best hands fairly
-            split = min(dealers, key=lambda split: board.sizes[split] / sizes[split])
-            if not next(dealers[split], None):
-                del dealers[split]
+        while choosers:  # the splits take turns, so that they share the best sets fairly
+            split = min(choosers, key=lambda split: allocation.sizes[split] / sizes[split])
+            if not next(choosers[split], None):
+                del choosers[split]
 
 
-def _by_match(card: SplitItem) -> tuple[Hashable, Hashable]:
-    return card.stratum, card.match
+def _by_match(item: SplitItem) -> tuple[Hashable, Hashable]:
+    return item.stratum, item.match
 
 
-def _by_stratum(card: SplitItem) -> tuple[Hashable, Hashable]:
-    return card.stratum, None
+def _by_stratum(item: SplitItem) -> tuple[Hashable, Hashable]:
+    return item.stratum, None
 
 
-def _hands(
-    board: Allocation,
+def _balanced_sets(
+    allocation: Allocation,
     split: Split,
-    cards: Sequence[SplitItem],
+    items: Sequence[SplitItem],
     pool_key: Callable[[SplitItem], tuple[Hashable, Hashable]],
     size: int,
 ) -> Iterator[Sequence[SplitItem]]:
-    cards = [card for card in cards if board.fits(card, split)]
-    # Where hands cannot match, values that the split already has at least tell nothing new.
-    cards.sort(key=lambda card: (split, card.match) not in board.matches)
+    items = [item for item in items if allocation.fits(item, split)]
+    # Where a set cannot match, take values that the split already has: they reveal nothing new.
+    items.sort(key=lambda item: (split, item.match) not in allocation.matches)
     members: defaultdict[str, list[SplitItem]] = defaultdict(list)
-    sorted_out: defaultdict[Hashable, defaultdict[Hashable, list[SplitItem]]]
-    sorted_out = defaultdict(lambda: defaultdict(list))
-    for card in cards:
-        stratum, match = pool_key(card)
-        sorted_out[stratum][match].append(card)
-        for group in card.groups if split in HELD_OUT else ():
-            members[group].append(card)
-    strata = {name: deque(map(_pool, pools.values())) for name, pools in sorted_out.items()}
-    # Cards that share a group with a dealt one can go nowhere else, so they are next in line.
-    mates: defaultdict[Hashable, deque[Pool]] = defaultdict(deque)
-    while strata and board.sizes[split] < size:
-        name = min(strata, key=lambda name: board.by_stratum[split, name])  # type: ignore[index]
-        line = mates[name] or strata[name]
+    by_stratum: defaultdict[Hashable, defaultdict[Hashable, list[SplitItem]]]
+    by_stratum = defaultdict(lambda: defaultdict(list))
+    for item in items:
+        stratum, match = pool_key(item)
+        by_stratum[stratum][match].append(item)
+        for group in item.groups if split in HELD_OUT else ():
+            members[group].append(item)
+    strata = {name: deque(map(_pool, pools.values())) for name, pools in by_stratum.items()}
+    # Items that share a group with a chosen one can go nowhere else, so they are next.
+    related: defaultdict[Hashable, deque[Pool]] = defaultdict(deque)
+    while strata and allocation.sizes[split] < size:
+        name = min(strata, key=lambda name: allocation.by_stratum[split, name])  # type: ignore[index]
+        line = related[name] or strata[name]
         pool = line.popleft()
-        if hand := _draw(board, split, pool, size - board.sizes[split]):
-            for card in hand:
-                board.put(card, split)
+        if chosen := _choose_set(allocation, split, pool, size - allocation.sizes[split]):
+            for item in chosen:
+                allocation.put(item, split)
             line.append(pool)
-            left = (mate for c in hand for g in c.groups for mate in members.pop(g, ()))
-            mates[name].append(_pool(sorted(dict.fromkeys(left), key=lambda mate: mate.id)))
-            yield hand
+            left = (other for each in chosen for g in each.groups for other in members.pop(g, ()))
+            related[name].append(_pool(sorted(dict.fromkeys(left), key=lambda other: other.id)))
+            yield chosen
         elif not strata[name]:
             del strata[name]
 
 
-def _pool(cards: Iterable[SplitItem]) -> Pool:
+def _pool(items: Iterable[SplitItem]) -> Pool:
     pool: Pool = defaultdict(deque)
-    for card in cards:
-        pool[card.label].append(card)
+    for item in items:
+        pool[item.label].append(item)
     return pool
 
 
-def _draw(board: Allocation, split: Split, pool: Pool, room: int) -> Sequence[SplitItem]:
-    wanted = board.wanted(split)
+def _choose_set(allocation: Allocation, split: Split, pool: Pool, room: int) -> Sequence[SplitItem]:
+    wanted = allocation.wanted(split)
     if 0 < len(wanted) <= room:
-        choices = [_fitting(board, split, pool[label], CARDS_TRIED) for label in wanted]
-        for hand in islice(product(*choices), HANDS_TRIED):
-            if board.fit_together(hand, split):
-                return hand
-    return _fitting(board, split, pool[None], 1)
+        choices = [_fitting(allocation, split, pool[label], ITEMS_TRIED) for label in wanted]
+        for chosen in islice(product(*choices), SETS_TRIED):
+            if allocation.fit_together(chosen, split):
+                return chosen
+    return _fitting(allocation, split, pool[None], 1)
 
 
 def _fitting(
-    board: Allocation, split: Split, cards: deque[SplitItem], most: int
+    allocation: Allocation, split: Split, items: deque[SplitItem], most: int
 ) -> list[SplitItem]:
-    """The first cards that fit. Those before them that do not are thrown away."""
+    """The first items that fit. Those before them that do not are dropped."""
     found: list[SplitItem] = []
-    while cards and len(found) < most:
-        if board.fits(card := cards.popleft(), split):
-            found.append(card)
-    cards.extendleft(reversed(found))
+    while items and len(found) < most:
+        if allocation.fits(item := items.popleft(), split):
+            found.append(item)
+    items.extendleft(reversed(found))
     return found
