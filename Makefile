@@ -10,7 +10,7 @@ demo: .venv-demo/installed
 	@echo "To have the benchbuild command, first run: . .venv-demo/bin/activate"
 
 test: .venv/installed
-	.venv/bin/pytest
+	OMP_NUM_THREADS=1 .venv/bin/pytest --numprocesses auto --dist loadfile
 
 lint: .venv/installed
 	.venv/bin/ruff check
