@@ -46,7 +46,7 @@ def trial(rows: list[tuple[str, str]], share: float, seed: int) -> dict[str, lis
     wrong = np.array([int(record.item.source.ids["id"]) in flips for record in beliefs.records])
     given = beliefs.gold, beliefs.probabilities
     theirs = find_label_issues(*given, n_jobs=1)
-    rankings = {"benchbuild": (-beliefs.doubts, beliefs.doubts >= LIKELY)}
+    rankings = {"benchbuild": (-beliefs.error_probability, beliefs.error_probability >= LIKELY)}
     for method in ("self_confidence", "normalized_margin"):
         rankings[f"cleanlab {method}"] = get_label_quality_scores(*given, method=method), theirs
     return {

@@ -26,7 +26,7 @@ DROPPED = LINES[::3]
 
 
 def by_guard(translation, original):
-    slip = align(translation, original).slip
+    slip = align(translation, original).misalignment
     return slip and slip.index
 
 

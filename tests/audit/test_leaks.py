@@ -171,7 +171,7 @@ def test_a_corpus_that_was_not_read_does_not_pass_for_clean(cli):
     Path("web/a.txt").write_text("Some text.")
     Path("web/b.warc").write_text("More text.")
     (note,) = cli.json("check", "--corpus", "web", "--only", "contamination,unread")
-    assert note["message"] == "1 file in web went unread."
+    assert note["message"] == "1 file in web could not be searched."
     cli("check", "--corpus", "web", "--waive", "unread/web", "--reason", "It is a log.")
     assert [each["waived"] for each in cli.json("check", "--only", "unread")] == ["It is a log."]
 

@@ -9,7 +9,7 @@ from benchbuild.workflows.sitting import Sitting
 
 def blemishes(text):
     found = finders([text]).items()
-    return [(code, text[b.start : b.end], b.mended) for code, find in found for b in find(text)]
+    return [(code, text[b.start : b.end], b.fixed) for code, find in found for b in find(text)]
 
 
 @pytest.mark.parametrize(
@@ -171,7 +171,7 @@ def test_real_belarusian_and_russian(cli, real_data):
     assert len(doubted) > 50 and {records[id].split for id in doubted} == {"validation"}
 
 
-def test_common_voices_latin_i_is_mended(cli, real_data):
+def test_common_voices_latin_i_is_fixed(cli, real_data):
     cli("new-task", "sentiment", "--lang", "bel")
     cli("import", "sentiment", real_data / "text/common-voice-be.txt")
     assert found("mixed-script")
@@ -180,7 +180,7 @@ def test_common_voices_latin_i_is_mended(cli, real_data):
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "mac-roman", "iso8859-5", "cp866", "cp737"])
-def test_utf8_that_was_read_in_another_encoding_is_an_error_and_is_not_mended(cli, encoding):
+def test_utf8_that_was_read_in_another_encoding_is_an_error_and_is_not_fixed(cli, encoding):
     table = rows(30, letters=("пткмнлЭ", "аіу"))
     for row in table:
         row["sentence"] = row["sentence"].encode().decode(encoding, "ignore")
@@ -204,7 +204,7 @@ def test_true_text_is_not_taken_for_garbled(cli, letters):
 
 
 @pytest.mark.parametrize(
-    ("text", "mended"),
+    ("text", "fixed"),
     [
         ('"Er sagte: ""Nein."""', 'Er sagte: "Nein."'),
         ('"Sie sei „neu."""', 'Sie sei „neu."'),
@@ -213,10 +213,10 @@ def test_true_text_is_not_taken_for_garbled(cli, letters):
         ('"Ein ganzes Zitat."', '"Ein ganzes Zitat."'),
     ],
 )
-def test_a_repair_takes_off_the_quotes_of_a_csv_cell(cli, text, mended):
+def test_a_repair_takes_off_the_quotes_of_a_csv_cell(cli, text, fixed):
     make(cli, [{"sentence": text, "label": 1}])
     cli("check", "--repair", "--only", "markup")
-    assert [record.fields["sentence"] for record in ledger()] == [mended]
+    assert [record.fields["sentence"] for record in ledger()] == [fixed]
 
 
 def test_twins_that_differ_in_a_capital_or_a_sharp_s_are_no_duplicates(cli):

@@ -35,7 +35,7 @@ def test_languages_are_named_in_either_of_the_two(tmp_path, own, header):
 def test_any_other_names_above_sentences_are_a_header(tmp_path, header):
     found, notes = pairs(tmp_path, [header, *SENTENCES])
     assert found == [Pair(*row) for row in SENTENCES]
-    assert notes == [f"Took row 1 of a.csv for its header: {', '.join(header)}."]
+    assert notes == [f"Took row 1 of a.csv as its header: {', '.join(header)}."]
 
 
 @pytest.mark.parametrize("rows", [WORDS, SENTENCES, [("Danke!", "Thanks!"), *SENTENCES]])

@@ -159,7 +159,7 @@ def test_a_stopped_fetch_goes_on_where_it_was(wikidata, reply, message, attempts
         return [each["ids"] for each in wikidata.requests if "ids" in each]
 
     wikidata.trouble = lambda asked: reply if len(calls()) > 1 else None
-    with pytest.raises(UserError, match=f"{message}.*run the same command later"):
+    with pytest.raises(UserError, match=f"{message}.*Run the same command later"):
         wikidata.build()
     first, *refused = calls()
     assert len(refused) == attempts

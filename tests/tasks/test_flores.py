@@ -240,7 +240,7 @@ def test_the_language_is_found_by_macrolanguage_and_script(sib, tmp_path):
 
 
 def test_another_licence_is_refused(data, sib):
-    with pytest.raises(UserError, match="binds their translations"):
+    with pytest.raises(UserError, match="applies to their translations"):
         sib(data / "flores", licence="MIT")
 
 
@@ -390,4 +390,6 @@ def test_no_real_language_is_taken_to_slip(real_data):
     labels = find_type("sib").labels
     english = read_sib(real_data / "sib200", labels).sentences({})
     for folder in (real_data / "sib200").iterdir():
-        assert align(read_sib(folder, labels).sentences({}), english).slip is None, folder.name
+        assert align(read_sib(folder, labels).sentences({}), english).misalignment is None, (
+            folder.name
+        )

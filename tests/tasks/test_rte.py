@@ -23,7 +23,7 @@ from wikidata_samples import (
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.resources import TEMPLATES
-from benchbuild.tasks.builders.rte.templates import Phrasebook
+from benchbuild.tasks.builders.rte.templates import SentenceTemplates
 
 TRUE, FALSE = "hypothesis.entailment", "hypothesis.not_entailment"
 SIZES = {"km²": 10**6, "ha": 10**4, "m²": 1, "inhabitants": 1, "": 1}
@@ -210,7 +210,7 @@ def test_labels_are_text_and_not_templates(tmp_path):
 @pytest.mark.parametrize("code", ["en", "be"])
 def test_every_shipped_template_fills_a_single_and_a_pair(tmp_path, code):
     language = {"en": "eng", "be": "bel"}[code]
-    book = Phrasebook(TEMPLATES / "rte" / "sentences" / f"{language}.toml")
+    book = SentenceTemplates(TEMPLATES / "rte" / "sentences" / f"{language}.toml")
     units = {"": None, "length": "Q11573", "area": "Q35852", "mass": "Q11570", "duration": "Q7727"}
 
     def claims(n):

@@ -47,17 +47,17 @@ def check(
     models: Iterable[str] = (),
     progress: Progress = no_progress,
 ) -> list[Finding]:
-    """A task's findings, the gravest first.
+    """A task's findings, the most severe first.
 
     `others` are the project's other tasks, and `corpora` is what `search_corpora` found.
     """
     waivers = read_waivers(ledger.task)
-    subject = AuditContext(ledger, list(others), list(corpora), list(models), progress)
-    findings = list(_run(subject, codes))
-    # A corpus or a model is not at hand each time, yet the card must repeat what was waived.
+    context = AuditContext(ledger, list(others), list(corpora), list(models), progress)
+    findings = list(_run(context, codes))
+    # Corpora and models are not given in every run, but the card must still list their waivers.
     names = {finding.name for finding in findings}
     recalled = (waiver.recalled() for waiver in waivers if waiver.finding not in names)
-    findings += [each for each in recalled if each.code in NEED_OPTIONS and each.code in codes]
+    findings += [old for old in recalled if old.code in NEED_OPTIONS and old.code in codes]
     for finding in findings:
         finding.task, finding.waived = ledger.task.name, reason_for(finding, waivers)
     return sorted(findings, key=lambda f: (f.waived is not None, SEVERITIES.index(f.severity)))
@@ -69,11 +69,11 @@ def check_for_release(ledger: Ledger, others: Iterable[Ledger] = ()) -> list[Fin
     return check(ledger, others, codes=CAN_BE_ERRORS | waived)
 
 
-def _run(subject: AuditContext, codes: Collection[str]) -> Iterator[Finding]:
-    codes = codes if subject.type.is_labelled else set(codes) - NEED_LABELS
+def _run(context: AuditContext, codes: Collection[str]) -> Iterator[Finding]:
+    codes = codes if context.type.is_labelled else set(codes) - NEED_LABELS
     wanted = [name for name, own in CHECKS.items() if any(code in codes for code in own)]
     for done, name in enumerate(wanted):
-        subject.progress(f"{subject.ledger.task.name}: {CHECKS[name][0]}", done, len(wanted))
+        context.progress(f"{context.ledger.task.name}: {CHECKS[name][0]}", done, len(wanted))
         module, _, function = name.partition(":")
-        findings = getattr(import_module(f"{__name__}.{module}"), function)(subject)
+        findings = getattr(import_module(f"{__name__}.{module}"), function)(context)
         yield from (finding for finding in findings if finding.code in codes)

@@ -1,4 +1,4 @@
-"""Text that stands elsewhere too: in another task, or in a model's training corpus."""
+"""Text that also appears in another task, or in a model's training corpus."""
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,26 +20,28 @@ from benchbuild.text.fragments import count_words
 from benchbuild.text.near_duplicates import letters_of
 from benchbuild.text.normalise import nfc
 
-FEWEST_WORDS = 6  # a shorter text turns up anywhere by chance
+FEWEST_WORDS = 6  # a shorter text can appear anywhere by chance
 
 Texts = dict[str, list[Record]]  # by their letters
 
 
-def check_other_tasks(subject: AuditContext) -> Iterator[Finding]:
-    task = subject.ledger.task
+def check_other_tasks(context: AuditContext) -> Iterator[Finding]:
+    task = context.ledger.task
     others = [
         AuditContext(ledger)
-        for ledger in subject.others
+        for ledger in context.others
         if ledger.task.language.code == task.language.code
         and _original(ledger.task) != _original(task)
     ]
-    own = long_texts(subject, subject.records) if others else {}
-    for other in others if own else ():
+    own = long_texts(context, context.records) if others else {}
+    if not own:
+        return
+    for other in others:
         theirs = long_texts(other, other.records)
         pairs = [*_within(own, theirs), *((a, b) for b, a in _within(theirs, own))]
         crossing = [(a, b) for a, b in pairs if _crosses(a, b) or _crosses(b, a)]
         if pairs:
-            yield _shared(subject, other.ledger.task.name, pairs, crossing)
+            yield _shared(context, other.ledger.task.name, pairs, crossing)
 
 
 def _original(task: Task) -> str:
@@ -48,17 +50,17 @@ def _original(task: Task) -> str:
     return variant.of if variant else task.name
 
 
-def long_texts(subject: AuditContext, records: Iterable[Record]) -> Texts:
+def long_texts(context: AuditContext, records: Iterable[Record]) -> Texts:
     texts: Texts = {}
     for record in records:
-        for text in subject.texts(record, options=False):
+        for text in context.texts(record, options=False):
             if count_words(text) >= FEWEST_WORDS:
                 texts.setdefault(letters_of(text), []).append(record)
     return texts
 
 
 def _within(parts: Texts, wholes: Texts) -> Iterator[tuple[list[Record], list[Record]]]:
-    """The items that have a text, and those that have one in which it stands."""
+    """Pairs of the items that have a text, and the items that have a text which contains it."""
     wanted, inner, outer = FuzzyIndex(list(parts)), list(parts.values()), list(wholes.values())
     ends = list(accumulate(map(len, wholes)))
     for part, start in wanted.inside(wholes):
@@ -66,12 +68,12 @@ def _within(parts: Texts, wholes: Texts) -> Iterator[tuple[list[Record], list[Re
         yield inner[part], outer[bisect_right(ends, middle)]
 
 
-def _crosses(learnt: Sequence[Record], scored: Sequence[Record]) -> bool:
-    return any(r.split == "train" for r in learnt) and any(r.split in HELD_OUT for r in scored)
+def _crosses(trained_on: Sequence[Record], scored: Sequence[Record]) -> bool:
+    return any(r.split == "train" for r in trained_on) and any(r.split in HELD_OUT for r in scored)
 
 
 def _shared(
-    subject: AuditContext,
+    context: AuditContext,
     name: str,
     pairs: Sequence[tuple[list[Record], list[Record]]],
     crossing: Sequence[tuple[list[Record], list[Record]]],
@@ -79,25 +81,25 @@ def _shared(
     items = once(record.id for own, _ in (*crossing, *pairs) for record in own)
     message = f"{name} shares text with {counted(len(items))}."
     severity: Severity = "warning" if crossing else "note"
-    remedy = "Take care that no split of one task learns what the other is scored on."
+    remedy = "Make sure that neither task trains on text that the other is scored on."
     if crossing:
         count = len({record.id for own, _ in crossing for record in own})
         message += f" For {count:,}, one task trains on text that the other is scored on."
         remedy = "Do not train on one task and score on the other, or reject these items."
-    examples = few(quoted(subject.whole(subject.ledger.records[id])) for id in items)
+    examples = few(quoted(context.whole(context.ledger.records[id])) for id in items)
     return Finding("shared-text", severity, message, items, remedy, about=name, examples=examples)
 
 
-def check_corpora(subject: AuditContext) -> Iterator[Finding]:
-    scored = subject.held_out or subject.records
-    where = " in validation and test" if subject.held_out else ""
-    texts = long_texts(subject, scored) if subject.corpora else {}
-    for corpus in subject.corpora:
+def check_corpora(context: AuditContext) -> Iterator[Finding]:
+    scored = context.held_out or context.records
+    where = " in validation and test" if context.held_out else ""
+    texts = long_texts(context, scored) if context.corpora else {}
+    for corpus in context.corpora:
         name = corpus.name
         records = {r.id: r for text in texts if text in corpus.held for r in texts[text]}
         if corpus.unread:
-            message = f"{counted(corpus.unread, 'file')} in {name} went unread."
-            remedy = "If they hold text, name them with --corpus, or end their names in .txt."
+            message = f"{counted(corpus.unread, 'file')} in {name} could not be searched."
+            remedy = "If they contain text, give each with --corpus, or end their names in .txt."
             yield Finding("unread", "note", message, [], remedy, about=name)
         if records:
             yield Finding(
@@ -107,22 +109,22 @@ def check_corpora(subject: AuditContext) -> Iterator[Finding]:
                 list(records),
                 "Take that text out of the corpus, or say that models trained on it have seen it.",
                 about=name,
-                examples=few(quoted(subject.whole(record)) for record in records.values()),
+                examples=few(quoted(context.whole(record)) for record in records.values()),
             )
 
 
 def search_corpora(
     paths: Sequence[Path], ledgers: Iterable[Ledger], progress: Progress = no_progress
 ) -> list[AuditedTexts]:
-    """What each corpus holds of these tasks' text. It is streamed once for all of them."""
-    subjects = map(AuditContext, ledgers)
+    """Find these tasks' texts in each corpus. A corpus is read once for all the tasks."""
+    contexts = map(AuditContext, ledgers)
     wanted = FuzzyIndex(
-        once(text for s in subjects for text in long_texts(s, s.held_out or s.records))
+        once(text for c in contexts for text in long_texts(c, c.held_out or c.records))
     )
     corpora: dict[str, AuditedTexts] = {}
     for path in paths:
         corpus = corpora.setdefault(path.resolve().name, AuditedTexts(path.resolve().name))
-        # Matching runs on over line ends, so it does not matter how the lines are wrapped.
+        # A match may continue over a line end, so it does not matter how the lines are wrapped.
         reading = Reading(lines="separate", anonymise=False, private=True, progress=progress)
         corpus.held.update(wanted.texts[n] for n, _ in wanted.inside(_letters_in(path, reading)))
         dropped = reading.funnel.dropped
@@ -137,4 +139,4 @@ def _letters_in(path: Path, reading: Reading) -> Iterator[str]:
             is_empty = False
             yield letters_of(nfc(passage.text))
     if is_empty:
-        raise UserError(f"{path.name}: has no text to search.")
+        raise UserError(f"{path.name}: has no text to search. Check that it is the right file.")

@@ -43,7 +43,7 @@ class AuditContext:
 
     @cached_property
     def records(self) -> list[Record]:
-        """Those that are in the benchmark or may yet be. By id: the same order in every clone."""
+        """Items that are in the benchmark or may enter it, sorted by id so that clones agree."""
         live = (r for r in self.ledger if r.state in ("gold", "pending", "disputed"))
         return sorted(live, key=lambda record: record.id)
 
@@ -63,7 +63,7 @@ class AuditContext:
 
     @cached_property
     def holders(self) -> dict[str, list[Record]]:
-        """Each different text, and the items that have it."""
+        """Each distinct text, and the items that have it."""
         holders: defaultdict[str, list[Record]] = defaultdict(list)
         for record in self.records:
             for text in dict.fromkeys(self.texts(record)):

@@ -1,4 +1,4 @@
-"""Whether the splits and their labels can bear the scores that will rest on them."""
+"""Whether the size, balance and labels of the splits are good enough for reliable scores."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -10,47 +10,47 @@ from benchbuild.curate.agreement import alpha, first_labels
 from benchbuild.curate.benchmark import margin
 
 FEWEST_TO_TELL = 20  # items
-SKEW = 0.2  # by which the commonest label's share may pass an even one
+SKEW = 0.2  # by how much the commonest label's share may exceed an equal share
 VAGUE, PRECISE = 100, 385  # items that give an accuracy within 10 points, and within 5
-LEAST_ALPHA = 0.667  # Krippendorff's lowest for tentative conclusions
+LEAST_ALPHA = 0.667  # the lowest value that Krippendorff accepts for tentative conclusions
 
 
-def check_journal(subject: AuditContext) -> Iterator[Finding]:
-    if damage := subject.ledger.damage:
+def check_journal(context: AuditContext) -> Iterator[Finding]:
+    if damage := context.ledger.damage:
         message = f"{counted(len(damage), 'line')} of the journal could not be read."
         remedy = "Restore the file from a copy. A line that a crash cut off was never confirmed."
         yield Finding("damage", "warning", message, [], remedy, examples=damage)
 
 
-def check_balance(subject: AuditContext) -> Iterator[Finding]:
-    splits, labels = subject.benchmark.splits, subject.type.labels
+def check_balance(context: AuditContext) -> Iterator[Finding]:
+    splits, labels = context.benchmark.splits, context.type.labels
     for split, records in splits.items():
         if len(records) < FEWEST_TO_TELL:
             continue
         counts = Counter(record.label for record in records)
         label, count = counts.most_common(1)[0]
-        absent = [each for each in labels if not counts[each]]
+        absent = [name for name in labels if not counts[name]]
         is_skewed = count / len(records) > 1 / len(labels) + SKEW
         if not absent and not is_skewed:
             continue
         message = f"In {split}, {count / len(records):.0%} of the items are {label}"
         message += f", and none is {' or '.join(absent)}." if absent else "."
-        misleads = split in HELD_OUT and subject.type.metrics[0] == "accuracy"
+        misleads = split in HELD_OUT and context.type.metrics[0] == "accuracy"
         severity: Severity = "warning" if absent or misleads else "note"
         if split == "test" and len(counts) == 1:
             severity = "error"
-        remedy = "Add items with the scarce labels, or report macro-F1 or MCC beside accuracy."
+        remedy = "Add items with the rare labels, or report macro-F1 or MCC as well as accuracy."
         yield Finding("balance", severity, message, [], remedy, about=split)
 
 
-def check_size(subject: AuditContext) -> Iterator[Finding]:
-    size = subject.benchmark.test_size
+def check_size(context: AuditContext) -> Iterator[Finding]:
+    size = context.benchmark.test_size
     if not size:
-        remedy = f"See what it needs: benchbuild status {subject.ledger.task.name}"
+        remedy = f"See what it needs: benchbuild status {context.ledger.task.name}"
         yield Finding("size", "note", "Test has no gold items yet.", [], remedy)
-    elif size < PRECISE and subject.type.is_labelled:
+    elif size < PRECISE and context.type.is_labelled:
         # Near chance, MCC runs from -1 to 1 where accuracy runs from 0 to 1.
-        is_mcc = subject.type.metrics[0] == "mcc"
+        is_mcc = context.type.metrics[0] == "mcc"
         score, scale = ("an MCC near 0", 2) if is_mcc else ("an accuracy near 50%", 1)
         yield Finding(
             "size",
@@ -62,8 +62,8 @@ def check_size(subject: AuditContext) -> Iterator[Finding]:
         )
 
 
-def check_agreement(subject: AuditContext) -> Iterator[Finding]:
-    labels = zip(subject.ledger, first_labels(subject.ledger), strict=True)
+def check_agreement(context: AuditContext) -> Iterator[Finding]:
+    labels = zip(context.ledger, first_labels(context.ledger), strict=True)
     units = {record.id: list(given.values()) for record, given in labels if len(given) > 1}
     agreement = alpha(units.values())
     if len(units) >= FEWEST_TO_TELL and agreement is not None and agreement < LEAST_ALPHA:
@@ -71,16 +71,16 @@ def check_agreement(subject: AuditContext) -> Iterator[Finding]:
         yield Finding(
             "agreement",
             "warning",
-            f"People agree little: Krippendorff's alpha is {agreement:.2f} over "
-            f"{counted(len(units))}, where {LEAST_ALPHA} is the usual floor.",
+            f"Agreement is low: Krippendorff's alpha is {agreement:.2f} over "
+            f"{counted(len(units))}, and the usual minimum is {LEAST_ALPHA}.",
             sorted((id for id in kinds if kinds[id] > 1), key=lambda id: (-kinds[id], id)),
             "Go through the disagreements together, and put what you decide in guidelines.md.",
         )
 
 
-def check_review(subject: AuditContext) -> Iterator[Finding]:
+def check_review(context: AuditContext) -> Iterator[Finding]:
     for split in reversed(HELD_OUT):
-        records = subject.benchmark.splits[split]
+        records = context.benchmark.splits[split]
         if unread := [r.id for r in records if r.verdict.made in ("builder", "unreviewed")]:
             yield Finding(
                 "unreviewed",

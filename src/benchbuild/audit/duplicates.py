@@ -11,44 +11,44 @@ from benchbuild.curate.records import Record
 from benchbuild.text.normalise import squeeze
 
 
-def check_duplicates(subject: AuditContext) -> Iterator[Finding]:
-    # Rows without ids that hold one text are one item, and their labels dispute it.
+def check_duplicates(context: AuditContext) -> Iterator[Finding]:
+    # Rows without ids that have the same text become one item, which may then have two labels.
     merged = [
         [record]
-        for record in subject.records
+        for record in context.records
         if record.state == "disputed"
         and len({j.answer for j in record.judgements if j.role == "reference"}) > 1
     ]
-    copies = _spelt_alike(subject) if subject.type.twin else subject.copies
-    clashing = [each for each in copies if len({r.verdict.label for r in each} - {None}) > 1]
-    if sets := clashing + merged:
-        message = f"The same text has two labels in {counted(len(sets), 'case')}."
+    copies = _spelt_alike(context) if context.type.twin else context.copies
+    clashing = [group for group in copies if len({r.verdict.label for r in group} - {None}) > 1]
+    if groups := clashing + merged:
+        message = f"The same text has two labels in {counted(len(groups), 'case')}."
         remedy = "Decide which label is right, and reject the other item."
-        yield _duplicate(subject, "labels", sets, message, remedy)
-    reported = {each[0].id for each in clashing}
+        yield _duplicate(context, "labels", groups, message, remedy)
+    reported = {group[0].id for group in clashing}
     repeated = [
         together
-        for each in copies
-        if each[0].id not in reported
+        for group in copies
+        if group[0].id not in reported
         for split in (*SPLITS, None)
-        if len(together := [record for record in each if record.split == split]) > 1
+        if len(together := [record for record in group if record.split == split]) > 1
     ]
     if repeated:
-        message = f"Repeats within one split: {counted(sum(len(each) - 1 for each in repeated))}."
-        yield _duplicate(subject, "repeated", repeated, message, "Reject all but one of each.")
+        message = f"Repeats within one split: {counted(sum(len(group) - 1 for group in repeated))}."
+        yield _duplicate(context, "repeated", repeated, message, "Reject all but one of each.")
 
 
-def _spelt_alike(subject: AuditContext) -> list[list[Record]]:
-    """Where a text's form is judged, a capital or an ß may be all that parts it from its twin."""
+def _spelt_alike(context: AuditContext) -> list[list[Record]]:
+    """If spelling is judged, the items of a minimal pair may differ only in a capital or an ß."""
     alike = defaultdict(list)
-    for record in chain.from_iterable(subject.copies):
-        alike[squeeze(subject.whole(record))].append(record)
+    for record in chain.from_iterable(context.copies):
+        alike[squeeze(context.whole(record))].append(record)
     return [records for records in alike.values() if len(records) > 1]
 
 
 def _duplicate(
-    subject: AuditContext, about: str, sets: Sequence[list[Record]], message: str, remedy: str
+    context: AuditContext, about: str, groups: Sequence[list[Record]], message: str, remedy: str
 ) -> Finding:
-    items = once(record.id for each in sets for record in each)
-    examples = few(quoted(subject.whole(each[0])) for each in sets)
+    items = once(record.id for group in groups for record in group)
+    examples = few(quoted(context.whole(group[0])) for group in groups)
     return Finding("duplicate", "warning", message, items, remedy, about=about, examples=examples)

@@ -20,12 +20,12 @@ MOST_EXAMPLES = 3
 class Finding(msgspec.Struct):
     code: str
     severity: Severity
-    message: str  # may stand on the card, so it quotes no item
-    items: list[str] = []  # ids, the most pressing first
+    message: str  # may appear on the dataset card, so it quotes no item
+    items: list[str] = []  # ids, the most urgent first
     remedy: str = ""
     task: str = ""
     waived: str | None = None  # the waiver's reason
-    about: str = ""  # tells apart the findings that share a code
+    about: str = ""  # distinguishes findings that share a code
     examples: list[str] = []
 
     @property
@@ -43,8 +43,8 @@ class Finding(msgspec.Struct):
 
 
 def quoted(*texts: str, longest: int = 70) -> str:
-    lines = map(squeeze, texts)
-    return " and ".join(f'"{line[:longest]}{"…" * (len(line) > longest)}"' for line in lines)
+    lines = (line if len(line) <= longest else f"{line[:longest]}…" for line in map(squeeze, texts))
+    return " and ".join(f'"{line}"' for line in lines)
 
 
 def few(examples: Iterable[str]) -> list[str]:

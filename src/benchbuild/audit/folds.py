@@ -14,13 +14,13 @@ FOLDS = 5
 Mask = NDArray[np.bool_]
 
 
-def folds(subject: AuditContext, records: Sequence[Record]) -> Iterator[tuple[Mask, Mask]]:
+def folds(context: AuditContext, records: Sequence[Record]) -> Iterator[tuple[Mask, Mask]]:
     """Which records to learn from, and which to predict.
 
-    Connected records share a fold: twins with opposite labels would teach a model the wrong
-    answer for each other.
+    Connected records share a fold. Otherwise one item of a minimal pair would teach the model the
+    wrong answer for the other.
     """
-    groups = connected_groups([subject.groups[record.id] for record in records])
+    groups = connected_groups([context.groups[record.id] for record in records])
     sizes, fold_of = [0] * FOLDS, {}
     for group, size in Counter(groups).most_common():
         fold_of[group] = smallest = sizes.index(min(sizes))

@@ -1,7 +1,7 @@
 """Finding many texts inside others, exactly or nearly, in any script and in linear time.
 
-Each wanted text is cut into short pieces. Every place in the searched text is looked up among
-their hashes, and only where several pieces of one text line up are the two really compared.
+Each wanted text is cut into short pieces. Every position in the searched text is looked up among
+their hashes. Two texts are compared only where several pieces of one text line up.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,7 +15,7 @@ from benchbuild.text.batches import batches
 
 SIMILAR = 90  # rapidfuzz's ratio, over letters alone
 PIECE = 8  # letters
-MOST_SHARING = 4  # texts that keep one piece, so that a formula cannot make the work quadratic
+MOST_SHARING = 4  # texts kept for each piece, so that a set phrase cannot make the work quadratic
 BLOCK = 1 << 18  # letters searched at once
 _DRIFT = 32  # letters by which insertions may shift one piece against another
 _FILTER_BITS = 24
@@ -45,7 +45,7 @@ class FuzzyIndex:
         self._filter[_slots(self._hashes)] = True
 
     def inside(self, running: Iterable[str]) -> Iterator[tuple[int, int]]:
-        """Each text that stands in running text, and about where. A place may come twice."""
+        """The index of each text in the running text, and its approximate start. May repeat."""
         overlap = 2 * max(map(len, self.texts), default=0)
         tail, before = "", 0
         for block in batches(running, max(BLOCK, overlap), len):
@@ -61,7 +61,7 @@ class FuzzyIndex:
             before += len(text) - len(tail)
 
     def like(self, others: Sequence[str]) -> Iterator[tuple[int, int]]:
-        """The pairs of a text and one of the others that are nearly the same, as wholes."""
+        """The indices of each text and each of the others that are nearly the same as a whole."""
         before = 0
         for block in batches(others, BLOCK, len):
             owners, places, _ = self._hits("".join(block))
@@ -73,7 +73,7 @@ class FuzzyIndex:
             before += len(block)
 
     def _hits(self, text: str) -> tuple[Numbers, Numbers, Numbers]:
-        """For each piece in the text: whose it is, its place there, and its place in its owner."""
+        """For each piece that is found: its owner, its position in `text`, and in its owner."""
         hashes = _hashes(text)
         places = np.flatnonzero(self._filter[_slots(hashes)])
         rows = np.searchsorted(self._hashes, hashes[places]).clip(max=len(self._hashes) - 1)
@@ -95,7 +95,7 @@ def _alike(first: str, second: str) -> bool:
 
 
 def _hashes(text: str) -> NDArray[np.uint64]:
-    """Of the piece that starts at each place."""
+    """The hash of the piece that starts at each position."""
     points = np.frombuffer(text.encode("utf-32-le"), np.uint32).astype(np.uint64)
     hashes = np.zeros(max(0, len(points) - PIECE + 1), np.uint64)
     for place in range(PIECE):

@@ -22,58 +22,63 @@ MOSTLY, MANY = 0.8, 0.02  # shares of the texts
 ODD, VERY_ODD = 2.5, 4.5  # robust standard deviations below the usual familiarity
 
 
-def check_language(subject: AuditContext) -> Iterator[Finding]:
-    if read_variant(subject.ledger.task):  # its spelling is its own, and its original is checked
+def check_language(context: AuditContext) -> Iterator[Finding]:
+    if read_variant(context.ledger.task):  # it has another spelling; its original is checked
         return
     # An option is often only a name or a formula.
-    names = [text.name for text in subject.type.texts if not text.option]
-    # Of a text and its translation, the one that looks more like the language is taken for it.
-    sides = [[name] for name in names] if subject.type.output == "text" else [names]
-    findings = (list(_check_fields(subject, side)) for side in sides)
+    names = [text.name for text in context.type.texts if not text.option]
+    # In a translation task, check the field that looks most like the language.
+    sides = [[name] for name in names] if context.type.output == "text" else [names]
+    findings = (list(_check_fields(context, side)) for side in sides)
     yield from min(findings, key=lambda own: sum(len(finding.items) for finding in own))
 
 
-def _check_fields(subject: AuditContext, names: Sequence[str]) -> Iterator[Finding]:
-    task = subject.ledger.task
-    asked = once(str(text) for r in subject.records for n in names if (text := r.fields.get(n)))
-    prose = {text: each for text in asked if count_words(each := _prose(text)) >= FEWEST_WORDS}
+def _check_fields(context: AuditContext, names: Sequence[str]) -> Iterator[Finding]:
+    task = context.ledger.task
+    asked = once(str(text) for r in context.records for n in names if (text := r.fields.get(n)))
+    prose = {text: plain for text in asked if count_words(plain := _prose(text)) >= FEWEST_WORDS}
     request = BuildRequest(task.type, task.language, task.folder)
     sample = " ".join(asked[:ASKED_FIRST])
     scripts = LanguageFilter(request, sample, identify=False).sort(list(prose.values()))
-    if strays := {text: why for text, (_, why) in zip(prose, scripts, strict=True) if why}:
+    if wrong_script := {
+        text: reason for text, (_, reason) in zip(prose, scripts, strict=True) if reason
+    }:
         lead = f"Text is not in the {task.language.script} script"
         remedy = "Reject these items, or set script or other_scripts in language.toml."
-        yield _finding(subject, "wrong-script", lead, strays, remedy)
+        yield _finding(context, "wrong-script", lead, wrong_script, remedy)
 
-    originals = {each: text for text, each in prose.items() if text not in strays}
+    originals = {plain: text for text, plain in prose.items() if text not in wrong_script}
     if not originals:
         return
     foreign, is_clear = _foreign(list(originals), LanguageFilter(request, sample))
     if foreign:
-        whys = {text: foreign[each] for text, each in prose.items() if each in foreign}
-        whys = {originals[each]: why for each, why in foreign.items()} | whys  # the oddest first
+        reasons = {text: foreign[plain] for text, plain in prose.items() if plain in foreign}
+        reasons = {
+            originals[plain]: reason for plain, reason in foreign.items()
+        } | reasons  # the oddest first
         lead = f"Text may not be in {task.language.name}"
         remedy = "Have a speaker look at these, and reject any that are in another language."
-        finding = _finding(subject, "wrong-language", lead, whys, remedy)
+        finding = _finding(context, "wrong-language", lead, reasons, remedy)
         finding.severity = "warning" if is_clear else "note"
         yield finding
 
 
 def _prose(text: str) -> str:
-    """The words that tell a language: no names, numbers, acronyms or placeholders."""
+    """The words that show the language: no names, numbers, acronyms or placeholders."""
     found = [word for word in words(PLACEHOLDER.sub("", text)) if word[0].isalpha()]
     return " ".join(word for at, word in enumerate(found) if _is_common(word, first=not at))
 
 
 def _is_common(word: str, first: bool) -> bool:
-    return word[first:] == word[first:].lower()
+    rest = word[1:] if first else word
+    return rest == rest.lower()
 
 
 def _foreign(texts: Sequence[str], identifier: LanguageFilter) -> tuple[dict[str, str], bool]:
-    """What each doubtful text is taken for, and whether the case is a clear one.
+    """The likely language of each doubtful text, and whether the evidence is clear.
 
-    Alone, the identifier takes a sixth of Indonesian for Malay. So unless it refuses nearly
-    everything, it is believed only about texts that are unlike those that it accepts.
+    Alone, the identifier reports a sixth of Indonesian as Malay. So unless it rejects nearly all
+    texts, it is trusted only about texts that are unlike those that it accepts.
     """
     first = texts[:ASKED_FIRST]
     doubted = _refused(first, identifier)
@@ -99,10 +104,10 @@ def _refused(texts: Sequence[str], identifier: LanguageFilter) -> dict[str, str]
 
 
 def _oddness(texts: Sequence[str], sample: Sequence[str]) -> dict[str, float]:
-    """How much fewer of each text's trigrams other texts have than is usual."""
+    """How far each text's share of known trigrams is below the usual, in standard deviations."""
     known = {text: _trigrams(text) for text in sample}
     counts = Counter(gram for grams in known.values() for gram in grams)
-    # A few foreign texts in the sample must not vouch for each other.
+    # A few foreign texts in the sample must not make each other look familiar.
     least = 1 + len(sample) // 250
     familiar = {
         inside: {gram for gram, count in counts.items() if count - inside >= least}
@@ -128,9 +133,9 @@ def _word_trigrams(word: str) -> list[str]:
 
 
 def _finding(
-    subject: AuditContext, code: str, lead: str, whys: Mapping[str, str], remedy: str
+    context: AuditContext, code: str, lead: str, whys: Mapping[str, str], remedy: str
 ) -> Finding:
-    items = once(record.id for text in whys for record in subject.holders[text])
+    items = once(record.id for text in whys for record in context.holders[text])
     reasons = ", ".join(reason for reason, _ in Counter(whys.values()).most_common(3))
     message = f"{lead} in {counted(len(items))}: {reasons}."
     return Finding(code, "warning", message, items, remedy, examples=few(map(quoted, whys)))

@@ -18,8 +18,8 @@ _COMMONS = re.compile(r"cc-?by((?:-(?:nc|sa|nd))*)(?:-v?(\d).*)?")
 
 
 class Terms(NamedTuple):
-    asks: frozenset[str]  # by, nc, sa, nd
-    family: str = ""  # what sharing alike must keep
+    asks: frozenset[str]  # its conditions: by, nc, sa, nd
+    family: str = ""  # the licence that a share-alike condition requires
     version: int = 0  # 0 where none is named
 
 
@@ -51,27 +51,29 @@ def forbids(source: str, chosen: str) -> str | None:
     return "requires credit" if wanted and "by" in given.asks - wanted.asks else None
 
 
-def check_licences(subject: AuditContext) -> Iterator[Finding]:
-    project = Project.around(subject.ledger.task.folder)
+def check_licences(context: AuditContext) -> Iterator[Finding]:
+    project = Project.around(context.ledger.task.folder)
     chosen = project.settings.licence if project else ""
     by_licence: defaultdict[str, list[Record]] = defaultdict(list)
-    for record in subject.gold:
+    for record in context.gold:
         by_licence[record.item.source.licence].append(record)
     if unknown := by_licence.pop("unknown", None):
         yield _finding(
             "missing",
             f"No licence is recorded for the source of {counted(len(unknown))}.",
             unknown,
-            "Build or import the same files again with --licence and --credit, which fills them "
-            "in; or find out whether you may publish that text, and waive this with the answer.",
+            "Build or import the same files again with --licence and --credit to add it. Or find "
+            "out whether you may publish that text, and waive this with the answer as the reason.",
         )
     if by_licence.pop("", None) and not chosen:
         remedy = 'Set one in benchbuild.toml, such as: licence = "CC-BY-4.0"'
         yield _finding("unset", "The items that the team wrote have no licence.", [], remedy)
-    barred = {name: why for name in sorted(by_licence) if chosen and (why := forbids(name, chosen))}
-    if barred:
-        records = [record for name in barred for record in by_licence[name]]
-        reasons = "; ".join(f"{name} {why}" for name, why in barred.items())
+    forbidden = {
+        name: why for name in sorted(by_licence) if chosen and (why := forbids(name, chosen))
+    }
+    if forbidden:
+        records = [record for name in forbidden for record in by_licence[name]]
+        reasons = "; ".join(f"{name} {why}" for name, why in forbidden.items())
         message = f"{counted(len(records))} cannot be released under {chosen}: {reasons}."
         remedy = "Change licence in benchbuild.toml, or reject these items."
         finding = _finding("forbidden", message, records, remedy)
@@ -84,7 +86,7 @@ def check_licences(subject: AuditContext) -> Iterator[Finding]:
             "clash",
             f"No one licence can cover text under both {named}.",
             [record for name in fewer for record in by_licence[name]],
-            "Keep such sources in tasks of their own, or reject the items of one.",
+            "Put these sources in separate tasks, or reject the items of one source.",
         )
 
 

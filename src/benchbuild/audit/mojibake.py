@@ -13,49 +13,55 @@ from benchbuild.curate.records import Record
 from benchbuild.text.mojibake import LEAST_UTF8, share_of_utf8
 
 FEWEST, SAMPLE = 3, 50  # items of a file that are not plain ASCII
-BROKEN_FROM = 0.05  # of the items; in English, perhaps only a few dashes are hit
-# Those of one byte a letter. In the others, such as GB 18030, true Greek can pass for UTF-8.
+BROKEN_FROM = 0.05  # share of the items; in English, perhaps only a few dashes are affected
+# Encodings with one byte for each letter. In others, such as GB 18030, Greek can look like UTF-8.
 _ONE_BYTE = re.compile(
     r"cp(125\d|437|7\d\d|8[56]\d|874|1006|1125)|(iso8859|mac|koi8|tis|hp)_.+|kz.+|pt.+"
 )
-_LEGACY = [each.name for each in iter_modules(encodings.__path__) if _ONE_BYTE.fullmatch(each.name)]
+_LEGACY = [
+    module.name for module in iter_modules(encodings.__path__) if _ONE_BYTE.fullmatch(module.name)
+]
 
 
-def check_mojibake(subject: AuditContext) -> Iterator[Finding]:
-    if found := list(_garbled(subject)):
+def check_mojibake(context: AuditContext) -> Iterator[Finding]:
+    if found := list(_garbled(context)):
         yield Finding(
             "garbled",
-            "error" if len(found) >= BROKEN_FROM * len(subject.records) else "warning",
+            "error" if len(found) >= BROKEN_FROM * len(context.records) else "warning",
             f"The text of {counted(len(found))} is garbled: it is UTF-8, but was read as "
             "some other encoding.",
             [record.id for record, _ in found],
-            "A spreadsheet that opens a CSV file can do that. Bring the original file into a new "
-            "task; or edit or reject these items.",
+            "This can happen when a spreadsheet program opens a CSV file. Import the original "
+            "file into a new task, or edit or reject these items.",
             examples=few(
-                f"{record.item.source.file}: {quoted(subject.whole(record), longest=30)} should be "
-                + quoted(subject.whole(record).encode(encoding, "replace").decode(errors="replace"))
+                f"{record.item.source.file}: {quoted(context.whole(record), longest=30)} should be "
+                + quoted(context.whole(record).encode(encoding, "replace").decode(errors="replace"))
                 for record, encoding in found
             ),
         )
 
 
-def legible_texts(subject: AuditContext) -> list[str]:
-    """The others are not to be mended: what looks like a blemish there is part of a letter."""
-    illegible = {text for record, _ in _garbled(subject) for text in subject.texts(record)}
-    return [text for text in subject.holders if text not in illegible]
+def legible_texts(context: AuditContext) -> list[str]:
+    """The texts that are not garbled. In the others, an apparent defect is part of a letter."""
+    illegible = {text for record, _ in _garbled(context) for text in context.texts(record)}
+    return [text for text in context.holders if text not in illegible]
 
 
-def _garbled(subject: AuditContext) -> Iterator[tuple[Record, str]]:
-    """Each such item, and the encoding. A file decides, since one short text may fit by chance."""
+def _garbled(context: AuditContext) -> Iterator[tuple[Record, str]]:
+    """Each garbled item and its encoding. Files are judged whole: one text may match by chance."""
     files: defaultdict[str, list[Record]] = defaultdict(list)
-    for record in subject.records:
+    for record in context.records:
         if not _joined([record.item.fields]).isascii():
             files[record.item.source.file].append(record)
-    for records in (each for each in files.values() if len(each) >= FEWEST):
+    for records in files.values():
+        if len(records) < FEWEST:
+            continue
         sample = _joined(record.item.fields for record in records[:SAMPLE])
-        share, encoding = max((_share(sample, each), each) for each in _LEGACY)
-        for record in records if share >= LEAST_UTF8 else ():
-            if _share(subject.whole(record), encoding) >= LEAST_UTF8 / 2:
+        share, encoding = max((_share(sample, name), name) for name in _LEGACY)
+        if share < LEAST_UTF8:
+            continue
+        for record in records:
+            if _share(context.whole(record), encoding) >= LEAST_UTF8 / 2:
                 yield record, encoding
 
 

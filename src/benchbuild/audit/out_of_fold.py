@@ -1,4 +1,4 @@
-"""What models make of each item's label: a linear one that has not seen it, and stored runs."""
+"""Scores for each item's labels, from a linear model that has not seen it and from stored runs."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -28,19 +28,21 @@ class Opinion(NamedTuple):
     scores: Array  # one row a record, one column a label, on any scale
 
 
-def linear_opinion(subject: AuditContext) -> Iterator[Opinion]:
+def linear_opinion(context: AuditContext) -> Iterator[Opinion]:
     """The linear baseline, out of fold. Each fold's model learns from a sample of the rest."""
-    records = subject.gold
-    gold, fields = np.array(subject.benchmark.label_ids(records)), [r.fields for r in records]
-    scores = np.zeros((len(records), len(subject.type.labels)))
+    records = context.gold
+    if len(records) < FEWEST:
+        return
+    gold, fields = np.array(context.benchmark.label_ids(records)), [r.fields for r in records]
+    scores = np.zeros((len(records), len(context.type.labels)))
     done = np.zeros(len(records), bool)
-    for learn, predict in folds(subject, records) if len(records) >= FEWEST else ():
+    for learn, predict in folds(context, records):
         train, asked = np.flatnonzero(learn)[:MOST], np.flatnonzero(predict)
         if len(set(gold[train])) < 2:
             return
-        model = LinearModel(subject.type, [fields[at] for at in train], list(gold[train]), seed=0)
+        model = LinearModel(context.type, [fields[at] for at in train], list(gold[train]), seed=0)
         for start in range(0, len(asked), AT_ONCE):
-            subject.progress("Weighing the labels", int(done.sum()), len(records))
+            context.progress("Checking the labels", int(done.sum()), len(records))
             part = asked[start : start + AT_ONCE]
             scores[part], done[part] = model.scores([fields[at] for at in part]), True
             right = np.count_nonzero(scores[done].argmax(axis=1) == gold[done])
@@ -50,28 +52,28 @@ def linear_opinion(subject: AuditContext) -> Iterator[Opinion]:
         yield Opinion("linear", records, scores)
 
 
-def stored_opinions(subject: AuditContext) -> Iterator[Opinion]:
+def stored_opinions(context: AuditContext) -> Iterator[Opinion]:
     """Correcting one label makes every run stale, so a stale run counts for unedited items."""
-    task, gold = subject.ledger.task, {record.id: record for record in subject.gold}
+    task, gold = context.ledger.task, {record.id: record for record in context.gold}
     for run in load_runs(task):
         if run.status != "finished" or run.baseline in ("majority", "linear", "human"):
             continue
-        is_fresh = run.data_hash == subject.benchmark.hash
-        for predictions in _predictions(subject, run):
+        is_fresh = run.data_hash == context.benchmark.hash
+        for predictions in _predictions(context, run):
             epochs: defaultdict[str, list[list[float]]] = defaultdict(list)
-            for each in predictions:
-                if each.id in gold and (is_fresh or not _rewritten(gold[each.id])):
-                    epochs[each.id].append(_scores(each, task.type.labels))
+            for prediction in predictions:
+                if prediction.id in gold and (is_fresh or not _rewritten(gold[prediction.id])):
+                    epochs[prediction.id].append(_scores(prediction, task.type.labels))
             if len(epochs) >= FEWEST_TO_WEIGH:
                 # A model learns a wrong label late, so the mean over the epochs still shows it.
                 scores = np.array([np.mean(rows, axis=0) for rows in epochs.values()])
                 yield Opinion(run.model or run.baseline, [gold[id] for id in epochs], scores)
 
 
-def _predictions(subject: AuditContext, run: Run) -> Iterator[Sequence[Prediction]]:
+def _predictions(context: AuditContext, run: Run) -> Iterator[Sequence[Prediction]]:
     if Path(run.predictions).is_file():
         yield load_predictions(run)
-    if on_train := load_train_predictions(subject.ledger.task, run):
+    if on_train := load_train_predictions(context.ledger.task, run):
         yield on_train
 
 

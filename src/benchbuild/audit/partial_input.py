@@ -26,7 +26,7 @@ class PartialInput:
     has_cues: bool = True  # whether its features mean anything to a reader
 
 
-def glimpses(task_type: TaskType, records: Sequence[Record]) -> Iterator[PartialInput]:
+def partial_inputs(task_type: TaskType, records: Sequence[Record]) -> Iterator[PartialInput]:
     options = [
         text for label in task_type.labels for text in task_type.texts if text.option == label
     ]
@@ -40,14 +40,14 @@ def glimpses(task_type: TaskType, records: Sequence[Record]) -> Iterator[Partial
         )
     else:
         yield PartialInput("length", "the length", partial(_lengths, texts), has_cues=False)
-    for text in texts if len(texts) > 1 and not options else ():
-        yield PartialInput(text.name, f"the {text.heading.lower()}", partial(_text, text))
+    if len(texts) > 1 and not options:
+        for text in texts:
+            yield PartialInput(text.name, f"the {text.heading.lower()}", partial(_text, text))
     if task_type.marks:
         yield PartialInput("marks", "the marked words", partial(_marks, task_type))
     yield PartialInput("file", "the source file", lambda r: [[r.item.source.file]], has_cues=False)
-    for tag in sorted(
-        {tag for r in records for tag in r.tags} - DESCRIBING - task_type.asks.keys()
-    ):
+    tags = {tag for record in records for tag in record.tags}
+    for tag in sorted(tags - DESCRIBING - task_type.asks.keys()):
         yield PartialInput(f"tag.{tag}", f"the tag {tag}", partial(_tag, tag))
 
 
@@ -79,7 +79,7 @@ def _tag(tag: str, record: Record) -> list[list[str]] | None:
 
 
 def _lengths(texts: Sequence[Text], record: Record) -> list[list[str]]:
-    """Each length, and each ratio of two, in steps of three widths."""
+    """The length of each text, and the ratio of each two lengths, in bins of three widths."""
     sizes = [log2(1 + len(_of(record, text))) for text in texts]
     sizes += [first - second for first, second in combinations(sizes, 2)]
     return [

@@ -1,4 +1,4 @@
-"""Mending blemishes as edits that keep every judgement, and taking that back."""
+"""Fixing text defects with edits that keep every judgement, and undoing those edits."""
 
 import re
 from collections import Counter, defaultdict
@@ -24,50 +24,50 @@ _REPAIR = re.compile(r"repair(\d+)-")  # an event's id says which repair it was 
 @dataclass
 class Repair:
     events: list[Edit] = field(default_factory=list)
-    mended: Counter[str] = field(default_factory=Counter)  # items, by code
+    fixed: Counter[str] = field(default_factory=Counter)  # items, by code
     left: int = 0  # items that were passed over
 
 
 def plan_repair(ledger: Ledger, spared: Iterable[str] = ()) -> Repair:
-    """Mend all that is safe to, but for the findings whose codes are `spared`."""
-    subject, repair = AuditContext(ledger), Repair()
-    legible = set(legible_texts(subject))
+    """Fix every defect that is safe to fix, except those whose codes are in `spared`."""
+    context, repair = AuditContext(ledger), Repair()
+    legible = set(legible_texts(context))
     wanted = finders(legible)
     for code in spared:
         wanted.pop(code, None)
-    mended = {
-        r.id: _mend(subject.type, r.fields, wanted if legible.issuperset(subject.texts(r)) else {})
-        for r in subject.records
+    fixed = {
+        r.id: _fix(context.type, r.fields, wanted if legible.issuperset(context.texts(r)) else {})
+        for r in context.records
     }
-    # In a minimal pair, the blemish may be the very thing that is judged.
+    # In a minimal pair, the defect may be exactly what people judge.
     labels: defaultdict[str, set[str | None]] = defaultdict(set)
-    for record in subject.records:
-        labels[digest(mended[record.id][0])].add(record.verdict.label)
+    for record in context.records:
+        labels[digest(fixed[record.id][0])].add(record.verdict.label)
     number = 1 + max((n for id in ledger.records for n, _ in _repairs(ledger, id)), default=0)
-    for record in subject.records:
-        fields, codes = mended[record.id]
+    for record in context.records:
+        fields, codes = fixed[record.id]
         if codes and len(labels[digest(fields)] - {None}) > 1:
             repair.left += 1
         elif codes:
-            repair.mended.update(codes)
+            repair.fixed.update(codes)
             repair.events.append(event := _carrying(record, fields))
             event.id = f"repair{number}-{token_hex(8)}"
     return repair
 
 
 def plan_undo(ledger: Ledger) -> Repair:
-    """Take back the latest repair that still shows, but not in items that were edited since.
+    """Undo the latest repair that is still in effect, except in items that were edited since.
 
-    This is a new edit: an undo event would strand the labels that were given after the repair.
+    This is a new edit: an undo event would detach the labels that were given after the repair.
     """
     made = [(n, record, edit) for record in ledger for n, edit in _repairs(ledger, record.id)]
-    showing = [(n, r, edit) for n, r, edit in made if fields_of(edit) == r.fields]
-    if not showing:
+    in_effect = [(n, r, edit) for n, r, edit in made if fields_of(edit) == r.fields]
+    if not in_effect:
         raise UserError(f"{ledger.task.name}: there is no repair to undo.")
-    latest = max(number for number, _, _ in showing)
+    latest = max(number for number, _, _ in in_effect)
     events = {
         record.id: _carrying(record, fields_of(earlier))
-        for number, record, edit in showing
+        for number, record, edit in in_effect
         if number == latest and record.state != "conflict"
         for earlier in ledger.histories[record.id]
         if earlier.id in edit.replaces and isinstance(earlier, Add | Edit)
@@ -88,15 +88,15 @@ def _carrying(record: Record, fields: Fields) -> Edit:
     return event
 
 
-def _mend(
+def _fix(
     task_type: TaskType, given: Fields, wanted: Mapping[str, Finder]
 ) -> tuple[Fields, set[str]]:
     fields, codes = dict(given), set()
     for code, find in wanted.items():
         for name in (text.name for text in task_type.texts if text.name in fields):
-            for start, end, mended in reversed(list(find(str(fields[name])))):
-                if mended is not None:
-                    _replace(task_type, fields, name, start, end, mended)
+            for start, end, fixed in reversed(list(find(str(fields[name])))):
+                if fixed is not None:
+                    _replace(task_type, fields, name, start, end, fixed)
                     codes.add(code)
     try:
         return (tidy(task_type, fields), codes) if codes else (given, codes)

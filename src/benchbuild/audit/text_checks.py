@@ -1,4 +1,4 @@
-"""Faults in the items' texts: blemishes, marks that miss their word, and personal data."""
+"""Faults in the items' texts: small defects, marks that miss their word, and personal data."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -23,18 +23,18 @@ PERSONAL = {EMAIL: "e-mail addresses", PHONE: "phone numbers", USER: "user names
 _AROUND = 20  # characters shown on each side
 
 
-def check_text_defects(subject: AuditContext) -> Iterator[Finding]:
-    task, texts = subject.ledger.task, legible_texts(subject)
+def check_text_defects(context: AuditContext) -> Iterator[Finding]:
+    task, texts = context.ledger.task, legible_texts(context)
     for code, find in finders(texts).items():
-        found = {text: each for text in texts if (each := list(find(text)))}
+        found = {text: defects for text in texts if (defects := list(find(text)))}
         if not found:
             continue
-        hard = [text for text in found if any(each.mended is None for each in found[text])]
-        by_hand = once(record.id for text in hard for record in subject.holders[text])
-        items = once([*by_hand, *(r.id for text in found for r in subject.holders[text])])
+        hard = [text for text in found if any(defect.fixed is None for defect in found[text])]
+        by_hand = once(record.id for text in hard for record in context.holders[text])
+        items = once([*by_hand, *(r.id for text in found for r in context.holders[text])])
         remedy = "Edit them."
         if len(by_hand) < len(items):
-            remedy = f"Mend them, keeping their judgements: benchbuild check {task.name} --repair"
+            remedy = f"Fix them and keep their judgements: benchbuild check {task.name} --repair"
             remedy += f" (the first {len(by_hand):,} need editing)" if by_hand else ""
         severity, what = TEXT_DEFECTS[code]
         message = f"{what}: {sum(map(len, found.values())):,} in {counted(len(items))}."
@@ -42,18 +42,18 @@ def check_text_defects(subject: AuditContext) -> Iterator[Finding]:
         yield Finding(code, severity, message, items, remedy, examples=examples)
 
 
-def _in_context(text: str, blemish: TextDefect) -> str:
-    start, end = blemish[:2]
+def _in_context(text: str, defect: TextDefect) -> str:
+    start, end = defect[:2]
     middle = "".join(c if c.isprintable() else f"U+{ord(c):04X}" for c in text[start:end])
     middle = middle.replace("  ", "␣␣")
     return quoted(f"{text[max(0, start - _AROUND) : start]}⟦{middle}⟧{text[end : end + _AROUND]}")
 
 
-def check_marks(subject: AuditContext) -> Iterator[Finding]:
+def check_marks(context: AuditContext) -> Iterator[Finding]:
     missed = [
         (record, mark)
-        for record in subject.records
-        for mark in subject.type.marks
+        for record in context.records
+        for mark in context.type.marks
         if _misses(mark, record.fields)
     ]
     if items := once(record.id for record, _ in missed):
@@ -62,7 +62,8 @@ def check_marks(subject: AuditContext) -> Iterator[Finding]:
             "warning",
             f"A mark cuts through a word, or is on the wrong one, in {counted(len(items))}.",
             items,
-            "Move the marks. If they came as offsets, see that those count characters from 0.",
+            "Move the marks. If they were imported as offsets, check that those count "
+            "characters from 0.",
             examples=few(
                 _in_context(str(r.fields[m.of]), TextDefect(*_span(m, r.fields))) for r, m in missed
             ),
@@ -85,24 +86,24 @@ def _misses(mark: Mark, fields: Fields) -> bool:
             return True
     if not lemma or lemma.casefold() == marked.casefold() or find_word(marked, lemma):
         return False
-    # "Went" is nothing like "go", so it is a miss only if a likelier word stands by.
+    # "Went" does not look like "go", so the mark is wrong only if a likelier word is in the text.
     return find_word(text, lemma) is not None
 
 
-def check_personal_data(subject: AuditContext) -> Iterator[Finding]:
+def check_personal_data(context: AuditContext) -> Iterator[Finding]:
     kinds: Counter[str] = Counter()
     holding = []
-    for text in subject.holders:
+    for text in context.holders:
         if (hidden := anonymise(text)) != text:
             # Corpora write the placeholder for a user as @USER, too.
-            new = [each for each in PERSONAL if hidden.count(each) > text.lower().count(each)]
-            kinds.update(PERSONAL[each] for each in new)
-            holding += subject.holders[text] if new else []
+            new = [mask for mask in PERSONAL if hidden.count(mask) > text.lower().count(mask)]
+            kinds.update(PERSONAL[mask] for mask in new)
+            holding += context.holders[text] if new else []
     if items := once(record.id for record in holding):
         yield Finding(
             "personal-data",
             "warning",
             f"There seem to be {' and '.join(sorted(kinds))} in {counted(len(items))}.",
             items,
-            f"Put {', '.join(PERSONAL)} in their place, or reject the items.",
+            f"Replace them with {', '.join(PERSONAL)}, or reject the items.",
         )

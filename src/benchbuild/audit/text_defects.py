@@ -18,7 +18,7 @@ from benchbuild.text.words import UNSPACED
 class TextDefect(NamedTuple):
     start: int
     end: int
-    mended: str | None = None  # None where it takes a person
+    fixed: str | None = None  # None if a person must decide
 
 
 Finder = Callable[[str], Iterable[TextDefect]]
@@ -52,12 +52,12 @@ _MARKUP = regex.compile(
 
 
 def finders(texts: Iterable[str]) -> dict[str, Finder]:
-    """By code, in the order in which to mend. What is right depends on how the task is written."""
+    """The finders by code, in the order of fixing. The task's texts show what is normal."""
     everything = "\n".join(texts)
     script, alphabet = main_script(everything) or "", frozenset(everything.lower())
     return {
         "markup": _markup,
-        "mixed-script": partial(_mixed, cache(partial(_mend_word, script, alphabet))),
+        "mixed-script": partial(_mixed, cache(partial(_fix_word, script, alphabet))),
         "apostrophes": partial(_apostrophes, _odd_apostrophes(everything)),
         "spaces": lambda text: (TextDefect(*m.span(), " ") for m in _SPACES.finditer(text)),
     }
@@ -65,9 +65,9 @@ def finders(texts: Iterable[str]) -> dict[str, Finder]:
 
 def _markup(text: str) -> list[TextDefect]:
     quotes = list(_csv_quotes(text)) if '""' in text else []
-    taken = {at for each in quotes for at in range(each.start, each.end)}
-    others = (each for each in _leftovers(text) if each.start not in taken)
-    return sorted([*quotes, *others], key=lambda each: each.start)
+    taken = {at for defect in quotes for at in range(defect.start, defect.end)}
+    others = (defect for defect in _leftovers(text) if defect.start not in taken)
+    return sorted([*quotes, *others], key=lambda defect: defect.start)
 
 
 def _csv_quotes(text: str) -> Iterator[TextDefect]:
@@ -93,52 +93,52 @@ def _leftovers(text: str) -> Iterator[TextDefect]:
             )
 
 
-def _mixed(mend: Callable[[str], str | None], text: str) -> Iterator[TextDefect]:
+def _mixed(fix: Callable[[str], str | None], text: str) -> Iterator[TextDefect]:
     if text.isascii() or len(letters_by_script(text)) < 2:
         return
     for match in _LETTERS.finditer(text):
-        if (mended := mend(match[0])) != match[0]:
-            yield TextDefect(*match.span(), mended)
-        elif mended == "i" and _LONE_I.match(text, match.start()):
+        if (fixed := fix(match[0])) != match[0]:
+            yield TextDefect(*match.span(), fixed)
+        elif fixed == "i" and _LONE_I.match(text, match.start()):
             yield TextDefect(*match.span(), "і")
 
 
-def _mend_word(usual: str, alphabet: frozenset[str], word: str) -> str | None:
-    """The word itself if nothing is amiss, and None if it is but cannot be mended safely."""
+def _fix_word(usual: str, alphabet: frozenset[str], word: str) -> str | None:
+    """The word in one script: unchanged if it is correct, and None if no fix is safe."""
     scripts = letters_by_script(word)
     if len(scripts) < 2 or UNSPACED.search(word) or "Hang" in scripts:
         return word
-    for script in sorted(scripts.keys() & _ALIKE, key=lambda each: (each != usual, each)):
-        mended = _respelt(word, script)
+    for script in sorted(scripts.keys() & _ALIKE, key=lambda name: (name != usual, name)):
+        fixed = _respelt(word, script)
         # A capital may stand for some other letter, as I does for the palochka of the Caucasus.
-        if mended and all(new.lower() in alphabet for new in mended if new.isupper()):
-            return mended
+        if fixed and all(new.lower() in alphabet for new in fixed if new.isupper()):
+            return fixed
     if scripts.keys() == {"Latn", "Grek"} and usual != "Grek":  # μm, and many alphabets
         return word
     # Other scripts join their prefixes and endings to a name in Latin letters.
     runs = [script for script, _ in groupby(filter(None, map(main_script, word)))]
-    is_amiss = scripts.keys() <= set(_ALIKE) or (len(runs) > 2 and min(scripts.values()) == 1)
-    return None if is_amiss else word
+    is_wrong = scripts.keys() <= set(_ALIKE) or (len(runs) > 2 and min(scripts.values()) == 1)
+    return None if is_wrong else word
 
 
 def _respelt(word: str, script: str) -> str | None:
-    twins = _twins(script)
+    look_alikes = _look_alikes(script)
     respelt = [
-        letter if main_script(letter) in (script, None) else twins.get(skeleton(letter))
+        letter if main_script(letter) in (script, None) else look_alikes.get(skeleton(letter))
         for letter in unicodedata.normalize("NFD", word)
     ]
     return None if None in respelt else nfc("".join(filter(None, respelt)))
 
 
 @cache
-def _twins(script: str) -> dict[str, str]:
+def _look_alikes(script: str) -> dict[str, str]:
     """A script's letters, by the Latin ones that they look like."""
     own = (letter for letter in map(chr, range(0x500)) if main_script(letter) == script)
     return {skeleton(letter): letter for letter in own if skeleton(letter).isascii()}
 
 
 def _odd_apostrophes(everything: str) -> dict[str, str]:
-    """Each kind but the commonest, and that kind."""
+    """Maps each rarer kind of apostrophe to the commonest kind."""
     counts = Counter(_APOSTROPHE.findall(everything))
     if counts["‘"] > counts.total() / 3:  # a letter in its own right, as in Uzbek and Hawaiian
         del counts["‘"]

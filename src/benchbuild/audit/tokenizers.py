@@ -10,22 +10,23 @@ from benchbuild.core.errors import UserError
 from benchbuild.models.lookup import loading, model_name, require_extra
 from benchbuild.project.runs import load_runs
 
-REMEDY = "Take a model that has the language's letters, or say so beside this one's score."
+REMEDY = "Use a model that has the language's letters, or report this with the model's score."
 
 
-def check_tokenizers(subject: AuditContext) -> Iterator[Finding]:
-    """For the models that are named, and as fine-tuning found for the present data."""
+def check_tokenizers(context: AuditContext) -> Iterator[Finding]:
+    """Check the named models, and repeat what fine-tuning found on the current data."""
     found: dict[str, list[Finding]] = {
-        run.model: [_finding(run.model, each) for each in run.details.get("findings", ())]
-        for run in load_runs(subject.ledger.task)
-        if run.model and run.data_hash == subject.benchmark.hash
+        run.model: [_finding(run.model, problem) for problem in run.details.get("findings", ())]
+        for run in load_runs(context.ledger.task)
+        if run.model and run.data_hash == context.benchmark.hash
     }
-    for model in subject.models if subject.records else ():
-        found[model_name(model)] = list(_of_model(subject, model))
+    if context.records:
+        for model in context.models:
+            found[model_name(model)] = list(_of_model(context, model))
     yield from (finding for findings in found.values() for finding in findings)
 
 
-def _of_model(subject: AuditContext, model: str) -> Iterator[Finding]:
+def _of_model(context: AuditContext, model: str) -> Iterator[Finding]:
     require_extra("transformers")
     from transformers import AutoTokenizer
 
@@ -33,10 +34,10 @@ def _of_model(subject: AuditContext, model: str) -> Iterator[Finding]:
         tokenizer = AutoTokenizer.from_pretrained(model, trust_remote_code=False)
     if len(tokenizer) <= len(tokenizer.all_special_ids):
         raise UserError(f"{model}: has no tokenizer. Save one beside the model.")
-    share, findings = check_coverage(tokenizer, subject.type, subject.records)
+    share, findings = check_coverage(tokenizer, context.type, context.records)
     name = model_name(model)
-    yield from (_finding(name, each) for each in findings)
-    if all(each["code"] != "unknown-tokens" for each in findings):
+    yield from (_finding(name, problem) for problem in findings)
+    if all(problem["code"] != "unknown-tokens" for problem in findings):
         message = f"{name}: {share:.2%} of the tokens are unknown."
         yield Finding("unknown-tokens", "note", message, [], "That is few enough.", about=name)
 

@@ -1,4 +1,4 @@
-"""Findings that the team has weighed and accepts.
+"""Findings that the team has considered and accepts.
 
 `check --waive` stores them in the task's `waivers/`. A `waivers.toml`, as in format 1, counts too.
 """
@@ -33,7 +33,7 @@ class Waiver(msgspec.Struct, forbid_unknown_fields=True, omit_defaults=True):
         return cls(finding.name, reason, finding.severity, finding.message, items)
 
     def covers(self, finding: Finding) -> bool:
-        """An error is waived only as it was seen: with new items, it stops `publish` again."""
+        """A waiver covers an error only for the items it lists. New items stop `publish` again."""
         as_seen = self.severity == "error" and set(finding.items) <= set(self.items)
         return finding.is_called(self.finding) and (finding.severity != "error" or as_seen)
 
@@ -49,7 +49,7 @@ class _Waivers(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def read_waivers(task: Task) -> list[Waiver]:
-    """A finding has two if clones waived it apart."""
+    """A finding can have two waivers, if two clones waived it separately."""
     return sorted(_register(task).values(), key=lambda waiver: waiver.finding)
 
 
@@ -62,11 +62,10 @@ def set_waivers(task: Task, waivers: Mapping[str, Waiver | None]) -> None:
 
 
 def write_waivers(task: Task, waivers: Iterable[Waiver]) -> None:
-    """For `redact`: store what `read_waivers` gave with its new reasons, and keep no old one."""
+    """For `redact`: store the waivers from `read_waivers` with new reasons, and erase the old."""
     register, files = _register(task), dict[Path, bytes | str]()
-    for stored, waiver in zip(
-        sorted(register.values(), key=lambda each: each.finding), waivers, strict=True
-    ):
+    current = sorted(register.values(), key=lambda waiver: waiver.finding)
+    for stored, waiver in zip(current, waivers, strict=True):
         stored.reason = waiver.reason
     standing = list(map(id, register.standing.values()))
     for path, change in register.stored.items():

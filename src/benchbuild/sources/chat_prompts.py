@@ -56,7 +56,9 @@ def read_conversations(path: Path, progress: Progress) -> Iterator[Conversation]
 def nested_reader(path: Path) -> Reader | None:
     """For the formats whose records may hold lists of messages."""
     suffix = suffix_of(path.name)
-    return _json if suffix in JSON else _parquet if suffix == ".parquet" else None
+    if suffix in JSON:
+        return _json
+    return _parquet if suffix == ".parquet" else None
 
 
 def _json(path: Path, progress: Progress) -> Iterator[tuple[str, Record]]:
@@ -83,7 +85,8 @@ def _rows(path: Path, _: Progress) -> Iterator[tuple[str, Record]]:
     for table in read_tables(path, knowing(*_FIRST, *_SECOND, *_IDS, "category")):
         if table.rows and not (table.columns == ["1"] or {*table.columns} & {*_FIRST}):
             raise UserError(
-                f"{table.name}: has no column of prompts. Head it turn1, and second turns turn2."
+                f"{table.name}: has no column of prompts. Call that column turn1. If there are "
+                "second turns, call their column turn2."
             )
         for row in table.rows:
             refuse_overflow(table, row)
@@ -102,7 +105,8 @@ def _turns(record: Record) -> list[str]:
             return [text_of(message) for message in messages if _is_the_users(message)]
     if not (first := _first(record, *_FIRST)):
         return []
-    first += f"\n\n{material}" if (material := _first(record, "input")) else ""  # as in Alpaca
+    if material := _first(record, "input"):  # as in Alpaca
+        first += f"\n\n{material}"
     return [first, second] if (second := _first(record, *_SECOND)) else [first]
 
 
@@ -112,7 +116,7 @@ def _is_the_users(message: object) -> bool:
 
 
 def text_of(message: object) -> str:
-    """Empty where it needs more than text, such as a picture."""
+    """Empty if the message has more than text, such as a picture."""
     content = message.get("content", message.get("value")) if isinstance(message, dict) else message
     if isinstance(content, list):
         parts = [part.get("text") if isinstance(part, dict) else part for part in content]
@@ -124,4 +128,6 @@ def _is_flagged(record: Record) -> bool:
     found = record.get("openaimoderation")
     verdicts = found if isinstance(found, list) else [found]
     marked = any(_first(record, key).casefold() in ("true", "1") for key in ("redacted", "toxic"))
-    return marked or any(isinstance(each, dict) and each.get("flagged") for each in verdicts)
+    return marked or any(
+        isinstance(verdict, dict) and verdict.get("flagged") for verdict in verdicts
+    )

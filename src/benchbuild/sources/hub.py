@@ -29,8 +29,8 @@ def read_hub(name: str, config: str | None = None) -> list[Table]:
         parts = datasets.load_dataset(name, config)
     except failures as error:
         raise UserError(
-            f"{name}: is no file here, and could not be loaded from the Hub: {error}\n"
-            "Check the name, --config and the connection; for a private one, run: hf auth login"
+            f"{name}: is not a file, and could not be loaded from the Hub: {error}\n"
+            "Check the name, --config and the connection. If it is private, run: hf auth login"
         ) from error
     return [
         from_records(

@@ -58,7 +58,7 @@ def _turns(record: Mapping[str, Any]) -> Turns | None:
     elif asked is None or answered is None:
         return None
     else:
-        request = "\n\n".join(str(each) for each in (asked, record.get("input")) if each)
+        request = "\n\n".join(str(part) for part in (asked, record.get("input")) if part)
         said = [("user", request), ("assistant", str(answered))]
     said = [("system", str(record.get("system") or "")), *said]
     turns = [{"role": role, "content": nfc(text.strip())} for role, text in said]

@@ -43,7 +43,7 @@ class Pair(NamedTuple):
 class Sides(NamedTuple):
     own: Language
     other: Language
-    vocabulary: Collection[str]  # folded words of `own`, which tell its side where no name does
+    vocabulary: Collection[str]  # folded words of `own`, to find its column if no header names it
 
 
 def read_parallel(
@@ -67,7 +67,7 @@ def read_pairs(path: Path, sides: Sides, notes: list[str] | None = None) -> list
     names = [*_names(sides.own, sides), *_names(sides.other, sides), *_OWN, *_OTHER]
 
     def as_header(cells: Sequence[str]) -> int:
-        # A word list may well have an entry for "word" or "English".
+        # One match is not enough: a word list may have an entry for "word" or "English".
         return known if (known := knowing(*names)(cells)) > 1 else 0
 
     notes = [] if notes is None else notes
@@ -77,7 +77,7 @@ def read_pairs(path: Path, sides: Sides, notes: list[str] | None = None) -> list
 
 def _checked(pairs: list[Pair], name: str) -> list[Pair]:
     if not pairs:
-        raise UserError(f"{name}: holds no text beside its translation. Give two columns.")
+        raise UserError(f"{name}: has no texts with their translations. Give two columns.")
     if len(pairs) > MOST_PAIRS:
         raise UserError(f"{name}: has over {MOST_PAIRS:,} pairs, the limit. Give a part of it.")
     return pairs
@@ -86,7 +86,7 @@ def _checked(pairs: list[Pair], name: str) -> list[Pair]:
 def _names(language: Language, sides: Sides) -> list[str]:
     """Its codes, and what it is called in English and in either language of the pair."""
     names = [language.name, f"{language.code}_{language.script}", language.code, language.tag]
-    tags = [each.tag or each.code for each in (language, sides.own, sides.other)]
+    tags = [one.tag or one.code for one in (language, sides.own, sides.other)]
     if langcodes.tag_is_valid(tags[0]):
         named = langcodes.get(tags[0])
         names += map(named.language_name, filter(langcodes.tag_is_valid, tags[1:]))
@@ -122,8 +122,8 @@ def _side_by_side(paths: Sequence[Path]) -> list[Pair]:
     first, second = (read_legible(path).rstrip().split("\n") for path in paths)
     if len(first) != len(second):
         raise UserError(
-            f"{paths[0].name} has {len(first):,} lines and {paths[1].name} {len(second):,}. "
-            "Each line must translate the line with its number in the other."
+            f"{paths[0].name} has {len(first):,} lines, but {paths[1].name} has {len(second):,}. "
+            "Each line must translate the line with the same number in the other file."
         )
     return list(map(Pair, first, second))
 
@@ -142,12 +142,15 @@ def _oriented(pairs: Sequence[Pair], vocabulary: Collection[str]) -> list[Pair]:
 def _flores_lines(paths: Sequence[Path], language: Language) -> Lines:
     files = find_files(paths, language)
     if not (code := choose_code(files.values(), language)):
-        raise UserError(f"{paths[0]}: has no FLORES file in {language.name} ({language.code}).")
+        raise UserError(
+            f"{paths[0]}: has no FLORES file in {language.name} ({language.code}). "
+            "Check that it is the right folder."
+        )
     return {
         line: text
         for path in files
         if files[path] == code
         for sheet in read_sheets(path, code, [code])
         if isinstance(sheet, FloresSheet)
-        for line, text in place(sheet, lambda _: {}, Placing()).overlay.lines.items()
+        for line, text in place(sheet, lambda _: {}, Placing()).mapping.lines.items()
     }

@@ -35,16 +35,15 @@ def read_tmx(path: Path, own: Language, other: Language) -> Iterator[tuple[str, 
 def _segments(unit: Element) -> dict[str, str]:
     for code in list(unit.iter(*_CODES)):
         code.clear(keep_tail=True)
-    return {
-        each.get(_LANG, each.get("lang", "")).lower().replace("_", "-"): text_of(
-            each.find("{*}seg")
-        )
-        for each in unit.iterfind("{*}tuv")
-    }
+    segments = {}
+    for variant in unit.iterfind("{*}tuv"):
+        language = variant.get(_LANG, variant.get("lang", "")).lower().replace("_", "-")
+        segments[language] = text_of(variant.find("{*}seg"))
+    return segments
 
 
 def _in(language: Language, segments: dict[str, str]) -> str | None:
-    """Under the language's own tag or, failing that, any of its varieties."""
+    """The segment with the language's own tag, or else with that of one of its varieties."""
     tag = language.tag.lower()
     codes = (language.code, base_of(tag))
     varieties = (text for code, text in segments.items() if base_of(code) in codes)

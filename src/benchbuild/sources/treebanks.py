@@ -76,12 +76,14 @@ def read_treebank(path: Path, progress: Progress = no_progress) -> Iterator[Sent
     if rows:
         yield _sentence(comments, rows, first)
     if not first:
-        raise UserError(f"{path.name}: holds no sentences. Expected CoNLL-U, a word to a line.")
+        raise UserError(
+            f"{path.name}: holds no sentences. Expected CoNLL-U, with one word on each line."
+        )
 
 
 def _row(line: str, columns: list[str], path: Path, number: int) -> Row:
     row = line.strip().split("\t")
-    # An editor may have made spaces of the tabs.
+    # An editor may have replaced the tabs with spaces.
     if len(row) < len(columns) and len(spaced := line.split()) == len(columns):
         row = spaced
     if columns != COLUMNS:
@@ -92,7 +94,7 @@ def _row(line: str, columns: list[str], path: Path, number: int) -> Row:
             f"{path.name}, line {number}: is not CoNLL-U. Expected a word's number, form, lemma, "
             "part of speech and so on, in ten columns with tabs between them."
         )
-    return [*map(str.strip, row[:10]), *"_" * (10 - len(row))]
+    return [*map(str.strip, row[:10]), *["_"] * (10 - len(row))]
 
 
 def _starts_again(row: Row, last: Row) -> bool:
@@ -134,7 +136,7 @@ def _tokens(rows: list[Row]) -> list[tuple[Row, list[Row]]]:
 
 
 def _gaps_in(text: str, forms: list[str]) -> list[bool] | None:
-    """Whether a space follows each token, if the text spells them all: SpaceAfter is optional."""
+    """Whether a space follows each token, judged from the text, since SpaceAfter is optional."""
     gaps, offset = [], 0
     for form in forms:
         if not text.startswith(form, offset):

@@ -7,8 +7,8 @@ from benchbuild.text.normalise import nfc, skeleton
 from benchbuild.text.spans import Span, stored_span
 
 LONGEST_TEXT = 100_000  # characters
-# What Excel, LibreOffice and Google Sheets show for a formula that fails. The first two kinds are
-# what a text turns into, so they are also given as Excel shows them in other languages.
+# What Excel, LibreOffice and Google Sheets show for a formula that fails. A text that is read as a
+# formula gives one of the first two, so Excel's translations of those are listed too.
 FORMULA_ERRORS = frozenset((
     "#NAME?", "#VALUE!", "#REF!", "#ERROR!", "#DIV/0!", "#NUM!", "#NULL!", "#SPILL!", "#FIELD!",
     "#ИМЯ?", "#NOM?", "#¿NOMBRE?", "#NOME?", "#NAAM?", "#NAZWA?", "#AD?", "#NAMN?", "#NAVN?",
@@ -76,6 +76,6 @@ def parts_of(task_type: TaskType, fields: Fields) -> list[str]:
 
 
 def looks_the_same(task_type: TaskType, old: Fields, new: Fields) -> bool:
-    """Whether an edit only mends apostrophes, look-alike letters or spaces."""
-    before, after = (list(map(skeleton, parts_of(task_type, each))) for each in (old, new))
+    """Whether an edit only changes apostrophes, look-alike letters or spaces."""
+    before, after = (list(map(skeleton, parts_of(task_type, fields))) for fields in (old, new))
     return before == after

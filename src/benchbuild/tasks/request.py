@@ -1,4 +1,4 @@
-"""What a builder is handed."""
+"""The input of a builder."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -32,11 +32,10 @@ class BuildRequest:
     credit: str = ""
     copyrighted: bool = False
     dry_run: bool = False  # nothing may be kept in the project, other than downloads
-    funnel: FilterCounts = field(
-        default_factory=FilterCounts
-    )  # the caller counts `kept` and repeats
+    # The caller counts the items that are kept and those that are repeats.
+    funnel: FilterCounts = field(default_factory=FilterCounts)
     progress: Progress = no_progress
-    embed: Callable[[str, Sequence[str]], Any] | None = None  # by a model: an array, a row a text
+    embed: Callable[[str, Sequence[str]], Any] | None = None  # (model, texts) to one row a text
 
     def read_settings(self, kind: type[Settings]) -> Settings:
         try:

@@ -17,7 +17,7 @@ TYPE = TaskType(
     hints={
         ("form", "phrase"): "An example may be only a phrase. Edit it into a full sentence.",
         ("target", "guessed"): (
-            "A mark was placed by guesswork. Move it if it is on the wrong word."
+            "A mark was placed by a guess. Move it if it is on the wrong word."
         ),
     },
 )

@@ -15,7 +15,7 @@ def substitute(text: str, candidate: Span, pronoun: Span) -> str:
     if text[start:end].istitle() and _opens_sentence(text, start):
         noun = noun[:1].upper() + noun[1:]
     elif _opens_sentence(text, candidate[0]):
-        # "The old man" owes its capital to its place. A lone word may be a name.
+        # "The old man" has a capital only because it is first. A single word may be a name.
         is_common = rest[:1].islower() or first.lower() in text.split()
         if is_common and first.isalpha() and first.istitle():
             noun = noun[0].lower() + noun[1:]

@@ -6,7 +6,7 @@ from benchbuild.text.words import UNSPACED
 
 USER, EMAIL, PHONE, LINK = "@user", "[email]", "[phone]", "[link]"
 PLACEHOLDER = regex.compile("|".join(map(regex.escape, (USER, EMAIL, PHONE, LINK))))
-CLOSE_ENDS = 400  # of a range
+CLOSE_ENDS = 400  # two numbers that differ by at most this much are a range, not a phone number
 
 # Without a path, a name counts as a site only under these. Others, such as `it` and `no`, are
 # words that follow a full stop when a writer leaves out the space.
@@ -19,7 +19,7 @@ _SITES = (
 _W = rf"(?:(?!{UNSPACED.pattern})\w)"
 _HOST = rf"(?:(?:{_W}|-){{1,63}}+\.){{1,8}}"
 _REST = r"""(?:[^\s<>"«»“”。，、！？]*(?<![.,;:!?…)\]'’]))"""
-# An area code stands in brackets, where a year is none, or before a slash.
+# An area code is in brackets or before a slash. A year in brackets is not an area code.
 _AREA = r"""
       (?:\+\ ?)?(?:\d[\ -]?){0,8}+ \((?!(?:19|20)\d\d\))\+?\d[\d\ -]{0,6}\)[\ .-]?
     | (?:0|\+\d{1,3}\ ?)\d{2,4}\ ?/\ ?
@@ -76,7 +76,7 @@ def _placeholder(match: regex.Match[str]) -> str:
 
 
 def _is_range(number: str) -> bool:
-    """800-1250 and 988-1015 rise between round figures, or by a little; 555-1234 does neither."""
+    """A range joins two round or close numbers, as in 800-1250 and 988-1015, but not 555-1234."""
     if not (ends := _RANGE.fullmatch(number)):
         return False
     low, high = map(int, ends.groups())
@@ -85,7 +85,7 @@ def _is_range(number: str) -> bool:
 
 def _is_phone(number: str) -> bool:
     digits = sum(map(str.isdigit, number))
-    if "+" in number:  # with few digits and a round end, it is a gain
+    if "+" in number:  # a short, round number such as +5 000 000 is an increase
         return digits >= (10 if number.endswith("000") else 7)
     if _NINE_DIGITS.fullmatch(number):
         return True

@@ -3,17 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
-Thing = TypeVar("Thing")
+T = TypeVar("T")
 
 
-def batches(
-    things: Iterable[Thing], size: int, length: Callable[[Thing], int]
-) -> Iterator[list[Thing]]:
-    """Each ends with the thing that takes it past `size`. Nothing is read ahead."""
+def batches(elements: Iterable[T], size: int, length: Callable[[T], int]) -> Iterator[list[T]]:
+    """A batch ends with the element that makes it longer than `size`. Nothing is read ahead."""
     batch, total = [], 0
-    for thing in things:
-        batch.append(thing)
-        if (total := total + length(thing)) > size:
+    for element in elements:
+        batch.append(element)
+        if (total := total + length(element)) > size:
             yield batch
             batch, total = [], 0
     if batch:

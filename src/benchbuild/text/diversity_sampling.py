@@ -17,11 +17,11 @@ def learn_embeddings(texts: Sequence[str], seed: int) -> Embeddings:
     from sklearn.preprocessing import normalize
     from sklearn.utils.extmath import randomized_svd
 
-    # Pieces of words, which serve for any script and tie a word's forms together.
-    pieces = TfidfVectorizer(
+    # Character n-grams work for any script, and the forms of one word share most of them.
+    vectorizer = TfidfVectorizer(
         analyzer="char_wb", ngram_range=(4, 4), sublinear_tf=True, dtype=np.float32
     )
-    weights = pieces.fit_transform(texts)
+    weights = vectorizer.fit_transform(texts)
     with threadpool_limits(1):  # on such thin matrices, threads mostly wait for each other
         rows, sizes, _ = randomized_svd(weights, min(DIMENSIONS, *weights.shape), random_state=seed)
     return np.asarray(normalize(rows * sizes), np.float32)

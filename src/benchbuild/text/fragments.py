@@ -1,4 +1,4 @@
-"""Making a sentence stand alone, and telling sentences from headings, verse and debris."""
+"""Cleaning the edges of a sentence, and recognising headings, verse and other fragments."""
 
 from collections.abc import Sequence
 
@@ -25,7 +25,7 @@ def without_controls(text: str) -> str:
 
 
 def stand_alone(sentence: str) -> str:
-    """Without a dialogue dash or a bullet, or a quote whose mate is in another sentence."""
+    """Remove a dialogue dash, a bullet, or a quotation mark whose pair is in another sentence."""
     if opening := _OPENING.match(sentence):
         sentence = sentence[opening.end() :]
     return _QUOTE_AT_EDGE.sub("", sentence, 1) if len(_QUOTE.findall(sentence)) == 1 else sentence
@@ -49,13 +49,16 @@ def is_whole(sentence: str, script: str) -> bool:
 
 
 def fragments(sentences: Sequence[str], script: str) -> set[str]:
-    """What is not a whole sentence, in a text where nearly all are. Elsewhere, as in a list
-    without full stops or in a script without them, looks say nothing."""
-    odd = [each for each in sentences if not is_whole(each, script)]
+    """The sentences that are not complete, if nearly all the others are.
+
+    Otherwise none: in a list without full stops, or a script without them, the form of a line
+    does not show whether it is complete.
+    """
+    odd = [sentence for sentence in sentences if not is_whole(sentence, script)]
     is_edited = len(sentences) >= FEWEST_TO_TELL and len(odd) <= (1 - EDITED) * len(sentences)
     return set(odd) if is_edited else set()
 
 
 def _starts_small(sentence: str) -> bool:
     first = sentence[:1]
-    return first.islower() and first.title() != first  # Georgian has no capitals for this
+    return first.islower() and first.title() != first  # Georgian sentences start in lower case

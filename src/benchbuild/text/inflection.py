@@ -25,11 +25,11 @@ class Found(NamedTuple):
 def find_word(text: str, word: str, forms: Sequence[str] = ()) -> Found | None:
     """The headword or a listed form if the text has one, or else the nearest inflected form.
 
-    Of several, one in the dictionary's own case is taken: Schloss is a noun, and schloss a verb.
+    A match in the same letter case is preferred: Schloss is a noun, and schloss is a verb.
     """
     spans = word_spans(text)
     tokens = [fold(text[start:end]) for start, end in spans]
-    wanted = [parts for each in (word, *forms) if (parts := words(fold(each)))]
+    wanted = [parts for form in (word, *forms) if (parts := words(fold(form)))]
     best: tuple[float, Span] | None = None
     if exact := [
         (spans[first][0], spans[first + len(parts) - 1][1])
@@ -39,19 +39,19 @@ def find_word(text: str, word: str, forms: Sequence[str] = ()) -> Found | None:
     ]:
         cased = (span for span in exact if text[slice(*span)] in (word, *forms))
         return Found(next(cased, exact[0]), exact=True)
-    for each in (word, *forms):
-        if UNSPACED.search(each) and (start := text.find(each)) >= 0:
-            return Found((start, start + len(each)), exact=True)
+    for form in (word, *forms):
+        if UNSPACED.search(form) and (start := text.find(form)) >= 0:
+            return Found((start, start + len(form)), exact=True)
     for parts in wanted:
         for first in range(len(tokens) - len(parts) + 1):
-            likeness = min(map(_likeness, parts, tokens[first : first + len(parts)]))
-            if likeness > (best[0] if best else 0):
-                best = likeness, (spans[first][0], spans[first + len(parts) - 1][1])
+            similarity = min(map(_likeness, parts, tokens[first : first + len(parts)]))
+            if similarity > (best[0] if best else 0):
+                best = similarity, (spans[first][0], spans[first + len(parts) - 1][1])
     return Found(best[1], exact=False) if best else None
 
 
 def _likeness(word: str, token: str) -> float:
-    """From 0, where the token is no form of the word, to 1."""
+    """From 0 if the token is not a form of the word, to 1 if it is the word itself."""
     word, token = _bare(word), _bare(token)
     if word == token:
         return 1

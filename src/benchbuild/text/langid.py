@@ -1,4 +1,4 @@
-"""Telling a language from the others of its script, with Lingua."""
+"""Language identification with Lingua, among the languages of one script."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -21,15 +21,16 @@ _SAME_SCRIPT = {"Aran": "Arab", "Hans": "Hani", "Hant": "Hani"}
 SURE, LIKELY, UNLIKELY = 0.99999, 0.5, 0.03  # by trigrams alone
 CLOSE = 0.8  # of the winner's confidence, by the full models
 RIVALS = 7  # at most, whose full models are loaded, at 0.1 s and 20 MB each
-# Text is all but wholly in the language if no greater shares of its sentences are in doubt.
-MOST_UNSURE, MOST_STRANGERS = 0.25, 0.01
+# A text is almost entirely in the language if at most these shares of its sentences are
+# uncertain, and are unlike the rest.
+MOST_UNSURE, MOST_OUTLIERS = 0.25, 0.01
 FEWEST_TO_LEARN = 500  # sentences
 
 _among = lingua.LanguageDetectorBuilder.from_languages
 
 
 class Lingua:
-    """Knows one language in one script."""
+    """Recognises one language in one script."""
 
     def __init__(self, own: frozenset[lingua.Language], among: set[lingua.Language]) -> None:
         self.own, self._first = own, min(own, key=_name)
@@ -37,24 +38,26 @@ class Lingua:
         self._familiar: set[str] = set()
 
     def others(self, texts: Sequence[str]) -> list[str | None]:
-        """For each text None if it is in the language, or else the name of the one it seems in.
+        """For each text, None if it is in the language, or else the name of its likely language.
 
-        Trigrams alone settle most sentences. The full models, which are slow to load, see
-        only the rest, and not even those where the text is all but wholly in the language.
+        Trigrams decide most sentences. The full models are slow to load, so they are used only
+        for the rest, and not at all if the texts are almost entirely in the language.
         """
         quick = self._quick.compute_language_confidence_in_parallel(list(texts), self._first)
-        unsure = {text: each for text, each in zip(texts, quick, strict=True) if each < SURE}
-        if (strangers := self._strangers(texts, unsure)) is None:
-            found = self._settle(unsure)
+        unsure = {text: score for text, score in zip(texts, quick, strict=True) if score < SURE}
+        if (outliers := self._outliers(texts, unsure)) is None:
+            found = self._identify_with_full_models(unsure)
         else:
-            found = {text: self._quick.detect_language_of(text) for text in strangers}
+            found = {text: self._quick.detect_language_of(text) for text in outliers}
         return [
             None if text not in found or found[text] in self.own else _name(found[text])
             for text in texts
         ]
 
-    def _settle(self, unsure: dict[str, float]) -> dict[str, lingua.Language | None]:
-        """By the full models of only the language and its likeliest rivals in these texts."""
+    def _identify_with_full_models(
+        self, unsure: dict[str, float]
+    ) -> dict[str, lingua.Language | None]:
+        """Loads only the models of this language and of the likeliest others in these texts."""
         weights: defaultdict[lingua.Language, float] = defaultdict(float)
         clear = {}
         for text, confidence in unsure.items():
@@ -63,8 +66,8 @@ class Lingua:
                 weights[guess.language] += guess.value
             if confidence < UNLIKELY <= guesses[0].value:
                 clear[text] = guesses[0].language
-        ranked = sorted(weights.keys() - self.own, key=lambda each: (-weights[each], each.name))
-        rivals = [each for each in ranked[:RIVALS] if weights[each] >= UNLIKELY] or ranked[:1]
+        ranked = sorted(weights.keys() - self.own, key=lambda other: (-weights[other], other.name))
+        rivals = [other for other in ranked[:RIVALS] if weights[other] >= UNLIKELY] or ranked[:1]
         unloaded = {text: language for text, language in clear.items() if language not in rivals}
         asked = [text for text in unsure if text not in unloaded]
         full = _among(*self.own, *rivals).build()
@@ -76,23 +79,23 @@ class Lingua:
         }
 
     def _close(self, full: lingua.LanguageDetector, text: str) -> bool:
-        """Whether the language is so near the winner that the trigrams may have the last word."""
+        """Whether the language scores so close to the best one that the trigrams may decide."""
         best = full.compute_language_confidence_values(text)[0].value
         return full.compute_language_confidence(text, self._first) > CLOSE * best
 
-    def _strangers(self, texts: Sequence[str], unsure: dict[str, float]) -> list[str] | None:
-        """The few unsure texts that are unlike the sure ones. None if the text is a mix."""
+    def _outliers(self, texts: Sequence[str], unsure: dict[str, float]) -> list[str] | None:
+        """The few uncertain texts that are unlike the certain ones. None if languages are mixed."""
         if len(unsure) > MOST_UNSURE * len(texts) + 2:
             return None
         if not self._familiar and len(texts) >= FEWEST_TO_LEARN:
             self._familiar = _grams(" ".join(text for text in texts if text not in unsure))
         if not self._familiar:
             return None
-        strangers = [text for text, each in unsure.items() if not self._fits(text, each)]
-        return strangers if len(strangers) <= MOST_STRANGERS * len(texts) + 2 else None
+        outliers = [text for text, score in unsure.items() if not self._fits(text, score)]
+        return outliers if len(outliers) <= MOST_OUTLIERS * len(texts) + 2 else None
 
     def _fits(self, text: str, confidence: float) -> bool:
-        """Each tenfold in Lingua's odds weighs as much as 4% more of familiar 4-grams."""
+        """Odds that are ten times higher in Lingua count as much as 4% more known 4-grams."""
         if not confidence or not (grams := _grams(text)):
             return False
         familiar = len(grams & self._familiar) / len(grams)
@@ -104,7 +107,9 @@ def find_lingua(language: Language, script: str) -> Lingua | None:
     script = _SAME_SCRIPT.get(script, script)
     among = set(_BY_SCRIPT[script]()) if script in _BY_SCRIPT else _written_in(script)
     codes = _codes(language.code)
-    own = frozenset(each for each in among if each.iso_code_639_3.name.lower() in codes)
+    own = frozenset(
+        candidate for candidate in among if candidate.iso_code_639_3.name.lower() in codes
+    )
     if own and script not in _BY_SCRIPT:  # it is alone in its script, or shares only Han
         among = set(lingua.Language.all())
     return Lingua(own, among) if own else None
@@ -140,4 +145,4 @@ def _written_in(script: str) -> set[lingua.Language]:
         found = str(langcodes.get(language.iso_code_639_1.name).maximize().script)
         return _SAME_SCRIPT.get(found, found)
 
-    return {each for each in lingua.Language.all() if usual(each) == script}
+    return {language for language in lingua.Language.all() if usual(language) == script}

@@ -1,4 +1,4 @@
-"""Telling a language that Lingua lacks from its neighbours, by examples of each.
+"""Identification of a language that Lingua lacks, learnt from examples of it and its neighbours.
 
 Texts come as bags: a sentence's words in lower case, with spaces between them.
 """
@@ -23,19 +23,22 @@ _SIZES = range(1, 6)  # of character n-grams
 
 @dataclass(frozen=True)
 class HeldOut:
-    """Cross-validation: the shares that a model which had not seen them got right."""
+    """Cross-validation results: the shares of unseen examples that were classified correctly."""
 
     known_kept: float
     unlike_dropped: float | None
     accuracy: float
 
 
-class Learned:
-    """Naive Bayes chooses between the language and each neighbour. A sentence in some third
-    language would win that by chance, so it must also hold enough n-grams of the known text."""
+class NgramIdentifier:
+    """Naive Bayes chooses between the language and each neighbour.
+
+    A sentence in a third language could win by chance, so a sentence must also share enough
+    n-grams with the known text.
+    """
 
     def __init__(self, known: Sequence[str], unlike: Sequence[Sequence[str]]) -> None:
-        bags = [*known, *(bag for each in unlike for bag in each)]
+        bags = [*known, *(bag for neighbour in unlike for bag in neighbour)]
         classes = np.repeat(range(1 + len(unlike)), [len(known), *map(len, unlike)])
         self._vectorizer = CountVectorizer(analyzer=_grams)
         counts = self._vectorizer.fit_transform(bags)
@@ -81,6 +84,6 @@ def _fit(counts: Any, classes: Any) -> Any:
 
 
 def _judge(model: Any, counts: Any, sizes: Any) -> tuple[Any, Any]:
-    """Whether the language beats its neighbours, and the share of n-grams that it has too."""
+    """Whether the language beats its neighbours, and the share of n-grams that it is known for."""
     familiar = counts @ (model.feature_count_[0] > 0).astype(int)
     return model.predict(counts) == 0, familiar / np.maximum(sizes, 1)

@@ -54,7 +54,7 @@ def find_language(asked: str) -> Language:
         if not (len(head) <= 3 and langcodes.tag_is_valid("-".join([head, *subtags]))):
             head, subtags = _code_by_name(asked), []
         if head == "und":
-            raise UserError('--lang: "und" names no language. Take a private code, such as qaa.')
+            raise UserError('--lang: "und" is not a language. Use a private code, such as qaa.')
         # Without normalize=False, langcodes turns some codes into others: tgl into fil.
         pairs = [*LANGUAGE_ALPHA3.items(), *LANGUAGE_ALPHA3_BIBLIOGRAPHIC.items()]
         short = next((two for two, three in pairs if three == head and len(two) == 2), head)
@@ -62,9 +62,12 @@ def find_language(asked: str) -> Language:
         name = langcodes.get(short, normalize=False).language_name()
         likely = langcodes.get(head).maximize().script or "Latn"
 
-    stated = next((each.title() for each in subtags if len(each) == 4 and each.isalpha()), None)
-    variants = [each for each in subtags if each.title() != stated]
-    tag = "-".join([short, *([stated] if stated and stated != likely else []), *variants])
+    stated = next(
+        (subtag.title() for subtag in subtags if len(subtag) == 4 and subtag.isalpha()), None
+    )
+    variants = [subtag for subtag in subtags if subtag.title() != stated]
+    script_tags = [stated] if stated and stated != likely else []
+    tag = "-".join([short, *script_tags, *variants])
     return Language(
         code=code,
         name=name,
@@ -77,7 +80,7 @@ def find_language(asked: str) -> Language:
 
 
 def _wikidata_codes(tag: str, short: str) -> tuple[str, ...]:
-    """Wikidata files a standard variety under its macrolanguage: swh under sw."""
+    """Wikidata lists a standard variety under its macrolanguage: swh under sw."""
     import langcodes
 
     usual = _IN_WIKIDATA.get(short)
@@ -99,7 +102,7 @@ def _code_by_name(name: str) -> str:
     asked, stem = name.casefold(), found.language_name().casefold() if found else ""
     if found is None or (asked.startswith(stem) and asked != stem):
         raise UserError(
-            f'--lang: "{name}" is not a language code or name that is known here. Give its '
-            "ISO 639 code, or a private one (qaa to qtz, or x-name) if it has none."
+            f'--lang: "{name}" is not a known language code or name. Give its ISO 639 code. '
+            "If it has none, give a private code (qaa to qtz, or x-name)."
         )
     return str(found.language)

@@ -1,10 +1,11 @@
-"""Text that an encoding has spoilt: `für` as `fÃ¼r`, or as `f?r`."""
+"""Text that the wrong encoding has corrupted: `für` as `fÃ¼r`, or as `f?r`."""
 
 import re
 
-# Of the bytes past ASCII. Tidying loses a few, and true text stays well below.
+# The share of non-ASCII bytes that must be valid UTF-8. Normalising corrupted text loses a few,
+# and text that really is in another encoding stays far below this.
 LEAST_UTF8 = 0.8
-BEYOND_CHANCE = 12  # letters past ASCII, in a line that is all UTF-8
+BEYOND_CHANCE = 12  # a line with so many non-ASCII letters is not valid UTF-8 by chance
 _ASCII = bytes(range(128))
 # An accented Latin letter after a plain one, or a dash or a curly quote by itself.
 _TELLTALE = re.compile(r"(?:[a-z][\xc0-\u017f]|(?<![^\0-~])[\u2010-\u2026])(?![^\0-~])")
@@ -15,7 +16,7 @@ _LOST = re.compile(
 
 
 def share_of_utf8(data: bytes) -> float:
-    """How many of the bytes past ASCII read as UTF-8."""
+    """The share of the non-ASCII bytes that are valid UTF-8."""
     read = data.decode(errors="ignore").encode()
     return len(read.translate(None, _ASCII)) / max(1, len(data.translate(None, _ASCII)))
 
@@ -24,11 +25,11 @@ def stray_lines(data: bytes) -> list[int]:
     """The numbers of the lines that are not UTF-8, if other text clearly is."""
     lines = [line.decode(errors="replace") for line in data.splitlines()]
     strays = [number for number, line in enumerate(lines, 1) if "\ufffd" in line]
-    sound = [line for line in lines if not line.isascii() and "\ufffd" not in line]
+    valid = [line for line in lines if not line.isascii() and "\ufffd" not in line]
     # In Chinese or Thai code pages, a part of a line often passes for UTF-8 by chance.
     shows_utf8 = (
-        len(sound) > len(strays) / 2
-        or any(len(line.encode()) - len(line) >= BEYOND_CHANCE for line in sound)
+        len(valid) > len(strays) / 2
+        or any(len(line.encode()) - len(line) >= BEYOND_CHANCE for line in valid)
         or any(_TELLTALE.search(line) for line in lines if line.count("\ufffd") < 2)
         or share_of_utf8(data) >= LEAST_UTF8
     )

@@ -10,17 +10,19 @@ _APOSTROPHE = re.compile(f"[{APOSTROPHES}]")
 LOOK_ALIKES = str.maketrans(
     "аеіјорсухѕАВЕІЈКМНОРСТХЅοΑΒΕΖΗΙΚΜΝΟΡΤΥΧ", "aeijopcyxsABEIJKMHOPCTXSoABEZHIKMNOPTYX"
 )
-_HEAP = re.compile(r"([^\w\s]{200})")  # `re` takes no combining mark for a word character
+_LONG_RUN_OF_MARKS = re.compile(
+    r"([^\w\s]{200})"
+)  # `re` takes no combining mark for a word character
 _PICTURES = {code: 0x2400 + code for code in range(0x20) if code not in b"\t\n"} | {
     code: ord("␦") for code in (*range(0x7F, 0xA0), 0x2028, 0x2029)
 }
 
 
 def normalised(form: Literal["NFC", "NFD", "NFKC"], text: str) -> str:
-    """Python sorts a letter's marks in quadratic time, so a heap that no script has is parted."""
+    """Python sorts combining marks in quadratic time, so an unnaturally long run is cut up."""
     if len(text) < 2000:
         return unicodedata.normalize(form, text)
-    return "".join(unicodedata.normalize(form, part) for part in _HEAP.split(text))
+    return "".join(unicodedata.normalize(form, part) for part in _LONG_RUN_OF_MARKS.split(text))
 
 
 def nfc(text: str) -> str:
@@ -43,5 +45,5 @@ def skeleton(text: str) -> str:
 
 
 def visible(text: str) -> str:
-    """Text that a terminal cannot take for a command. Offsets into it stay the same."""
+    """Replace control characters, which a terminal would obey. Offsets stay the same."""
     return text.translate(_PICTURES)

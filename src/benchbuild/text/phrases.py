@@ -10,7 +10,7 @@ from benchbuild.text.normalise import fold
 from benchbuild.text.spans import Span
 from benchbuild.text.words import UNSPACED, word_spans, words
 
-TELLING_WORD = 4  # letters; a shorter word is mostly a preposition or an article
+SHORTEST_CONTENT_WORD = 4  # letters; a shorter word is usually a preposition or an article
 
 
 class Phrase(NamedTuple):
@@ -58,14 +58,14 @@ def _pairs(text: str) -> list[tuple[str, str]]:
 
 
 def _wordings(phrase: Phrase) -> Iterator[_Wording]:
-    """None for a phrase such as `to run`, whose other words say nothing of the sense."""
+    """The word orders to look for. There are none for `to run`: `to` does not show the sense."""
     text, (start, end) = phrase
     units = _units(text)
     parts = [text[slice(*unit)] for unit in units]
     inside = [place for place, unit in enumerate(units) if start < unit[1] and unit[0] < end]
     others = words(f"{text[:start]} {text[end:]}")
     is_unspaced = bool(UNSPACED.search(text))
-    if inside and others and (is_unspaced or others[1:] or len(others[0]) >= TELLING_WORD):
+    if inside and others and (is_unspaced or others[1:] or len(others[0]) >= SHORTEST_CONTENT_WORD):
         yield _Wording(phrase, parts, range(inside[0], inside[-1] + 1))
         if len(parts) == 2 and not is_unspaced:  # many languages allow either order
             yield _Wording(phrase, parts[::-1], range(1 - inside[0], 2 - inside[0]))
@@ -77,7 +77,7 @@ def _place(wording: _Wording, sentence: str) -> Found | None:
         return None
     start, end = found.span
     units = [unit for unit in _units(sentence) if start <= unit[0] < end]
-    # Words that a comma parts are no phrase.
+    # Words with a comma between them are not a phrase.
     has_break = any(
         mark in sentence[start:end] and mark not in wording.phrase.text for mark in ",;:"
     )

@@ -1,4 +1,4 @@
-"""Jinja for templates that pass between people: they can word things, and run nothing."""
+"""Jinja for templates that people share. A template can produce text, but cannot run code."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
-    """Also keeps out the short ways to fill the memory, for which wording has no use."""
+    """Also forbids `*` and `**`, with which a short template could fill the memory."""
 
     intercepted_binops = frozenset({"*", "**"})
 

@@ -20,7 +20,7 @@ from benchbuild.text.normalise import squeeze
 WITHOUT_MARKS = frozenset({"Thai", "Lana", "Tavt"})  # scripts in which a space ends a sentence
 
 _MARKS = r"\p{Sentence_Terminal}…།༎\u037e"
-# What a script ends sentences with besides Unicode's marks, often for want of a key.
+# Other characters that end a sentence in a script, often because keyboards lack the right one.
 _STAND_INS = {
     "Armn": r"(?<=\p{Armenian}\P{L}{0,12}|[\p{Latin}\d)»]):(?!\d)",
     "Grek": r";",
@@ -49,7 +49,7 @@ _CONSONANTS = regex.compile(rf"(?:.*\.)?(?i:{_CONSONANT}){_CONSONANT}?")
 # "Tel. (030)", "Art. 5", "Goethestr. 5": unlike a year, a small number seldom opens a sentence.
 _SHORT_FORM = regex.compile(rf"\p{{LC}}{{1,4}}|.*{_CONSONANT}{{2}}[rр]")
 _ITS_NUMBER = regex.compile(rf"\d{{1,3}}(?!\d|[.)] )|\(?[+0]\d|\(\d{{3}}\)|{regex.escape(PHONE)}")
-_QUOTATIVE = regex.compile(r"[とっ]")  # 「…。」と言った goes on
+_QUOTATIVE = regex.compile(r"[とっ]")  # 「…。」と言った is one sentence
 
 
 def split_sentences(text: str, language: Language) -> Iterator[str]:
@@ -112,7 +112,7 @@ def _may_start(following: regex.Match[str], mark: str, has_capitals: bool) -> bo
         return True
     if _CASELESS.match(first):
         return not following["dash"] or mark == "."
-    # Chats, and many young orthographies, do without capitals.
+    # Chats, and many new orthographies, do not use capitals.
     return first.isalpha() and not (has_capitals or following["dash"] or mark.endswith(("..", "…")))
 
 
@@ -133,11 +133,11 @@ def _stop_ends(before: str, following: regex.Match[str], language: Language) -> 
 
 @cache
 def _library(language: Language) -> Callable[[str, bool], bool]:
-    """Asks sentence-splitter, with its list for the language, if any, and the team's own."""
+    """Ask sentence-splitter, with its abbreviations for the language and those of the team."""
     stock = files("sentence_splitter") / "non_breaking_prefixes" / f"{base_of(language.tag)}.txt"
-    listed = [squeeze(each).rstrip(".") for each in language.abbreviations]
+    listed = [squeeze(short_form).rstrip(".") for short_form in language.abbreviations]
     # "т. зв." has a stop after each part, and any of them may open a sentence.
-    parts = [part.rstrip(".") for each in listed for part in each.split()]
+    parts = [part.rstrip(".") for short_form in listed for part in short_form.split()]
     lines = [
         stock.read_text("utf-8") if stock.is_file() else "",
         *parts,

@@ -26,17 +26,17 @@ def follow(span: Span, old: str, new: str) -> Span | None:
         return span
     start, end = span
     before, after = _pieces(old, span), _pieces(new)
-    landed: list[Span] = []
+    matched: list[Span] = []
     for change, first, last, new_first, new_last in _changes(old, before, new, after):
         inside = [i for i in range(first, last) if start <= before[i][0] < end]
         if last - first == new_last - new_first:  # the same words, or each one respelt
-            landed += [after[new_first + i - first] for i in inside]
+            matched += [after[new_first + i - first] for i in inside]
         elif change == "replace" and len(inside) == last - first:
-            landed += after[new_first:new_last]
+            matched += after[new_first:new_last]
     words = old[start:end]
     only = new.find(words) if old.count(words) == 1 == new.count(words) else -1
-    if landed and (only < 0 or landed[0][0] <= only < landed[-1][1]):
-        return landed[0][0], landed[-1][1]
+    if matched and (only < 0 or matched[0][0] <= only < matched[-1][1]):
+        return matched[0][0], matched[-1][1]
     return (only, only + len(words)) if only >= 0 else None  # the words may have moved
 
 
@@ -58,7 +58,7 @@ def _changes(
 
 
 def _pieces(text: str, span: Span | None = None) -> list[Span]:
-    """The units in which two texts are compared: words, or letters where none are spaced."""
+    """The units in which two texts are compared: words, or letters in a script without spaces."""
     cuts = {0, len(text), *(span or ())}
     cuts.update(offset for word in word_spans(text) for offset in word)
     cuts.update(offset for letter in UNSPACED.finditer(text) for offset in letter.span())

@@ -95,7 +95,7 @@ class LabelScreen(BaseScreen[Sitting]):
             call = plain("This is a draft. Press Enter to write it.", "bold $text-primary")
             return lines([call, render.context_text(record.item.context), item], gap=2)
         if record.state == "conflict":
-            call = plain("Two copies changed this item. In review, Enter settles it.", "bold")
+            call = plain("Two copies changed this item. In review, press Enter to choose.", "bold")
             return lines([call, item], gap=2)
         return item
 
@@ -114,22 +114,18 @@ class LabelScreen(BaseScreen[Sitting]):
 
     def _tally(self, record: Record | None) -> Content:
         balance = self.sitting.balance
-        times = "×" * any(label[-1:].isdigit() for label in self.task_type.labels)
+        times = "×" if any(label[-1:].isdigit() for label in self.task_type.labels) else ""
         counts = [
             f"{label} {times}{balance[label]:,}"
             for label in self.task_type.labels
             if balance[label]
         ]
-        counts += [f"rejected {times}{balance[None]:,}"] * bool(balance[None])
-        done = "All that needs you is done; the rest is optional. "
+        if balance[None]:
+            counts.append(f"rejected {times}{balance[None]:,}")
+        is_done = record and not (self.sitting.waiting or self.sitting.ledger.is_partial)
+        done = "All that needs you is done; the rest is optional. " if is_done else ""
         return Content.assemble(
-            (
-                done
-                if record and not (self.sitting.waiting or self.sitting.ledger.is_partial)
-                else "",
-                "$text-success",
-            ),
-            plain(f"Yours: {' · '.join(counts)}" if counts else "", MUTED),
+            (done, "$text-success"), plain(f"Yours: {' · '.join(counts)}" if counts else "", MUTED)
         )
 
     def _can_judge(self) -> bool:
@@ -150,7 +146,10 @@ class LabelScreen(BaseScreen[Sitting]):
             self.action_label(self._options.highlighted + 1)
 
     def action_highlight(self, step: int) -> None:
-        (self._options.action_cursor_down if step > 0 else self._options.action_cursor_up)()
+        if step > 0:
+            self._options.action_cursor_down()
+        else:
+            self._options.action_cursor_up()
 
     def action_reject(self) -> None:
         if self.sitting.current:

@@ -24,10 +24,8 @@ AnySitting = TypeVar("AnySitting", bound="Sitting | RatingSitting")
 BAR_WIDTH = 20
 THE_END = plain("Nothing is left for you here. ← goes back, and Esc leaves.")
 SKIP, UNDO = bind("space", "skip", "s", "skip"), bind("backspace,ctrl+z", "undo", "u", "undo")
-HELP, COMMENT = (
-    bind("f1,question_mark,h", "help", "g", "help"),
-    bind("f3", "comment", "c", "comment"),
-)
+HELP = bind("f1,question_mark,h", "help", "g", "help")
+COMMENT = bind("f3", "comment", "c", "comment")
 LEAVE = bind("escape,ctrl+c", "leave", "q", "leave")
 MOVES = (
     bind("left", "back"),
@@ -57,7 +55,7 @@ class BaseScreen(Screen[None], Generic[AnySitting]):
         yield Static(id="keys")
 
     def _middle(self) -> Iterator[Widget]:
-        """What stands above the choices, with an #item that scrolls."""
+        """The widgets above the choices. One of them is #item, which scrolls."""
         raise NotImplementedError
 
     def show(self, _: object = None) -> None:

@@ -23,7 +23,7 @@ Filter = Callable[[Record], object]
 
 
 def _filters(sitting: Sitting) -> dict[str, Filter]:
-    """Blind, a filter may tell only of this person's own work."""
+    """The filters by name. Outside review, they may reveal only this person's own answers."""
     person, answers = sitting.person, sitting.answers
 
     def answered(label: str) -> Filter:
@@ -60,7 +60,7 @@ class Browser(ModalScreen[str | None]):
     def __init__(self, sitting: Sitting) -> None:
         super().__init__()
         self._sitting, self._filters = sitting, _filters(sitting)
-        # By id, as the order of adding may follow the labels.
+        # Sorted by id, since the order in which items were added may reveal their labels.
         self._records = sorted(sitting.ledger, key=lambda record: record.id)
         self._searchable: dict[str, str] = {}
 
@@ -87,7 +87,10 @@ class Browser(ModalScreen[str | None]):
         self.dismiss(event.option.id)
 
     def action_move(self, step: int) -> None:
-        (self._found().action_cursor_down if step > 0 else self._found().action_cursor_up)()
+        if step > 0:
+            self._found().action_cursor_down()
+        else:
+            self._found().action_cursor_up()
 
     def _found(self) -> OptionList:
         return self.query_one(".browser > OptionList", OptionList)
@@ -98,7 +101,9 @@ class Browser(ModalScreen[str | None]):
         for word in wanted:
             found = [r for r in found if word == r.id or word in self._search_text(r)]
         self._found().set_options(map(self._row, found[:MOST_LISTED])).action_first()
-        count = counted(len(found)) + f", the first {MOST_LISTED}" * (len(found) > MOST_LISTED)
+        count = counted(len(found))
+        if len(found) > MOST_LISTED:
+            count += f", the first {MOST_LISTED}"
         hint = f"{count}.  Enter opens, Tab goes to the filter, Esc closes"
         self.query_one(".browser > Static", Static).update(plain(hint, MUTED))
 

@@ -69,7 +69,7 @@ class Choose(Dialog):
 
 
 class Ask(Dialog):
-    """A line of text. With stock answers, typing one's number stands for it."""
+    """Asks for a line of text. If there are ready answers, typing a number chooses one."""
 
     def __init__(self, question: str, take: Callable[[str], object], stock: Sequence[str] = ()):
         super().__init__()

@@ -45,7 +45,7 @@ class Editor(TextArea):
 
     @property
     def values(self) -> Fields:
-        # Control characters are shown as pictures, and go back to being themselves.
+        # Control characters are shown as symbols. Turn those back into the original characters.
         hidden = {ord(visible(c)): c for c in self._given if visible(c) not in self._given}
         untouched = self.text == visible(self._given)
         values: Fields = {

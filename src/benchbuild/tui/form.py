@@ -101,7 +101,7 @@ class Form(Dialog):
                 yield Static(plain("Tab: next box", MUTED))
 
     def _shown_with(self, name: str | None) -> dict[str, str]:
-        """The context that stands over one box or, for None, at the top."""
+        """The context to show above one box or, for None, at the top."""
         layout, context = self._sheet.layout, self._sheet.context.items()
         return {title: text for title, text in context if original_of(layout, title) == name}
 
@@ -146,8 +146,9 @@ class Form(Dialog):
         swaps = self._sheet.swaps
         values = {swaps.get(name, name): value for name, value in self._values().items()}
         self._proposed = {swaps.get(name, name): text for name, text in self._proposed.items()}
-        for editor in self._editors if swaps else ():
-            editor.fill(values)
+        if swaps:
+            for editor in self._editors:
+                editor.fill(values)
         self._refresh_marks()
 
     def action_save(self) -> None:
@@ -164,7 +165,7 @@ class Form(Dialog):
             self.dismiss()
         else:
             self._warned = self._values()
-            self.query_one(".fault", Static).update("Esc again throws your changes away.")
+            self.query_one(".fault", Static).update("Press Esc again to discard your changes.")
 
     def _values(self) -> Fields:
         """What the boxes hold. A mark that has lost its words is absent."""
@@ -207,7 +208,7 @@ class Form(Dialog):
 
 
 def _brief(context: Sequence[tuple[str, str]]) -> Sequence[tuple[str, str]]:
-    """As much of the first context as can stay in view, and leave room for the boxes."""
+    """The first parts of the context that can stay in view and still leave room for the boxes."""
     rows = accumulate(
         sum(cell_len(line) // 66 + 1 for line in f"{title}: {text}".split("\n"))
         for title, text in context

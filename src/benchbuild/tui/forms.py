@@ -52,7 +52,7 @@ def _for_conflict(sitting: Sitting, record: Record) -> Choose:
     if any(text != texts[0] for text in texts):
         shown = [item_text(sitting.task.type, text, options=True) for text in texts]
         takes: list[Callable[[], None]] = [partial(sitting.settle_text, text) for text in texts]
-        if can_keep_all(sitting.ledger, record):  # first, where it is in view however long they are
+        if can_keep_all(sitting.ledger, record):  # listed first, so that long texts cannot hide it
             shown.insert(
                 0, plain(f"Keep {'both' if len(texts) == 2 else 'all'}, in one group", "bold")
             )

@@ -7,7 +7,7 @@ from textual.binding import Binding
 # The zero of each script whose keyboards type its own digits, from ASCII to Adlam.
 _ZEROS = "0٠۰߀०০੦૦୦௦౦೦൦๐໐༠၀០᠐᱐０𞥐"
 # What the number row types without Shift on French, Czech, Lithuanian and Thai keyboards.
-# The gaps are characters that a slip of the finger gives on other layouts.
+# The gaps are characters that are easy to type by accident on other layouts.
 _NUMBER_ROWS = ('&é" ( è_ç', "+ěščřžýáí", "ą ęėįšųū", "ๅ  ภถุึคต")
 DIGITS = {
     **{key: n for row in reversed(_NUMBER_ROWS) for n, key in enumerate(row, 1) if key != " "},

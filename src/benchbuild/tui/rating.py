@@ -28,7 +28,7 @@ from benchbuild.workflows.rating import RatingSitting, RatingStep
 
 
 class Scroller(VerticalScroll):
-    """Says when there is more below: a rating of half a reply is a wrong one."""
+    """Shows when there is more text below, so that nobody rates half of a reply."""
 
     def on_mount(self) -> None:
         for change in ("scroll_y", "virtual_size"):
@@ -87,7 +87,8 @@ class RatingScreen(BaseScreen[RatingSitting]):
     def _remarks(self, step: RatingStep) -> Content:
         sitting = self.sitting
         choices = {
-            each: sitting.choice(RatingStep(step.case, each)) for each in step.case.questions
+            question: sitting.choice(RatingStep(step.case, question))
+            for question in step.case.questions
         }
         own = [
             f"{question.aspect} {(CANNOT_JUDGE, *question.keys)[number]}"
@@ -101,8 +102,9 @@ class RatingScreen(BaseScreen[RatingSitting]):
             return plain(f"Yours: {' · '.join(own)}", "$text-primary")
         if sitting.task.language.direction == "rtl":
             return plain(REVERSED, "$text-warning")
-        optional = step.case.key in sitting.optional
-        return plain("Enough others have rated this one, so it is optional." * optional, MUTED)
+        if step.case.key in sitting.optional:
+            return plain("Enough others have rated this one, so it is optional.", MUTED)
+        return plain("", MUTED)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.action_choose(event.option_index + 1)

@@ -15,7 +15,7 @@ from benchbuild.text.scripts import RIGHT_TO_LEFT, main_script
 
 MARK_STYLES = ("bold underline $text-accent", "bold reverse $text-primary")
 MUTED = "$foreground 60%"
-REVERSED = "Terminals may show this script reversed. benchbuild pack shows it right."
+REVERSED = "Terminals may show this script reversed. benchbuild pack shows it correctly."
 _SOURCES = {
     "builder": "The source",
     "suggestion": "A guess",
@@ -37,18 +37,19 @@ def marked(task_type: TaskType, text: Text, fields: Fields) -> Content:
     marks = [mark for mark in task_type.marks if mark.of == text.name]
     for place, mark in enumerate(marks):
         if span := span_of(mark, fields):
-            content = content.stylize(MARK_STYLES[place == len(marks) - 1 > 0], *span)
+            is_last_of_several = place > 0 and place == len(marks) - 1
+            content = content.stylize(MARK_STYLES[1 if is_last_of_several else 0], *span)
     return content
 
 
 def item_text(task_type: TaskType, fields: Fields, *, options: bool = False) -> Content:
-    """Each text under its heading. The answer options usually stand beside the keys instead."""
+    """Each text under its heading. Answer options are usually shown beside their keys instead."""
     blocks = []
     for text in task_type.texts:
         if fields.get(text.name) and (options or not text.option):
             block = [plain(text.heading, MUTED), marked(task_type, text, fields)]
             marks = [mark for mark in task_type.marks if mark.of == text.name]
-            if len(marks) > 1:  # colour alone must not be what tells them apart
+            if len(marks) > 1:  # name them too, for people who cannot see the colours
                 named = (
                     f"{mark.title}: {marked_text(mark, fields)}"
                     for mark in marks
@@ -70,10 +71,10 @@ def choice_texts(task_type: TaskType, fields: Fields) -> list[str]:
 
 
 def remarks(task_type: TaskType, record: Record, person: str, *, blind: bool) -> Content:
-    """What stands under an item. Blind, that is nothing which anyone else has said."""
+    """The remarks under an item. With `blind`, nothing that other people said is shown."""
     hints = hints_for(task_type, record)
     if record.is_out_with_others(person):
-        hints.append("This draft is out in someone's pack, and they may be writing it too.")
+        hints.append("This draft is in someone's pack, and they may be writing it too.")
     if main_script(" ".join(map(str, record.fields.values()))) in RIGHT_TO_LEFT:
         hints.append(REVERSED)
     votes = [judgement for judgement in record.judgements if judgement.role not in TESTING_ROLES]

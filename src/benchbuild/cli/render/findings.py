@@ -76,9 +76,9 @@ def say_repaired(task: Task, repair: Repair) -> None:
     """On standard error, since the findings that are left follow, perhaps as JSON."""
     line = f"{task.name}: there is nothing that is safe to mend."
     if repair.events:
-        kinds = ", ".join(f"{code} {count:,}" for code, count in sorted(repair.mended.items()))
+        kinds = ", ".join(f"{code} {count:,}" for code, count in sorted(repair.fixed.items()))
         line = (
-            f"{task.name}: mended {counted(len(repair.events))} ({kinds}). Judgements stay; stored "
+            f"{task.name}: fixed {counted(len(repair.events))} ({kinds}). Judgements stay; stored "
             f"runs may now be stale. To undo: benchbuild check {task.name} --undo-repair"
         )
     say(line, error=True)

@@ -1,4 +1,4 @@
-"""Running text from files, folders and archives, with the format told from each file."""
+"""Running text from files, folders and archives. The format of each file is detected."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -20,9 +20,9 @@ from benchbuild.sources.io.lines import read_head
 
 __all__ = ["EXPECTED", "Document", "Passage", "Reading", "read_documents"]
 
-Document = tuple[str, Iterator[Passage]]  # a file's name, and its text until the next is asked for
+Document = tuple[str, Iterator[Passage]]  # a file's name and text; read it before the next one
 
-MOST_NOTED = 5  # files that were passed over
+MOST_NOTED = 5  # skipped files that get a note
 _HIDDEN = re.compile(r"(?:^|/)(?:\.[^./]|__MACOSX|~\$)")
 _ONE_WORD = re.compile(r"[^\s_-]+(?:-[^\s_-]+)?")
 
@@ -31,7 +31,7 @@ def read_documents(paths: Iterable[Path], reading: Reading) -> Iterator[Document
     for path in paths:
         if path == STANDARD_INPUT:
             with unpacked(path) as copy:
-                yield from (("standard input", each) for _, each in _documents(copy, reading))
+                yield from (("standard input", text) for _, text in _documents(copy, reading))
             continue
         before = reading.funnel.read["files"]
         yield from _folder(path, reading) if path.is_dir() else _documents(path, reading)
@@ -44,12 +44,12 @@ def _folder(folder: Path, reading: Reading) -> Iterator[Document]:
         inside = path.relative_to(folder)
         if path.is_file() and _is_wanted(inside.as_posix(), reading, *ARCHIVES):
             domain = inside.parts[0] if len(inside.parts) > 1 else folder.resolve().name
-            # A domain is published, and a name such as "Interview with Ana" is that of a source.
+            # The domain is published, so it must not be a name such as "Interview with Ana".
             domain = domain if _ONE_WORD.fullmatch(domain) else ""
             for name, passages in _documents(path, reading, is_named=False):
                 yield (
                     (inside.parent / name).as_posix(),
-                    (each if each.domain else replace(each, domain=domain) for each in passages),
+                    (p if p.domain else replace(p, domain=domain) for p in passages),
                 )
 
 
@@ -72,7 +72,7 @@ def _is_wanted(name: str, reading: Reading, *also: str) -> bool:
 
 
 def _passages(path: Path, reading: Reading, is_named: bool) -> Iterator[Passage]:
-    """A file that the user named must hold text. One found among others need not."""
+    """A file that the user named must have text. One in a folder or an archive is skipped."""
     try:
         yield from find_reader(path, reading)(path, reading)
         reading.funnel.read["files"] += 1
@@ -81,4 +81,4 @@ def _passages(path: Path, reading: Reading, is_named: bool) -> Iterator[Passage]
             raise
         reading.funnel.dropped["files without text"] += 1
         if reading.funnel.dropped["files without text"] <= MOST_NOTED:
-            reading.funnel.notes.append(f"Passed over {error}")
+            reading.funnel.notes.append(f"Skipped {error}")

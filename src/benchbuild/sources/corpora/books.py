@@ -20,20 +20,23 @@ _ENCRYPTED = "META-INF/encryption.xml"  # it also lists fonts, in books that are
 
 def read_fb2(path: Path, reading: Reading) -> Iterator[Passage]:
     with open_bytes(path) as file:
-        for each in xml.stream(file, path.name, {"p"}, root="FictionBook", expected="an FB2 book"):
+        paragraphs = xml.stream(file, path.name, {"p"}, root="FictionBook", expected="an FB2 book")
+        for paragraph in paragraphs:
             reading.progress(f"Reading {path.name}", file.position(), file.size)
-            if _FB2_NOT_PROSE.isdisjoint(map(xml.local_name, each.iterancestors())):
-                for link in each.iter("{*}a"):
+            if _FB2_NOT_PROSE.isdisjoint(map(xml.local_name, paragraph.iterancestors())):
+                for link in paragraph.iter("{*}a"):
                     if link.get("type") == "note" or NOTE_MARK.fullmatch(xml.text_of(link)):
                         link.clear(keep_tail=True)
-                yield Passage(" ".join(xml.text_of(each).split()), f"line {each.sourceline}")
+                yield Passage(
+                    " ".join(xml.text_of(paragraph).split()), f"line {paragraph.sourceline}"
+                )
 
 
 def read_epub(path: Path, reading: Reading) -> Iterator[Passage]:
     with open_zip(path) as archive:
         chapters = _chapters(archive, path.name)
         if not _encrypted(archive).isdisjoint(chapters):
-            raise UserError(f"{path.name}: is locked by DRM. Expected an EPUB that is not.")
+            raise UserError(f"{path.name}: is locked by DRM. Use a copy of the book without DRM.")
         for done, chapter in enumerate(chapters):
             reading.progress(f"Reading {path.name}", done, len(chapters))
             name = f"{path.name}, {chapter}"
@@ -50,14 +53,14 @@ def _attributes(
     place = f"{Path(archive.filename or '').name}, {member}"
     with open_member(archive, member) as file:
         found = xml.stream(file, place, tags, root=root, expected="an EPUB's index")
-        return [dict(each.attrib) for each in found]
+        return [dict(entry.attrib) for entry in found]
 
 
 def _encrypted(archive: zipfile.ZipFile) -> set[str]:
     if _ENCRYPTED not in archive.namelist():
         return set()
     listed = _attributes(archive, _ENCRYPTED, "encryption", "CipherReference")
-    return {posixpath.normpath(unquote(each.get("URI", ""))) for each in listed}
+    return {posixpath.normpath(unquote(entry.get("URI", ""))) for entry in listed}
 
 
 def _chapters(archive: zipfile.ZipFile, name: str) -> list[str]:
@@ -67,11 +70,11 @@ def _chapters(archive: zipfile.ZipFile, name: str) -> list[str]:
         raise UserError(f"{name}: names no package file. Expected an EPUB book.")
     listed = _attributes(archive, package, "package", "item", "itemref")
     pages = {
-        each.get("id"): posixpath.join(posixpath.dirname(package), unquote(each["href"]))
-        for each in listed
-        if "href" in each
-        and "html" in each.get("media-type", "html")
-        and "nav" not in each.get("properties", "").split()
+        entry.get("id"): posixpath.join(posixpath.dirname(package), unquote(entry["href"]))
+        for entry in listed
+        if "href" in entry
+        and "html" in entry.get("media-type", "html")
+        and "nav" not in entry.get("properties", "").split()
     }
-    spine = [pages[each["idref"]] for each in listed if each.get("idref", "") in pages]
+    spine = [pages[entry["idref"]] for entry in listed if entry.get("idref", "") in pages]
     return list(dict.fromkeys(map(posixpath.normpath, spine)))

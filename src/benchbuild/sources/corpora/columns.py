@@ -32,7 +32,7 @@ def read_column(path: Path, reading: Reading) -> Iterator[Passage]:
         raise no_column(found[0][0].name, found[0][0].columns, reading.column)
     for table, column in found:
         if not column:
-            reading.funnel.notes.append(f"Passed over {table.name}, which has no text column.")
+            reading.funnel.notes.append(f"Skipped {table.name}, which has no text column.")
             continue
         for done, row in enumerate(table.rows):
             reading.progress(f"Reading {table.name}", done, len(table.rows))
@@ -42,7 +42,7 @@ def read_column(path: Path, reading: Reading) -> Iterator[Passage]:
 
 def text_column(columns: Sequence[str], asked: str) -> str | None:
     wanted = [column_key(asked)] if asked else TEXT_COLUMNS
-    return next((each for each in wanted if each in columns), None)
+    return next((name for name in wanted if name in columns), None)
 
 
 def column_of(table: Table, asked: str) -> str | None:
@@ -52,8 +52,8 @@ def column_of(table: Table, asked: str) -> str | None:
         return column
     lengths: Counter[str] = Counter()
     for row in table.rows:
-        lengths.update({each: len(cell) for each, cell in row.cells.items()})
-    wordy = [each for each in table.columns if lengths[each] > 25 * len(table.rows)]
+        lengths.update({name: len(cell) for name, cell in row.cells.items()})
+    wordy = [name for name in table.columns if lengths[name] > 25 * len(table.rows)]
     only = wordy if len(table.columns) > 1 else table.columns
     return only[0] if len(only) == 1 else None
 

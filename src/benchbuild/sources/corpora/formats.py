@@ -1,4 +1,4 @@
-"""Which reader a file needs, told from its name and its first bytes."""
+"""Which reader a file needs, judged by its name and its first bytes."""
 
 import re
 import zipfile
@@ -32,7 +32,7 @@ _HTML = re.compile(r"(?i)<(?:!doctype html|html|head|body|div|p)[\s>]")
 
 
 def _read_conllu(path: Path, reading: Reading) -> Iterator[Passage]:
-    return (Passage(each.text, each.place) for each in read_treebank(path))
+    return (Passage(sentence.text, sentence.place) for sentence in read_treebank(path))
 
 
 READERS: dict[str, Reader] = {
@@ -53,7 +53,7 @@ def is_tar(head: bytes) -> bool:
 
 
 def is_zip(path: Path, head: bytes) -> bool:
-    """A zip of files, and not a document that is kept in one."""
+    """Whether it is an archive of files. EPUB and office documents are zips too, but are not."""
     is_document = _is_epub(head) or suffix_of(path.name) in (".epub", *SPREADSHEETS, *_OFFICE)
     return head.startswith(b"PK") and not is_document and zipfile.is_zipfile(path)
 

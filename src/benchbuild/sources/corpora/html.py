@@ -62,7 +62,7 @@ def _markdown_parts(path: Path, reading: Reading) -> Iterator[str]:
 
 
 def blocks(html: Iterable[str], reading: Reading, name: str, within: str = "") -> Iterator[str]:
-    """The text of each block. `within` names the class of a chat's messages, which alone count."""
+    """The text of each block. With `within`, only that of elements of this class is taken."""
     collector = _Collector(reading, name, within)
     parser = etree.HTMLParser(target=collector, huge_tree=True, no_network=True)
     parser.feed("<html>")
@@ -128,7 +128,9 @@ class _Collector:
         text = "".join(self._pieces)
         if self._has_own_text and self._preformatted:
             lines = enumerate(text.split("\n"))
-            self._done += [each for _, each in paragraphs(lines, self._reading, self._name)]
+            self._done += [
+                paragraph for _, paragraph in paragraphs(lines, self._reading, self._name)
+            ]
         elif self._has_own_text:
             self._done.append(text.strip())
         self._pieces, self._size, self._has_own_text = [], 0, False

@@ -39,7 +39,7 @@ def post(text: str, place: str) -> Passage:
 
 
 class WrongKind(UserError):
-    """A file that holds no running text. In a folder or an archive, it is passed over."""
+    """A file that has no running text. In a folder or an archive, it is skipped."""
 
 
 def check_length(length: int, name: str) -> None:

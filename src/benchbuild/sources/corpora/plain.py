@@ -14,7 +14,7 @@ from benchbuild.text.batches import batches
 from benchbuild.text.sentences import WITHOUT_MARKS, ends_with_mark, has_marks
 from benchbuild.text.words import UNSPACED
 
-SAMPLE = 500  # lines from which wrapping is told
+SAMPLE = 500  # lines that are used to detect wrapping
 WIDTHS = range(30, 131)  # at which programs and typists wrap
 
 # Text cut out of web pages often keeps a few tags and entities.
@@ -31,7 +31,9 @@ _WRITER = regex.compile(
 
 def without_markup(text: str) -> str:
     def plain(match: regex.Match[str]) -> str:
-        return unescape(match[0]) if match["entity"] else " " if match["parting"] else ""
+        if match["entity"]:
+            return unescape(match[0])
+        return " " if match["parting"] else ""
 
     return _STRAY_MARKUP.sub(plain, text)
 
@@ -52,7 +54,7 @@ def paragraphs(
 ) -> Iterator[tuple[int, str]]:
     """Each paragraph, with the number of its first line."""
     lines = ((number, line.rstrip()) for number, line in lines)
-    head = next(batches(islice(lines, SAMPLE), SAMPLE * WIDTHS.stop, lambda each: len(each[1])), [])
+    head = next(batches(islice(lines, SAMPLE), SAMPLE * WIDTHS.stop, lambda pair: len(pair[1])), [])
     if reading.lines == "auto":
         width = _wrapping_width([line for _, line in head], reading.script)
     else:
@@ -63,7 +65,10 @@ def paragraphs(
 
 
 def _wrapping_width(lines: Sequence[str], script: str) -> int | None:
-    """In wrapped text, most lines that have a next stop near one width, inside a sentence."""
+    """The width at which the text is wrapped, or None if it is not.
+
+    In wrapped text, most lines of a paragraph end near one width, inside a sentence.
+    """
     continued = [
         (line, following.split()[0]) for line, following in pairwise(lines) if line and following
     ]
@@ -96,10 +101,10 @@ def _unwrapped(
             held, size = [], 0
         if text:
             first = first if held else number
-            held.append(_joint(held[-1], text) + text if held else text)
+            held.append(_separator(held[-1], text) + text if held else text)
             check_length(size := size + len(text), name)
 
 
-def _joint(line: str, following: str) -> str:
+def _separator(line: str, following: str) -> str:
     hyphenated = line[-1] in "-\xad" and line[-2:-1].isalpha()
     return "" if hyphenated or (UNSPACED.match(line[-1]) and UNSPACED.match(following)) else " "

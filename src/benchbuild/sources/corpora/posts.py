@@ -59,7 +59,7 @@ def _telegram(record: JsonRecord, number: int, reading: Reading) -> Passage | No
     if message["type"] == "service":
         reading.funnel.dropped["service messages"] += 1
         return None
-    # A whole account's export holds these whether or not the user thought of them.
+    # The export of a whole account includes private chats, which the user may have forgotten.
     if len(record.keys) > 1 and record.owner.get("type") in _PERSONAL_CHATS and not reading.private:
         reading.funnel.dropped[PRIVATE] += 1
         return None
@@ -89,8 +89,10 @@ def _activity(activity: dict[str, Any], number: int, reading: Reading, name: str
         reading.funnel.dropped["boosts"] += 1
         return None
     # A direct post that mentions nobody has an empty audience.
-    given = [each[key] for each in (activity, note) for key in ("to", "cc") if key in each]
-    is_public = not given or any(to in _PUBLIC for each in given for to in _listed(each))
+    audiences = [part[key] for part in (activity, note) for key in ("to", "cc") if key in part]
+    is_public = not audiences or any(
+        to in _PUBLIC for audience in audiences for to in _listed(audience)
+    )
     return _toot(note.get("content"), is_public, number, reading, name)
 
 
@@ -100,9 +102,11 @@ def _toot(
     if not (is_public or reading.private):
         reading.funnel.dropped[PRIVATE] += 1
         return None
-    # A status's id leads to its writer, so it is placed by its position in the file.
+    # The id of a status would identify its writer, so its position in the file is used.
     return post("\n".join(blocks([str(html or "")], reading, name)), f"status {number}")
 
 
 def _listed(value: object) -> list[object]:
-    return value if isinstance(value, list) else [value] if value else []
+    if isinstance(value, list):
+        return value
+    return [value] if value else []

@@ -19,7 +19,7 @@ MOST_VALUES = 1_000_000  # in one record; a text counts once more for every 32 c
 _PIECE = 1 << 16  # characters
 # Python's way to write a missing value, which the streaming parser does not know.
 _MISSING = re.compile(r'(?<=[^\\\s:,\[]":)( ?)(?:NaN|-?Infinity)(?=[,}\n])')
-# Python makes no integer of so many digits, and the parser does not survive that.
+# Python refuses to make an integer of so many digits, and the parser then crashes.
 _ENDLESS = re.compile(r"(?:^|[:,\[])\s*+-?[0-9]{4300}")
 
 # The lists whose objects are records, by the keys that lead to them.
@@ -80,13 +80,13 @@ def _holds_records(stack: list[tuple[Any, tuple[str, ...]]]) -> bool:
 
 
 def _pieces(path: Path, progress: Progress) -> Iterator[str]:
-    """Not lines, since a whole export may be on one."""
+    """The text in pieces. Lines will not do, since a whole export may be on one line."""
     rest, lines = "", 0
     with open_text(path, progress) as text:
         try:
             while piece := text.read(_PIECE):
                 lines += piece.count("\n")
-                # Cut after a comma, where there is one, so that no NaN is parted from its key.
+                # Cut after a comma if possible, so that a NaN stays with its key.
                 cut = piece.rfind(",") + 1 or len(piece)
                 yield _MISSING.sub(r"\1null", rest + piece[:cut])
                 rest = piece[cut:]
@@ -107,8 +107,12 @@ def _events(path: Path, progress: Progress) -> Iterator[tuple[str, Any]]:
             if _ENDLESS.search(piece):
                 raise ValueError("a number is too long")
             parser.send(piece.replace("\ufeff", "").encode() or b" ")
-            if (unbroken := 0 if events else unbroken + len(piece)) > LONGEST_LINE:
-                raise UserError(f"{path.name}: has a value of over {LONGEST_LINE:,} characters.")
+            unbroken = 0 if events else unbroken + len(piece)
+            if unbroken > LONGEST_LINE:
+                raise UserError(
+                    f"{path.name}: has a value of over {LONGEST_LINE:,} characters. "
+                    "Cut it into smaller ones."
+                )
             yield from events
             events.clear()
         parser.close()

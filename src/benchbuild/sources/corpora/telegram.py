@@ -9,7 +9,7 @@ from benchbuild.sources.corpora.html import blocks
 from benchbuild.sources.corpora.passages import PRIVATE, Passage, Reading, WrongKind, post
 from benchbuild.sources.io.lines import read_head, read_lines, text_of_head
 
-# A chat of a whole account's export links back to the list, which alone gives its kind.
+# In the export of a whole account, each chat links to this list. Only the list gives its kind.
 _LIST = "../../lists/chats.html"
 _LISTED = re.compile(r'href="\.\./chats/([^/"]+)/|class="pull_right info details">\s*(\w*)')
 _SHARED = ("group", "channel")
@@ -38,10 +38,11 @@ def _is_shared(path: Path, reading: Reading) -> bool:
     folder = path.resolve().parent
     if not (listing := folder.parent.parent / "lists" / "chats.html").is_file():
         note = (
-            "Without lists/chats.html, Telegram's groups cannot be told from personal chats, so "
-            "all are left out. Unpack the whole export, and give its folder."
+            "Without lists/chats.html, Telegram's groups cannot be distinguished from personal "
+            "chats, so all are left out. Unpack the whole export, and give its folder."
         )
-        reading.funnel.notes += [note] * (note not in reading.funnel.notes)
+        if note not in reading.funnel.notes:
+            reading.funnel.notes.append(note)
         return False
     found = _LISTED.findall("\n".join(line for _, line in read_lines(listing)))
     return any(chat == folder.name and kind in _SHARED for (chat, _), (_, kind) in pairwise(found))

@@ -30,9 +30,9 @@ def unpacked(path: Path) -> Iterator[Path]:
 
 
 def zip_members(path: Path, wanted: Callable[[str], bool]) -> Iterator[Member]:
-    """Each file lasts until the next is asked for."""
+    """Each temporary copy is deleted when the next one is requested."""
     with open_zip(path) as archive:
-        for name in sorted({each.filename for each in archive.infolist() if not each.is_dir()}):
+        for name in sorted({info.filename for info in archive.infolist() if not info.is_dir()}):
             if wanted(name):
                 with open_member(archive, name) as member, _spooled(member, name) as copy:
                     yield _UNSAFE.sub("_", name), copy
@@ -67,7 +67,7 @@ class _Header(tarfile.TarInfo):
 
 @contextmanager
 def _spooled(stream: IO[bytes], name: str) -> Iterator[Path]:
-    """A temporary copy under the last part of the name, so that it cannot land elsewhere."""
+    """A temporary copy. Only the last part of the name is used, so it stays in its folder."""
     name = _UNSAFE.sub("_", re.split(r"[/\\]", name)[-1])[-60:].strip(". ") or "text"
     with TemporaryDirectory() as folder:
         with (copy := Path(folder, name)).open("wb") as file:

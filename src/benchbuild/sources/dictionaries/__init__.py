@@ -1,4 +1,4 @@
-"""Dictionary formats, each read into the same entries. A file's content tells its format."""
+"""Readers of dictionary formats, which all give `Entry`s. A file's content shows its format."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""What is taken off every dictionary's examples, so that they read as running text."""
+"""Removing stress marks, bullets and authors from examples, so that they read as running text."""
 
 import regex
 
@@ -6,7 +6,7 @@ from benchbuild.sources.dictionaries.entries import Entry, Example
 from benchbuild.text.normalise import nfc, squeeze
 from benchbuild.text.spans import follow
 
-LONGEST_FOLLOWED = 2000  # characters; in a longer example, the word is looked for anew
+LONGEST_FOLLOWED = 2000  # characters; in a longer example, the word is searched for again
 
 # In other scripts such accents are spelling, as Yoruba's tones are. So are ѓ, ѐ and с́.
 _STRESS = regex.compile(r"(?<=(?i:[аеёиіїоуыэюяєѣъәөүұӧӱӓ]))[\u0300\u0301]+")
@@ -41,7 +41,8 @@ def clean_entry(entry: Entry) -> Entry:
     entry.word = squeeze(unstressed(entry.word))
     entry.forms = list(dict.fromkeys(squeeze(unstressed(form)) for form in entry.forms))
     for sense in entry.senses:
-        sense.examples = [each for each in map(_clean_example, sense.examples) if each.text]
+        cleaned = map(_clean_example, sense.examples)
+        sense.examples = [example for example in cleaned if example.text]
     return entry
 
 

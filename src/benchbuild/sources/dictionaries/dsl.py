@@ -1,4 +1,4 @@
-"""ABBYY Lingvo's DSL. It marks how a card looks, so its parts are told by print's conventions."""
+"""ABBYY Lingvo's DSL. It marks only how a card looks, so the parts are inferred from that."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ from benchbuild.text.sentences import ends_with_mark, split_sentences
 from benchbuild.text.words import words
 
 LARGEST_CARD = 2 << 20  # characters
-LONGEST_HEADWORD = 100  # a longer one is a saying, and `~` would multiply it
+LONGEST_HEADWORD = 100  # a longer one is a saying, and each `~` would repeat it
 MOST_HEADWORDS = 200  # of one card; each is a form of every homonym
 
 _HEADER = regex.compile(r'#([A-Z_]+)\s+"?([^"]*)')
@@ -61,11 +61,10 @@ def read_dsl(
 ) -> Iterator[Entry]:
     for card in _cards(lines, name, notes):
         # A card's other headwords are its word's variants, or the idioms that it explains.
-        if spellings := [
-            each for line in card.headwords[:MOST_HEADWORDS] for each in _spellings(line)
-        ]:
-            word = min(spellings, key=lambda each: each.count(" "))
-            variants = [each for each in spellings if each.count(" ") == word.count(" ")]
+        headwords = card.headwords[:MOST_HEADWORDS]
+        if spellings := [spelling for line in headwords for spelling in _spellings(line)]:
+            word = min(spellings, key=lambda text: text.count(" "))
+            variants = [text for text in spellings if text.count(" ") == word.count(" ")]
             if not any("[ex]" in line for _, line in card.lines):  # as with most cards
                 yield Entry(word)
                 continue
@@ -106,7 +105,7 @@ def _cards(lines: Iterable[tuple[int, str]], name: str, notes: list[str]) -> Ite
 
 
 def _own(lines: Iterable[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    """Without the subentries, which are idioms. Each runs from `@ headword` to a bare `@`."""
+    """Leave out the subentries, which are idioms. Each runs from `@ headword` to a bare `@`."""
     inside = False
     for number, line in lines:
         if subentry := _SUBENTRY.match(line):
@@ -127,7 +126,9 @@ def _without_comments(lines: Iterable[tuple[int, str]], name: str) -> Iterator[t
         if (text := "".join(kept)).strip():
             yield number, text
     if inside:
-        raise UserError(f"{name}, line {opened}: {{{{ opens a comment that no }}}} closes.")
+        raise UserError(
+            f"{name}, line {opened}: {{{{ opens a comment that no }}}} closes. Add }}}} at its end."
+        )
 
 
 def _spellings(line: str) -> list[str]:
@@ -165,11 +166,12 @@ def _listed_forms(runs: Sequence[TextRun], word: str) -> Iterator[str]:
     text = unstressed(plain([run for run in runs if run.tags.isdisjoint({"p", "ex", "sup"})]))
     grammar = fold(text).partition(".")[0]
     if grammar.startswith(fold(word)) and " " not in word:
-        yield from (each for each in words(_ENDING.sub("", grammar)) if each[:2] == fold(word)[:2])
+        yield from (form for form in words(_ENDING.sub("", grammar)) if form[:2] == fold(word)[:2])
         for ending in _ENDING.findall(grammar):
             # An ending starts at a letter that it shares with the word, or else is added to it.
             shared = word.rfind(ending[0], max(2, len(word) - 4))
-            yield from [word[:shared] + ending] if shared > 0 else []
+            if shared > 0:
+                yield word[:shared] + ending
             yield from (word + ending, word[:-1] + ending)
 
 
@@ -226,9 +228,9 @@ def _texts(
             text = left
         for phrase in split_phrases(text):
             first, *rest = list(split_sentences(phrase, language)) or [""]
-            yield from (first, *(each for each in rest if not _is_name(each)))
+            yield from (first, *(sentence for sentence in rest if not _is_name(sentence)))
 
 
 def _is_name(sentence: str) -> bool:
     parts = words(sentence)
-    return len(parts) <= 3 and sentence.endswith(".") and all(each[0].isupper() for each in parts)
+    return len(parts) <= 3 and sentence.endswith(".") and all(part[0].isupper() for part in parts)

@@ -64,10 +64,10 @@ def example_texts(runs: Sequence[TextRun]) -> Iterator[str]:
         if "sup" not in run.tags
     )
     joined = re.sub("\3( ?)\2", r"\1", marked)
-    parted = _AUTHOR.sub(
+    separated = _AUTHOR.sub(
         lambda name: "" if joined.startswith((".", ";"), name.end()) else "\n", joined
     )
-    return (text.strip() for text in re.split("[\n□]", re.sub("[\2\3]", "", parted)))
+    return (text.strip() for text in re.split("[\n□]", re.sub("[\2\3]", "", separated)))
 
 
 def _style(run: TextRun) -> frozenset[str]:
@@ -83,7 +83,7 @@ def _changed(tags: frozenset[str], tag: str, value: str, closes: bool) -> frozen
         return tags
     # An example and a translation each end the other.
     ended = {tag, "ex", "trn"} if tag in ("ex", "trn") and not closes else {tag}
-    kept = frozenset(each for each in tags if each.partition(" ")[0] not in ended)
+    kept = frozenset(other for other in tags if other.partition(" ")[0] not in ended)
     return kept if closes else kept | {tag, tag + value}
 
 

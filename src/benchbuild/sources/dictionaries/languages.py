@@ -10,7 +10,7 @@ from benchbuild.text.language import Language, base_of
 
 
 class LanguageChoice:
-    """The task's language or, in a file that has only one, that one: codes often differ."""
+    """Chooses the task's language. In a file with one language, it takes that: codes often vary."""
 
     def __init__(self, language: Language, asked: str = "") -> None:
         self.language, self._asked = language, asked.lower()
@@ -18,7 +18,7 @@ class LanguageChoice:
         self._seen: Counter[str] = Counter()
 
     def may_want(self, code: str) -> bool:
-        """Asked about each record, so that a dump's other languages are never held."""
+        """Called for each record, so that the other languages of a dump are never kept."""
         self._seen[code] += 1
         return self._matches(code) or len(self._seen) == 1
 

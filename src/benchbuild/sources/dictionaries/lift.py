@@ -41,14 +41,15 @@ def _is_affix(record: Element) -> bool:
 def _entries(record: Element) -> Iterator[Entry]:
     listed = [*record.findall("lexical-unit"), *record.findall("variant")]
     # A field's `type` is its `name` from LIFT 0.15 on.
-    fields = ((each, each.get("type") or each.get("name", "")) for each in record.iter("field"))
-    listed += [each for each, kind in fields if _FORM_FIELD.search(kind)]
-    spellings = [_texts(each) for each in listed]
+    for field in record.iter("field"):
+        if _FORM_FIELD.search(field.get("type") or field.get("name", "")):
+            listed.append(field)
+    spellings = [_texts(element) for element in listed]
     headwords = _texts(record.find("lexical-unit")) | _texts(record.find("citation"))
     for language, word in headwords.items():
         if not _NOT_SPELLING.search(language):
-            senses = [_sense(each, language) for each in record.iter("sense", "subsense")]
-            forms = split_forms(";".join(each.get(language, "") for each in spellings))
+            senses = [_sense(sense, language) for sense in record.iter("sense", "subsense")]
+            forms = split_forms(";".join(texts.get(language, "") for texts in spellings))
             yield Entry(word.strip("-=*?!"), senses, forms, language)
 
 

@@ -55,7 +55,7 @@ def _user_of(example: Example, members: Sequence[Member]) -> Sense:
         entry = member[0]
         if not (found := find_word(example.text, entry.word, entry.forms)):
             return ()
-        # "move out" is a better account of "move out" than "move" is.
+        # For an example with "move out", prefer the member "move out" to "move".
         marked = example.text[slice(*found.span)]
         return marked.count(" "), found.exact, fuzz.ratio(marked, entry.word)
 

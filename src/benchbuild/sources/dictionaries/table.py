@@ -33,11 +33,11 @@ def read_table(path: Path) -> Iterator[Entry]:
     usable = [(table, found) for table in tables if (found := _find_columns(table))]
     if not usable:
         headed = (with_own_header(table, []) for table in tables)
-        if table := next((each for each in headed if each.has_header), None):
+        if table := next((candidate for candidate in headed if candidate.has_header), None):
             raise UserError(misnamed(table, "word, example, and homonym or sense or both"))
         raise UserError(f"{path.name}: is not a dictionary that can be read. {EXPECTED}")
-    for each in usable:
-        yield from _entries(*each)
+    for table, columns in usable:
+        yield from _entries(table, columns)
 
 
 def _find_columns(table: Table) -> dict[str, str]:

@@ -19,7 +19,7 @@ _PERSONS = ("1e", "1i", *(person + number for person in "1234" for number in "sd
 
 
 class Markers(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    """Each also stands for its suffixed forms: `xv` finds `\\xv_Kar`."""
+    """The marker for each role. A marker also matches with a suffix: `xv` finds `\\xv_Kar`."""
 
     word: str = "lx"
     subentry: str = "se"
@@ -116,15 +116,15 @@ def _roles(counts: Mapping[str, int], markers: Markers, name: str) -> dict[str, 
     roles = {}
     for role, asked in msgspec.structs.asdict(markers).items():
         wanted: Sequence[str] = [asked] if isinstance(asked, str) else asked
-        for base in (each.lstrip("\\").casefold() for each in wanted):
-            suffixed = [each for each in counts if each.startswith((f"{base}_", f"{base}-"))]
+        for base in (marker.lstrip("\\").casefold() for marker in wanted):
+            suffixed = [marker for marker in counts if marker.startswith((f"{base}_", f"{base}-"))]
             # Several suffixes are several orthographies or languages, which must not be mixed.
             commonest = max(suffixed, key=counts.__getitem__, default="")
             if found := base if base in counts else commonest:
                 roles[found] = role
     for role in ("word", "example"):
         if role not in roles.values():
-            common = ", ".join(f"\\{each}" for each, _ in Counter(counts).most_common(12))
+            common = ", ".join(f"\\{marker}" for marker, _ in Counter(counts).most_common(12))
             raise UserError(
                 f"{name}: has no \\{getattr(markers, role)} marker for the {role}; it has "
                 f"{common}. Name the right one under [build.markers] in task.toml, or with "

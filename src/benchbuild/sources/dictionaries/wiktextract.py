@@ -68,7 +68,7 @@ def read_wiktextract(
             continue
         word = _headword(row)
         origin = str(row.etymology_number or row.etymology_text or " ".join(row.etymology_texts))
-        if not origin:  # then only a part of speech that comes again shows a new homonym
+        if not origin:  # without an etymology, a repeated part of speech marks a new homonym
             unexplained[row.lang_code, word, row.pos] += 1
             origin = f"#{unexplained[row.lang_code, word, row.pos]}"
         new = Entry(word, language=row.lang_code)

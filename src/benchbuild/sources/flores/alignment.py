@@ -1,7 +1,7 @@
-"""Whether a translation keeps step with its original, judged by lengths and numbers alone.
+"""Whether a translation is aligned with its original, judged by lengths and numbers alone.
 
 Each pair of lines gives evidence, as a log-likelihood ratio, that the one translates the other.
-Viterbi's algorithm then finds the likeliest shift for each line, at a price for each change.
+The Viterbi algorithm then finds the likeliest shift for each line, with a penalty for each change.
 """
 
 import re
@@ -14,8 +14,8 @@ from typing import NamedTuple
 from benchbuild.sources.flores.layout import Lines
 
 WIDEST_SHIFT = 10
-CHANGE_PRICE = 10.0
-# What a line scores as a translation of nothing: less than most true pairs, more than most false.
+CHANGE_PENALTY = 10.0
+# The score of a line with no counterpart: below most true pairs, and above most false ones.
 UNRELATED = -0.4
 # Standard deviations of the log of two lines' length ratio, each with its share of true pairs.
 TRUE_SPREADS = ((0.12, 0.6), (0.24, 0.35))
@@ -30,8 +30,8 @@ Evidence = Callable[[int, int], float | None]
 
 
 @dataclass(frozen=True)
-class Slip:
-    """Where a translation first loses step."""
+class Misalignment:
+    """The first place where a translation stops matching its original line by line."""
 
     index: int
     shift: int | None  # lines added or, if negative, missing; None where no shift explains it
@@ -41,7 +41,7 @@ class Slip:
 @dataclass(frozen=True)
 class Fit:
     score: float  # above 0, the texts are likelier to be parallel than not
-    slip: Slip | None = None
+    misalignment: Misalignment | None = None
     odd: tuple[int, ...] = ()  # lines that are far longer or shorter than their original
 
 
@@ -76,7 +76,7 @@ def _shapes(lines: Lines, shared: list[int]) -> dict[int, _Shape]:
 
 
 def _numbers(text: str) -> frozenset[str]:
-    """In any script's digits, and however thousands and decimals are set off."""
+    """The numbers in a text, in any script's digits and with any separators."""
     runs = re.findall(r"\d+(?:[.,٫٬ ]\d+)*", text)
     return frozenset("".join(str(int(d)) for d in run if d.isdecimal()) for run in runs)
 
@@ -101,16 +101,16 @@ def _likeliest_path(indices: list[int], evidence: Evidence) -> _Path:
     for index in indices:
         best = max(paths.values(), key=lambda path: path.score)
         for shift, path in paths.items():
-            if best.score - CHANGE_PRICE > path.score:
-                path = _Path(best.score - CHANGE_PRICE, best.first_change or (index, shift))
+            if best.score - CHANGE_PENALTY > path.score:
+                path = _Path(best.score - CHANGE_PENALTY, best.first_change or (index, shift))
             found = None if shift is None else evidence(index, index + shift)
             gain = UNRELATED if found is None else found
             paths[shift] = _Path(path.score + gain, path.first_change)
     return max(paths.values(), key=lambda path: path.score)
 
 
-def _locate(near: int, shift: int | None, evidence: Evidence, first: int) -> Slip:
-    """Try the slip at each line nearby, leaving out the lines that it adds or drops."""
+def _locate(near: int, shift: int | None, evidence: Evidence, first: int) -> Misalignment:
+    """Try the misalignment at each nearby line, leaving out the lines that it adds or drops."""
     scores, score = {}, 0.0
     for index in range(max(first, near - SEARCHED), near + SEARCHED):
         scores[index] = score
@@ -118,4 +118,4 @@ def _locate(near: int, shift: int | None, evidence: Evidence, first: int) -> Sli
         score += (evidence(index, index) or 0) - (shifted or 0)
     best = max(scores, key=scores.__getitem__)
     likely = [index for index in scores if scores[index] > scores[best] - NEARLY_AS_LIKELY]
-    return Slip(best, shift, range(likely[0], likely[-1] + 1))
+    return Misalignment(best, shift, range(likely[0], likely[-1] + 1))

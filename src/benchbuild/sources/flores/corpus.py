@@ -21,15 +21,15 @@ class FloresOptions(Placing, frozen=True):
     beside: tuple[str, ...] | str = ()
 
     @property
-    def helping(self) -> Sequence[str]:
-        """`--set` gives the codes as one text."""
+    def beside_codes(self) -> Sequence[str]:
+        """`beside` as a list: `--set` gives the codes as one text."""
         return re.findall(r"\w+", self.beside) if isinstance(self.beside, str) else self.beside
 
 
 @dataclass
 class FloresCorpus:
     code: str | None  # the language's, where the sources have it under one
-    in_own_language: bool  # whether the reference is, so that it needs no translating
+    in_own_language: bool  # whether the reference is in the task's language already
     lines: Lines = field(default_factory=dict)  # the translation
     files: dict[int, str] = field(default_factory=dict)  # where each of its lines is from
     links: Lines = field(default_factory=dict)
@@ -56,7 +56,7 @@ def read_corpus(
 
     def put(sheet: FloresSheet, placing: Placing) -> Placed:
         placed = place(sheet, original, placing)
-        corpus.links = placed.overlay.links | corpus.links
+        corpus.links = placed.mapping.links | corpus.links
         return placed
 
     # The settings that say where a file begins are for the team's own files.
@@ -64,11 +64,11 @@ def read_corpus(
     for sheet in _in(sheets, METADATA):
         put(sheet, published)
     for sheet in _in(sheets, ENGLISH):
-        english |= put(sheet, published).overlay.lines
+        english |= put(sheet, published).mapping.lines
     corpus.links = reference.links(english) | corpus.links
-    for other in settings.helping:
+    for other in settings.beside_codes:
         for sheet in _in(sheets, other):
-            corpus.beside.setdefault(other, {}).update(put(sheet, published).overlay.lines)
+            corpus.beside.setdefault(other, {}).update(put(sheet, published).mapping.lines)
     for sheet in _in(sheets, code, None):
         _add_translation(corpus, sheet, put(sheet, settings), funnel)
     corpus.original = original({})
@@ -92,31 +92,34 @@ def _read_sources(
     sheets, questions = [], []
     for path, its_code in files.items():
         own = its_code in (code, None)
-        if own or its_code in (METADATA, ENGLISH, *settings.helping):
+        if own or its_code in (METADATA, ENGLISH, *settings.beside_codes):
             found = list(read_sheets(path, its_code, headings))
-            sheets += [each for each in found if isinstance(each, FloresSheet)]
-            questions += [each for each in found if isinstance(each, Table) and own]
+            sheets += [part for part in found if isinstance(part, FloresSheet)]
+            questions += [part for part in found if isinstance(part, Table) and own]
     codes = {*files.values(), *(sheet.code for sheet in sheets)}
-    if missing := sorted({settings.code, *settings.helping} - {"", *codes}):
-        raise UserError(f"code or beside: the sources have no file in {', '.join(missing)}.")
+    if missing := sorted({settings.code, *settings.beside_codes} - {"", *codes}):
+        raise UserError(
+            f"code or beside: the sources have no file in {', '.join(missing)}. "
+            "Check the code, or give that file too."
+        )
     code = code or choose_code(codes, language)
     if not (questions or _in(sheets, code, None)):
-        _refuse_strangers(sources, sheets, files, language, settings)
+        _refuse_other_languages(sources, sheets, files, language, settings)
     return code, sheets, questions
 
 
-def _refuse_strangers(
+def _refuse_other_languages(
     sources: Sequence[Path],
     sheets: Sequence[FloresSheet],
     files: Mapping[Path, str | None],
     language: Language,
     settings: FloresOptions,
 ) -> None:
-    """A folder may well lack the language. A file that was named was meant to be used."""
+    """Refuse a named file in another language. A folder is allowed to lack the language."""
     inside = {sheet.file: sheet.code for sheet in sheets}
     for file in sources:
         code = files.get(file.resolve()) or inside.get(file.name)
-        if code and code not in (METADATA, ENGLISH, *settings.helping):
+        if code and code not in (METADATA, ENGLISH, *settings.beside_codes):
             raise UserError(
                 f"{file.name}: is in {code}, and the task is in {language.code}. If that is your "
                 f"language, add --set code={code}. To translate from it, add --set beside={code}."
@@ -126,7 +129,7 @@ def _refuse_strangers(
 def _add_translation(
     corpus: FloresCorpus, sheet: FloresSheet, placed: Placed, funnel: FilterCounts
 ) -> None:
-    entries, lines = placed.overlay.entries, placed.overlay.lines
+    entries, lines = placed.mapping.entries, placed.mapping.lines
     for index, text in lines.items():
         if corpus.lines.setdefault(index, text) != text:
             raise UserError(
@@ -141,7 +144,7 @@ def _add_translation(
 def _drop_untranslated(
     corpus: FloresCorpus, reference: Sib | Belebele, funnel: FilterCounts
 ) -> None:
-    """Some teams type over a copy of the original, and stop part of the way."""
+    """Some teams type over a copy of the original, and have not finished yet."""
     copied = [
         index
         for index, text in corpus.lines.items()

@@ -56,7 +56,7 @@ def _in_folder(folder: Path, language: Language) -> dict[Path, str | None]:
 
 
 def _neighbours(file: Path) -> Iterator[Path]:
-    """The metadata and the English that lie beside a file, as they do in a FLORES folder."""
+    """The metadata and English files next to a file, as in a FLORES folder."""
     folder = file.resolve().parent
     top = folder.parent if folder.name in PARTS else folder
     beside = [*top.glob(f"{METADATA}_dev*.tsv"), *folder.glob(f"*{ENGLISH}*")]
@@ -79,7 +79,7 @@ def choose_code(found: Iterable[str | None], language: Language) -> str | None:
 
 
 def _macrolanguage(code: str) -> str | None:
-    """What people call a standard variety: ara for arb, swa for swh, but nothing for vro."""
+    """The usual name of a standard variety: ara for arb, swa for swh, but nothing for vro."""
     import langcodes
 
     try:

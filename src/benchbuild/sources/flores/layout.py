@@ -9,7 +9,7 @@ WHOLE = range(2009)
 METADATA = "metadata"  # stands for a language's code in the files that give each line's link
 
 # How many sentences each passage has, in order, as one hexadecimal digit. With this, leaks
-# between neighbours can be found where FLORES's metadata is not at hand.
+# between neighbouring sentences can be found without FLORES's metadata.
 _PASSAGE_LENGTHS = (
     "2324444422335323433243243333434545222222422252223544434363222334446434233332232442333223336353"
     "4444554554223333542523343445543344354433233553344344235225534532455432343333432332335553565555"

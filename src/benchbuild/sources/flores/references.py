@@ -92,11 +92,12 @@ class Belebele:
 
     @cached_property
     def _sentences(self) -> dict[str, list[str]]:
-        language = Language(self.code[:3], "", self.code[4:8], tag="en" * (self.code == ENGLISH))
+        tag = "en" if self.code == ENGLISH else ""
+        language = Language(self.code[:3], "", self.code[4:8], tag=tag)
         return {link: list(split_sentences(text, language)) for link, text in self.passages.items()}
 
     def sentences(self, links: Lines) -> Lines:
-        """Those of the passages that fall into as many sentences as they have lines."""
+        """The sentences of each passage that has as many sentences as it has lines."""
         found: Lines = {}
         for link, indices in passages(links).items():
             pieces = self._sentences.get(link, [])
@@ -134,7 +135,7 @@ def read_sib(path: Path, labels: Sequence[str]) -> Sib:
     """Read one language's folder, or the English one of a folder that holds them all."""
     folder = next((p for p in (path / "data" / ENGLISH, path / ENGLISH) if p.is_dir()), path)
     files = sorted(folder.iterdir()) if folder.is_dir() else []
-    files = [each for each in files if each.stem.lower() in SIB_SPLITS and each.suffix in TABLES]
+    files = [file for file in files if file.stem.lower() in SIB_SPLITS and file.suffix in TABLES]
     if not files:
         raise UserError(
             f"--reference {path}: is not a SIB-200 folder. "
@@ -147,7 +148,8 @@ def read_sib(path: Path, labels: Sequence[str]) -> Sib:
                 index, topic = _topic(table, row, SIB_SPLITS[file.stem.lower()], labels)
                 if topics.setdefault(index, topic) != topic:
                     raise UserError(
-                        f"{table.name}, row {row.number}: index_id {index} is repeated."
+                        f"{table.name}, row {row.number}: index_id {index} is repeated. "
+                        "Download SIB-200 again."
                     )
     return Sib(code_in(folder.resolve().name) or ENGLISH, topics)
 
@@ -164,20 +166,20 @@ def _topic(table: Table, row: Row, split: Split, labels: Sequence[str]) -> tuple
         fault = "has no text"
     else:
         return index, Topic(label, split, text)
-    raise UserError(f"{table.name}, row {row.number}: {fault}. Take a fresh copy of SIB-200.")
+    raise UserError(f"{table.name}, row {row.number}: {fault}. Download SIB-200 again.")
 
 
 def read_belebele(path: Path) -> Belebele:
     """Read one language's file, or the English one of a folder."""
     name = f"{ENGLISH}.jsonl"
-    file = next((each for each in (path / "data" / name, path / name) if each.is_file()), path)
+    file = next((p for p in (path / "data" / name, path / name) if p.is_file()), path)
     tables = list(_tables(file, "flores_passage", "correct_answer_num"))
     questions = read_questions(tables)
-    for each in questions.values():
-        if not (each.answer and each.passage and all(each.texts.values())):
+    for question in questions.values():
+        if not (question.answer and question.passage and all(question.texts.values())):
             raise UserError(
-                f"{each.file}, row {each.row}: the reference lacks a text or the right answer. "
-                "Take a fresh copy of Belebele."
+                f"{question.file}, row {question.row}: the reference lacks a text or the right "
+                "answer. Download Belebele again."
             )
     dialect = tables[0].rows[0].cells.get("dialect", "")
     return Belebele(code_in(dialect) or code_in(file.name) or ENGLISH, questions)
@@ -208,7 +210,7 @@ def _question(table: Table, row: Row) -> BelebeleQuestion:
         raise UserError(
             f'{table.name}, row {row.number}: correct_answer_num "{answer}" is not 1 to 4.'
         )
-    number, texts = number_in(table, row, "question_number"), {each: cell(each) for each in ASKED}
+    number, texts = number_in(table, row, "question_number"), {name: cell(name) for name in ASKED}
     return BelebeleQuestion(
         cell("link"), number, cell("flores_passage"), texts, answer, table.name, row.number
     )
@@ -217,7 +219,7 @@ def _question(table: Table, row: Row) -> BelebeleQuestion:
 def _tables(path: Path, *columns: str) -> Iterator[Table]:
     tables = [table for table in read_tables(path, knowing(*columns)) if table.rows]
     if not tables:
-        raise UserError(f"{path.name}: the reference is empty. Take a fresh copy.")
+        raise UserError(f"{path.name}: the reference is empty. Download it again.")
     for table in tables:
         _require_columns(table, *columns)
         yield table

@@ -57,7 +57,7 @@ def read_sheets(path: Path, code: str | None, headings: Sequence[str]) -> list[F
         found = [sheet]
     else:
         found = _read_tables(path, code, [*map(column_key, headings), *TEXT_COLUMNS])
-    if not (filled := [each for each in found if isinstance(each, Table) or each.entries]):
+    if not (filled := [part for part in found if isinstance(part, Table) or part.entries]):
         raise UserError(f"{path.name}: holds no sentences. Check that it is the right file.")
     return filled
 
@@ -108,7 +108,8 @@ def _read_lines(path: Path) -> dict[int, str]:
 def _with_header(table: Table) -> Table:
     """Without a header, a table holds sentences alone, or ids and sentences."""
     numbered = all(row.cells["1"].strip().isdecimal() for row in table.rows if "1" in row.cells)
-    if table.has_header or len(table.columns) != 1 + numbered:
+    expected_columns = 2 if numbered else 1
+    if table.has_header or len(table.columns) != expected_columns:
         return table
     return table.headed(["id", "text"] if numbered else ["text"])
 
@@ -122,7 +123,7 @@ def _from_table(table: Table, wanted: Sequence[str], blank: FloresSheet) -> Iter
     id_column = next((name for name in ID_COLUMNS if column_key(name) in table.columns), None)
     groups: dict[tuple[str | None, str | None], list[Row]] = defaultdict(list)
     for row in table.rows:
-        # SIB-200's index runs through both parts, and its "dev" is another thing.
+        # SIB-200's index counts through both parts, and its "dev" split is not FLORES's dev.
         part = None if id_column == "index_id" else _part_of(row) or blank.part
         groups[blank.code or _code_of(row), part].append(row)
     for (code, part), rows in groups.items():

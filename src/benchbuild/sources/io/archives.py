@@ -12,7 +12,7 @@ from benchbuild.core.errors import UserError
 from benchbuild.sources.io.files import require_file
 from benchbuild.sources.io.limits import LARGEST_FILE, MOST_PACKED, check_bytes
 
-# zipfile raises the last two for a spoilt header.
+# zipfile raises the last two for a corrupted header.
 ZIP_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError)
 
 
@@ -48,10 +48,10 @@ def open_member(archive: zipfile.ZipFile, name: str) -> IO[bytes]:
             )
         # zipfile inflates the other methods without a bound, whatever size is declared.
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise UserError(f"{place}: is packed in an unusual way. Unpack it first.")
+            raise UserError(f"{place}: uses an unusual compression method. Unpack it first.")
         return archive.open(member)
     except KeyError as error:
-        raise UserError(f"{place}: is missing from the archive") from error
+        raise UserError(f"{place}: is missing from the archive. Copy it again.") from error
     except (OSError, NotImplementedError) as error:
         raise UserError(f"{place}: is damaged ({error}). Copy the archive again.") from error
     except RuntimeError as error:

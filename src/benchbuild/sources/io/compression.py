@@ -109,7 +109,7 @@ class _Unpacker(io.RawIOBase):
         except _DAMAGE as error:
             raise self._damaged(str(error)) from error
         self._unpacked += count
-        # At a damaged header between two streams, the libraries stop as though at the end.
+        # At a damaged header between two streams, the libraries stop as if the file had ended.
         if not count and self.packed and self._has_rest():
             raise self._damaged("the rest is not part of an archive")
         return count

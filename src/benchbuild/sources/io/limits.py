@@ -3,7 +3,7 @@
 from benchbuild.core.errors import UserError
 
 LARGEST_FILE = 1 << 30  # of those that are read whole, also once unpacked
-MOST_PACKED = 200  # times; dictionaries and books pack about 15 times
+MOST_PACKED = 200  # the highest compression ratio; that of dictionaries and books is about 15
 MOST_ROWS, MOST_CELLS = 10_000_000, 50_000_000  # of a table
 LONGEST_LINE = 16 << 20  # characters; also of a paragraph or a JSON value
 DEEPEST_JSON = 100  # levels of lists and objects
@@ -21,5 +21,5 @@ def check_shape(name: str, rows: int, cells: int) -> None:
     if rows > MOST_ROWS or cells > MOST_CELLS:
         raise UserError(
             f"{name}: is over the limit of {MOST_ROWS:,} rows or {MOST_CELLS:,} cells, counting "
-            "empty ones. Delete what stands far from the table, or cut it into smaller files."
+            "empty ones. Delete any cells far away from the table, or cut it into smaller files."
         )

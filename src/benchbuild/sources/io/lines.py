@@ -13,7 +13,7 @@ from benchbuild.sources.io.encoding import refuse_garbled, refuse_lost_letters
 from benchbuild.sources.io.files import encoding_of, undecodable
 from benchbuild.sources.io.limits import LONGEST_LINE
 
-HEAD = 1 << 18  # bytes from which the encoding is told
+HEAD = 1 << 18  # bytes from which the encoding is detected
 
 
 def read_head(path: Path) -> bytes:
@@ -22,13 +22,13 @@ def read_head(path: Path) -> bytes:
 
 
 def text_of_head(head: bytes) -> str:
-    """Good enough to tell a file's format, whatever the file is."""
+    """Text that is good enough to detect a file's format. It never fails to decode."""
     return io.TextIOWrapper(io.BytesIO(head), encoding_of(head), "replace").read().lstrip("\ufeff")
 
 
 @contextmanager
 def open_text(path: Path, progress: Progress) -> Iterator[io.TextIOWrapper]:
-    """The file is opened twice, so `-` will not do."""
+    """The file is opened twice, so it cannot be standard input."""
     head, name = read_head(path), display_name(path)
     encoding = encoding_of(head)
     refuse_garbled(head, encoding, name)
@@ -47,7 +47,7 @@ def read_lines(path: Path, progress: Progress = no_progress) -> Iterator[tuple[i
                 if len(line) == LONGEST_LINE:
                     raise UserError(
                         f"{name}, line {number}: is longer than the limit of "
-                        f"{LONGEST_LINE:,} characters."
+                        f"{LONGEST_LINE:,} characters. Cut it into shorter lines."
                     )
                 yield number, line.lstrip("\ufeff").rstrip("\n\x1a")
         except UnicodeDecodeError as error:

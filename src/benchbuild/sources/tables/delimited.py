@@ -20,12 +20,12 @@ csv.field_size_limit(LONGEST_CELL)
 
 
 def rows_only(text: str) -> str:
-    """With the lines that say how a table is laid out made empty."""
+    """Empty the lines that only describe the layout, such as Excel's `sep=;`."""
     return _RULE.sub("\n", _SEPARATOR_LINE.sub("", text))
 
 
 def sample(text: str, separator: str, count: int) -> list[list[str]]:
-    """The first rows, roughly cut: good enough to tell the separator and the header."""
+    """The first rows, split roughly: good enough to detect the separator and the header."""
     lines = (line.rstrip("\n") for line in io.StringIO(text[:LONGEST_CELL]))
     filled = (line for line in lines if line.strip(f" {SEPARATORS}"))
     return [line.split(separator) for line in islice(filled, count)]
@@ -48,13 +48,13 @@ def read_grid(text: str, separator: str, name: str) -> Grid:
             f"{name}, row {line}: a quotation mark opens a cell and does not close it ({error}). "
             'Put the whole cell in quotes, and double each quote inside it: "say ""no""".'
         ) from error
-    # In a TSV, a "cell" that spans both lines and tabs is rows between two stray quotes.
+    # In a TSV, a cell with both tabs and line ends is really several rows between stray quotes.
     swallowed = any("\t" in cell and "\n" in cell for _, cells in grid for cell in cells)
     return raw if separator == "\t" and swallowed else grid
 
 
 def _quotes_are_text(raw: Grid, separator: str) -> bool:
-    """Whether the lines make a table as they are, and hold a quote that no CSV writer would."""
+    """Whether the lines form a table without quoting, and have a quote that is not valid CSV."""
     widths = [len(cells) for _, cells in raw]
     first = next((place for place, width in enumerate(widths) if width > 1), None)  # under a title
     if first is None or len(set(widths[first:])) > 1:

@@ -23,7 +23,9 @@ def parse_json(place: str, text: str) -> Any:
     try:
         document = _decode(text)
     except json.JSONDecodeError as error:
-        where = f"line {error.lineno}, " * ("\n" in text) + f"column {error.colno}"
+        where = f"column {error.colno}"
+        if "\n" in text:
+            where = f"line {error.lineno}, {where}"
         near = visible(" ".join(text[max(0, error.pos - 20) : error.pos + 20].split()))
         raise UserError(
             f"{place}: is not JSON at {where} ({error.msg}), near: {near}. JSON has straight "
@@ -48,8 +50,9 @@ def _check(value: object, place: str, depth: int = 0) -> None:
     elif isinstance(value, list | dict):
         if depth >= DEEPEST_JSON:
             raise _too_deep(place)
-        for each in (*value, *value.values()) if isinstance(value, dict) else value:
-            _check(each, place, depth + 1)
+        children = (*value, *value.values()) if isinstance(value, dict) else value
+        for child in children:
+            _check(child, place, depth + 1)
 
 
 def _too_deep(place: str) -> UserError:
@@ -81,7 +84,7 @@ def _rows_of_frame(document: dict[str, Any]) -> Iterator[dict[str, Any]]:
     match document:
         case {"columns": [*names], "data": [*rows]} if all(isinstance(r, list) for r in rows):
             yield from (dict(zip(map(str, names), row, strict=False)) for row in rows)
-        case _ if all(isinstance(each, dict) for each in document.values()):
+        case _ if all(isinstance(column, dict) for column in document.values()):
             index = next(iter(document.values()), dict[str, Any]()).keys()
             if all(map(str.isdecimal, index)) and all(c.keys() == index for c in document.values()):
                 yield from ({name: cells[n] for name, cells in document.items()} for n in index)

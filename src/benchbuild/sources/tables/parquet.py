@@ -25,7 +25,7 @@ def open_parquet(source: Path | bytes, name: str) -> Iterator[Any]:
 
 
 def read_parquet(name: str, data: bytes) -> tuple[Records, dict[str, list[str]]]:
-    """All of them, and the class names that Hugging Face `datasets` has stored for a column."""
+    """All records, and the class names that Hugging Face `datasets` has stored for each column."""
     with open_parquet(data, name) as file:
         about = file.metadata
         check_shape(name, about.num_rows, about.num_rows * about.num_columns)
@@ -34,4 +34,4 @@ def read_parquet(name: str, data: bytes) -> tuple[Records, dict[str, list[str]]]
         records = list(enumerate(file.read().to_pylist(), 1))
         described = (about.metadata or {}).get(b"huggingface", b"{}").decode()
     features = parse_json(name, described).get("info", {}).get("features", {})
-    return records, {column: each["names"] for column, each in features.items() if "names" in each}
+    return records, {column: spec["names"] for column, spec in features.items() if "names" in spec}

@@ -30,12 +30,12 @@ HEADER_WITHIN = 30  # rows
 OVERFLOW = "has more cells than the header. Put a text that holds the separator in quotes."
 
 _BARE = re.compile(r"[\w\s]+")
-# What a column might be called, as against a number, a date or a sentence. "Nr." is a name.
+# A possible column name, and not a number, a date or a sentence. "Nr." is a name.
 _NAME = regex.compile(r"(?=.*\p{L})(?!.{26}|.{3,}\p{Sentence_Terminal})\S+(?: \S+){0,2}")
 _MARKUP = re.compile(r"\s*+<(?:\?xml|!doctype|html|table)\b", re.IGNORECASE)
 _FENCE = re.compile(r"\A(\s*+)```\w*+(?=\n)(.*\n)```\s*+\Z", re.DOTALL)  # pasted from a chat
 
-# Says how well a row would do as the header, by its cells' column keys; 0 for not at all.
+# Scores a row as the header, from the column keys of its cells. 0 means that it is not one.
 HeaderScore = Callable[[Sequence[str]], int]
 
 
@@ -75,13 +75,13 @@ def column_key(name: str) -> str:
 
 
 def knowing(*names: str) -> HeaderScore:
-    """Takes for the header the row that has most of these names."""
+    """A score that prefers the row with the most of these names as the header."""
     keys = set(map(column_key, names))
     return lambda cells: len(keys.intersection(cells))
 
 
 def with_own_header(table: Table, notes: list[str]) -> Table:
-    """A header in any language is a row of names, over a column that holds hardly any."""
+    """Detect a header in any language: a row of short names, above a column that has few such."""
     if table.has_header:
         return table
     rows = list(dropwhile(_is_title, table.rows))
@@ -98,7 +98,7 @@ def with_own_header(table: Table, notes: list[str]) -> Table:
         sum(bool(_NAME.fullmatch(cell)) for cell in cells) < 0.1 * len(cells) for cells in below
     ):
         return table
-    notes.append(f"Took row {first.number} of {table.name} for its header: {', '.join(names)}.")
+    notes.append(f"Took row {first.number} of {table.name} as its header: {', '.join(names)}.")
     columns = _columns(names)
     return replace(table, rows=rest).headed(
         columns if len({*columns}) == len(names) else table.columns
@@ -110,7 +110,7 @@ def _is_title(row: Row) -> bool:
 
 
 def misnamed(table: Table, expected: str) -> str:
-    """For a reader that knows its columns only by their English names."""
+    """The message of a reader that knows its columns only by their English names."""
     found = f"the columns {', '.join(table.columns[:20])}" if table.has_header else "no header"
     return f"{table.name}: has {found}. Expected {expected}. Give its header these English names."
 
@@ -157,7 +157,7 @@ def from_records(
     part: str = "",
     class_names: Mapping[str, Sequence[str]] | None = None,
 ) -> Table:
-    """A table from numbered JSON objects. Those nested one deep, as in SuperGLUE, are opened."""
+    """A table from numbered JSON objects. One level of nesting, as in SuperGLUE, is flattened."""
     rows, lists = [], set[str]()
     for number, record in records:
         if not isinstance(record, dict):
@@ -165,8 +165,8 @@ def from_records(
         nested = [value for value in record.values() if isinstance(value, dict)]
         cells = {
             column_key(key): _text(value)
-            for each in (*nested, record)
-            for key, value in each.items()
+            for part_of_record in (*nested, record)
+            for key, value in part_of_record.items()
             if not isinstance(value, dict)
         }
         lists.update(column_key(key) for key, value in record.items() if isinstance(value, list))

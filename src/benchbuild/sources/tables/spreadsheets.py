@@ -51,8 +51,10 @@ def _rows(sheet: "CalamineSheet", merged: list[Area], place: str) -> Rows:
     check_shape(place, height, max(height * width, covered))
     rows = sheet.to_python(skip_empty_area=False)
     filled = [(number, row) for number, row in enumerate(rows, 1) if row.count("") < len(row)]
-    # A cell that is merged downwards, such as a word beside its senses, holds for each row.
+    # A cell that is merged downwards, such as a word beside its senses, applies to each row.
     for (top, column), (bottom, _) in merged:
-        for row in rows[top + 1 : bottom + 1] if column < width else ():
-            row[column] = row[column] if row[column] != "" else rows[top][column]
+        if column < width:
+            for row in rows[top + 1 : bottom + 1]:
+                if row[column] == "":
+                    row[column] = rows[top][column]
     return list(filled)

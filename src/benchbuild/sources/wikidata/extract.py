@@ -53,7 +53,7 @@ class Wanted:
 
 
 @dataclass
-class Harvest:
+class Extract:
     file: str
     lines: int = 0
     fault: str = ""  # what is wrong with the last of those lines
@@ -62,7 +62,7 @@ class Harvest:
     read: Counter[str] = field(default_factory=Counter)
     dropped: Counter[str] = field(default_factory=Counter)
     labels: list[tuple[str, bytes]] = field(default_factory=list)
-    text: list[str] = field(default_factory=list)  # a few labels, to tell their script
+    text: list[str] = field(default_factory=list)  # a few labels, to detect their script
     claims: dict[ValueType, list[Claim]] = field(default_factory=lambda: defaultdict(list))
     uses: Counter[str] = field(default_factory=Counter)  # subjects, by property
     countries: dict[str, str] = field(default_factory=dict)  # ISO 3166 codes, by id
@@ -90,7 +90,7 @@ class _Record(msgspec.Struct):
     results: msgspec.Raw = msgspec.Raw()
 
 
-class Harvester:
+class Extractor:
     def __init__(self, wanted: Wanted) -> None:
         self._wanted = wanted
         self._codes = wanted.codes
@@ -98,11 +98,11 @@ class Harvester:
         self._abridge = Prefilter(wanted.languages, wanted.script).abridge
         self._properties: dict[str, tuple[ValueType | None, int]] = {}
         self._limits: dict[ValueType, Limits] = {}
-        self._out = Harvest("")
+        self._out = Extract("")
 
-    def lines(self, block: bytes, file: str, limits: dict[ValueType, Limits]) -> Harvest:
+    def lines(self, block: bytes, file: str, limits: dict[ValueType, Limits]) -> Extract:
         """Read whole lines, each an entity or a reply."""
-        self._out, self._limits = (out := Harvest(file)), limits
+        self._out, self._limits = (out := Extract(file)), limits
         out.opens_list = block[:100].lstrip().startswith(b"[")
         out.closes_list = block[-100:].rstrip().endswith(b"]")
         start = unlabelled = 0
@@ -121,9 +121,9 @@ class Harvester:
         out.dropped[UNLABELLED] += unlabelled
         return out
 
-    def document(self, text: bytes, file: str) -> Harvest:
+    def document(self, text: bytes, file: str) -> Extract:
         """Read one JSON value, however it is laid out: an entity, a reply or a list of them."""
-        self._out, self._limits = Harvest(file), {}
+        self._out, self._limits = Extract(file), {}
         self._read_json(b'{"entities":%b}' % text if text.lstrip().startswith(b"[") else text)
         return self._out
 
@@ -151,7 +151,7 @@ class Harvester:
         out, label = self._out, self._label(record.labels)
         out.read["entities"] += 1
         is_own = label and label.language in (*self._wanted.languages, ANY_LANGUAGE)
-        # Nearly every item of a dump has a fallback label, and memory must not follow the dump.
+        # Nearly every item of a dump has a fallback label. Keeping those would fill the memory.
         is_dumped_item = out.lines and not asked and record.id.startswith("Q")
         if label and (is_own or not is_dumped_item):
             out.labels.append(pack(record.id, label))
@@ -171,7 +171,7 @@ class Harvester:
         if not isinstance(terms, msgspec.Struct):
             return None
         for code, term in zip(self._codes, msgspec.structs.astuple(terms), strict=True):
-            # With `languagefallback`, the API files other languages' labels under the code.
+            # With `languagefallback`, the API lists other languages' labels under this code.
             if term is None or term.language not in (code, "") or not term.value.strip():
                 continue
             if code != ANY_LANGUAGE or share_in(self._wanted.script, term.value) == 1:
@@ -181,7 +181,7 @@ class Harvester:
     def _read_subject(self, entity: str, claims: dict[str, msgspec.Raw], is_default: bool) -> None:
         def values(*properties: str) -> list[str]:
             return [
-                each for key in properties if key in claims for each in plain_values(claims[key])
+                item for key in properties if key in claims for item in plain_values(claims[key])
             ]
 
         classes, countries = values(INSTANCE_OF), values(*COUNTRY_PROPERTIES)
@@ -191,20 +191,20 @@ class Harvester:
         for code in values(COUNTRY_CODE):
             self._out.countries[entity] = code
             countries.append(entity)
-        genders = (GENDERS[each] for each in values(GENDER) if each in GENDERS)
+        genders = (GENDERS[item] for item in values(GENDER) if item in GENDERS)
         unstated: Gender = "other" if HUMAN in classes else ""
         subject = SampledEntity(
             entity, next(genders, unstated), frozenset(countries), self._out.file
         )
-        # A subject with only a default label draws its lots behind all the others.
-        self._take_claims(subject, claims, handicap=_LOTS * is_default)
+        # A subject with only a default label is sampled after all the others.
+        self._take_claims(subject, claims, handicap=_LOTS if is_default else 0)
 
     def _take_claims(
         self, subject: SampledEntity, claims: dict[str, msgspec.Raw], handicap: int
     ) -> None:
         out, known = self._out, self._properties
         stratum = subject.stratum(self._wanted.countries)
-        limits = {kind: each.get(stratum, {}) for kind, each in self._limits.items()}
+        limits = {kind: by_stratum.get(stratum, {}) for kind, by_stratum in self._limits.items()}
         number, is_partial = crc32(subject.id.encode()), any(self._limits.values())
         out.uses.update(claims.keys())
         for key, raw in claims.items():
@@ -213,7 +213,7 @@ class Harvester:
                 lot = number * factor % _LOTS + handicap
                 if not is_partial or lot <= limits[kind].get(key, lot):
                     out.claims[kind].append(Claim(lot, subject, key, stratum, bytes(raw)))
-            elif not is_partial:  # else the counts of statements are not whole anyway
+            elif not is_partial:  # otherwise the counts of statements are incomplete anyway
                 wanted = self._wanted.takes(key)
                 reason = statements.OTHER_TYPE if wanted else "statements of a skipped property"
                 out.dropped[reason] += bytes(raw).count(b'"mainsnak"')
@@ -225,7 +225,7 @@ class Harvester:
             self._properties[key] = None, factor
         elif found := statements.datavalue_type(raw):
             self._properties[key] = VALUE_TYPES.get(found), factor
-        # A claim that shows no type is pooled all the same, to be read and counted later.
+        # A claim of unknown type is kept anyway, to be read and counted later.
         return self._properties.get(key, ("entity", factor))
 
 

@@ -1,5 +1,6 @@
 """Fetching a small part of Wikidata into a folder of replies, which is then read like a dump."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -17,8 +18,8 @@ from benchbuild.sources.wikidata.service import BATCH, QueryTimeoutError, Servic
 from benchbuild.sources.wikidata.statements import Entity, Quantity, read_statements
 from benchbuild.sources.wikidata.units import UNITS
 
-# No index leads from a language to its labels, and a query has a minute. So each looks at the
-# labels of only one window of the items that match its pattern.
+# The service has no index of labels by language, and stops a query after a minute. So each query
+# checks the labels of only one window of the items that match its pattern.
 WINDOW = 20_000
 WINDOWS = 3
 _QUERY = """SELECT DISTINCT ?item WHERE {{
@@ -57,13 +58,14 @@ def patterns(
     site = f"<https://{_wikipedia(wanted.languages[0])}.wikipedia.org/>"
     woman = f"?item wdt:{GENDER} wd:{FEMALE} ."
     found = {f"?page schema:isPartOf {site} ; schema:about ?item .": 5, woman: 5}
-    found |= {f"?item wdt:{each} [] .": 1 for each in properties if wanted.takes(each)}
+    found |= {f"?item wdt:{key} [] .": 1 for key in properties if wanted.takes(key)}
     if wanted.countries:
-        home = f"VALUES ?home {{ {' '.join(f'wd:{each}' for each in sorted(wanted.countries))} }}"
+        countries = " ".join(f"wd:{country}" for country in sorted(wanted.countries))
+        home = f"VALUES ?home {{ {countries} }}"
     elif country_codes:
         codes = " ".join(f'"{code}"' for code in country_codes)
         home = f"VALUES ?code {{ {codes} }} ?home wdt:{COUNTRY_CODE} ?code ."
-        # The countries themselves, whose codes tell the scan which ids they have.
+        # The countries themselves, so that the scan can find the id for each code.
         found[home.replace("?home", "?item")] = 5
     else:
         return found
@@ -91,10 +93,10 @@ class Fetcher:
         return self.cache / digest(self.service.api_url, self.wanted.codes)
 
     def fetch(self, weights: dict[str, int], subjects: int) -> Path:
-        """Fetch about so many subjects, then the labels of all that their statements name."""
+        """Fetch about this many subjects, then the labels of everything in their statements."""
         replace_file(self.cache / ".gitignore", "*\n")
         self._download("subjects", self._find_subjects(weights, subjects), "labels|claims")
-        named = {each for _, entity in self._saved("subjects") for each in self._named(entity)}
+        named = {key for _, entity in self._saved("subjects") for key in self._named(entity)}
         named -= {key for key, _ in self._saved("subjects")} | UNITS.keys()
         self._download("labels", set(filter(_ID.fullmatch, named)), "labels")
         return self.folder
@@ -105,9 +107,8 @@ class Fetcher:
         for done, (pattern, weight) in enumerate(weights.items()):
             self.service.progress("Finding subjects on Wikidata", done, len(weights))
             try:
-                found.update(
-                    self._matching(pattern, -(-subjects * weight // sum(weights.values())))
-                )
+                count = math.ceil(subjects * weight / sum(weights.values()))
+                found.update(self._matching(pattern, count))
                 timeouts = 0
             except QueryTimeoutError as error:
                 self.funnel.dropped["queries that ran out of time (a new run repeats them)"] += 1

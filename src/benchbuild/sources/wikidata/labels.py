@@ -21,29 +21,30 @@ class Label(NamedTuple):
 
 
 def pack(entity: str, label: Label) -> tuple[str, bytes]:
-    """The shelf that a label belongs on, and its record there."""
+    """The key of the bucket for a label, and its record in that bucket."""
     text = label.text.replace("\n", " ")
     return entity[-4:], f"\n{entity}\t{label.language}\t{text}".encode()
 
 
 class Labels:
-    """Records in byte strings, shelved by the end of the id, with no object for each.
+    """Labels as records in byte strings, in buckets by the end of the id, to avoid many objects.
 
-    A language in Latin letters can use tens of millions of default labels, however few its own.
+    A language in Latin letters can use tens of millions of default labels, even if it has few of
+    its own.
     """
 
     def __init__(self, languages: Sequence[str]) -> None:
         """Where sources give an entity several labels, the first of `languages` wins."""
         self._languages = languages
-        self._shelves: defaultdict[str, bytearray] = defaultdict(bytearray)
+        self._buckets: defaultdict[str, bytearray] = defaultdict(bytearray)
         self._held = 0  # bytes
         self._file: IO[bytes] | None = None
-        # Where each shelf's parts are in the file: a start, a length, a start, a length...
+        # Where each bucket's parts are in the file: a start, a length, a start, a length...
         self._stored: defaultdict[str, array[int]] = defaultdict(lambda: array("q"))
 
     def add(self, packed: Iterable[tuple[str, bytes]]) -> None:
-        for shelf, record in packed:
-            self._shelves[shelf] += record
+        for bucket, record in packed:
+            self._buckets[bucket] += record
             self._held += len(record)
         if self._held > MOST_IN_MEMORY:
             try:
@@ -65,15 +66,15 @@ class Labels:
             self._file = TemporaryFile()  # noqa: SIM115 - it lives as long as this object
             weakref.finalize(self, self._file.close)
         self._file.seek(0, os.SEEK_END)
-        for shelf, records in self._shelves.items():
-            self._stored[shelf].extend((self._file.tell(), self._file.write(records)))
-        self._shelves.clear()
+        for bucket, records in self._buckets.items():
+            self._stored[bucket].extend((self._file.tell(), self._file.write(records)))
+        self._buckets.clear()
         self._held = 0
 
-    def _read(self, shelf: str) -> bytes:
-        parts, places = [], self._stored[shelf]
+    def _read(self, bucket: str) -> bytes:
+        parts, places = [], self._stored[bucket]
         if self._file:
             for start, length in zip(places[::2], places[1::2], strict=True):
                 self._file.seek(start)
                 parts.append(self._file.read(length))
-        return b"".join([*parts, self._shelves[shelf]])
+        return b"".join([*parts, self._buckets[bucket]])

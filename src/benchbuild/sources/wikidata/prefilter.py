@@ -1,6 +1,6 @@
-"""Cutting a dump's line down to what is of use, by searching its bytes. Of most, nothing is left.
+"""Cutting a dump's line down to the useful parts by a byte search. Most lines are dropped.
 
-Inside a JSON string a quote is escaped, so `"claims":` and its like can only be keys.
+Inside a JSON string a quote is escaped, so `"claims":` and similar can only be keys.
 """
 
 import re
@@ -25,12 +25,12 @@ class Prefilter:
     def abridge(self, block: bytes, start: int, end: int) -> bytes | None:
         """The item with only its best label and its claims, or None if it has no wanted label.
 
-        Any line but an item laid out as in the dump is handed back whole, for the parser to judge.
+        A line that is not an item in the dump's layout is returned whole, for the parser to check.
         """
         head = _START.match(block, start, end)
         if not head or not block.endswith(_LINE_ENDS, start, end):
             return block[start:end]
-        # Bots have described far more items than anyone has labelled, so look at labels alone.
+        # Bots have described far more items than people have labelled, so search only the labels.
         labels_end = block.find(b'"descriptions":', start, end)
         if labels_end < 0:
             return block[start:end]

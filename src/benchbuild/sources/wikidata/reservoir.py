@@ -1,4 +1,4 @@
-"""A random part of a dump's claims that holds every property, and does not grow with the dump."""
+"""A random sample of a dump's claims. It has every property, and does not grow with the dump."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -8,7 +8,7 @@ import msgspec
 
 Gender = Literal["woman", "man", "other", ""]  # empty for what is not a person
 Stratum = tuple[Gender, bool]  # and whether the subject is tied to one of the given countries
-Limits = dict[Stratum, dict[str, int]]  # by property, the highest lot that can still get in
+Limits = dict[Stratum, dict[str, int]]  # by property, the highest `lot` that can still be kept
 
 
 class SampledEntity(msgspec.Struct, frozen=True, gc=False):
@@ -24,7 +24,7 @@ class SampledEntity(msgspec.Struct, frozen=True, gc=False):
 class Claim(msgspec.Struct, frozen=True, gc=False):
     """All the statements of one property about one subject, still as JSON."""
 
-    lot: int  # a hash of subject, property and seed; the lowest lots stay
+    lot: int  # a random key: a hash of subject, property and seed. The lowest ones are kept.
     subject: SampledEntity
     property: str
     stratum: Stratum

@@ -1,4 +1,4 @@
-"""One pass over dumps and saved replies, which leaves their labels and a pool of claims."""
+"""One pass over dumps and saved replies, which collects their labels and a sample of claims."""
 
 import codecs
 import os
@@ -13,7 +13,7 @@ from benchbuild.core.progress import FilterCounts, Progress, no_progress
 from benchbuild.sources.io.compression import Stream, display_name, open_bytes
 from benchbuild.sources.io.files import decode
 from benchbuild.sources.wikidata import workers
-from benchbuild.sources.wikidata.extract import Harvest, Harvester, Wanted
+from benchbuild.sources.wikidata.extract import Extract, Extractor, Wanted
 from benchbuild.sources.wikidata.labels import Labels
 from benchbuild.sources.wikidata.reservoir import Pool
 from benchbuild.sources.wikidata.statements import ValueType
@@ -32,12 +32,12 @@ class Scan:
     uses: Counter[str] = field(default_factory=Counter)  # subjects, by property
     countries: dict[str, str] = field(default_factory=dict)  # ISO 3166 codes, by id
 
-    def add(self, harvest: Harvest) -> None:
-        self.labels.add(harvest.labels)
-        self.letters += letters_by_script("".join(harvest.text))
-        self.uses.update(harvest.uses)
-        self.countries |= harvest.countries
-        for kind, claims in harvest.claims.items():
+    def add(self, extract: Extract) -> None:
+        self.labels.add(extract.labels)
+        self.letters += letters_by_script("".join(extract.text))
+        self.uses.update(extract.uses)
+        self.countries |= extract.countries
+        for kind, claims in extract.claims.items():
             for claim in claims:
                 self.pools[kind].add(claim)
 
@@ -78,24 +78,24 @@ def _files_in(source: Path) -> list[Path]:
 class _DumpReader:
     def __init__(self, wanted: Wanted, found: Scan, funnel: FilterCounts, cores: int) -> None:
         self._wanted, self._found, self._funnel, self._cores = wanted, found, funnel, cores
-        self._harvester = Harvester(wanted)
+        self._extractor = Extractor(wanted)
 
     def read(self, stream: Stream, name: str) -> Iterator[None]:
-        """Take in a file, yielding after each block."""
+        """Read a file, yielding after each block."""
         lines, opened, closed = 0, False, False
-        for harvest in self._harvests(stream, name):
-            opened = opened if lines else harvest.opens_list
-            closed = harvest.closes_list
-            lines += harvest.lines
-            self._funnel.read += harvest.read
-            self._funnel.dropped += harvest.dropped
-            if harvest.fault:
+        for extract in self._extracts(stream, name):
+            opened = opened if lines else extract.opens_list
+            closed = extract.closes_list
+            lines += extract.lines
+            self._funnel.read += extract.read
+            self._funnel.dropped += extract.dropped
+            if extract.fault:
                 raise UserError(
                     f"{name}{f', line {lines:,}' if lines else ''}: is cut off, corrupt or not "
-                    f"JSON ({harvest.fault}), after {self._funnel.read['entities']:,} entities. "
+                    f"JSON ({extract.fault}), after {self._funnel.read['entities']:,} entities. "
                     "Give a whole Wikidata JSON dump, or replies saved from its API."
                 )
-            self._found.add(harvest)
+            self._found.add(extract)
             yield
         if opened and not closed:
             self._funnel.notes.append(
@@ -103,20 +103,20 @@ class _DumpReader:
                 "first part of a dump. All of its lines were read."
             )
 
-    def _harvests(self, stream: Stream, name: str) -> Iterator[Harvest]:
+    def _extracts(self, stream: Stream, name: str) -> Iterator[Extract]:
         block = _next_block(stream, name).removeprefix(codecs.BOM_UTF8)
         if not _OBJECT_ON_A_LINE.match(block):
             block = _whole_text(block, stream, name)
             if not _OBJECT_ON_A_LINE.match(block):
-                yield self._harvester.document(block, name)
+                yield self._extractor.document(block, name)
                 return
         blocks = 0
         while block:
-            yield self._harvester.lines(block, name, self._found.limits())
+            yield self._extractor.lines(block, name, self._found.limits())
             blocks += 1
             is_long = max(blocks, (stream.size or 0) // workers.BLOCK) >= _BLOCKS_WITHOUT_WORKERS
             if is_long and self._cores > 1:
-                yield from workers.harvest_in_parallel(
+                yield from workers.extract_in_parallel(
                     stream, name, self._wanted, self._found.limits, self._cores
                 )
                 return

@@ -1,4 +1,4 @@
-"""Asking Wikidata's two services as Wikimedia wants to be asked: slowly, in turn and by name."""
+"""Requests to Wikidata, by Wikimedia's rules: slow, one at a time, and with contact details."""
 
 import gzip
 import sys
@@ -30,7 +30,7 @@ LARGEST_REPLY = 1 << 28  # bytes
 _SLOW, _PAUSE_AFTER_SLOW = 1, 5  # seconds, by Wikimedia's robot policy for the API
 _TIMEOUT = 90  # seconds; the query service gives up after 60
 _WAIT_AFTER_429 = 60  # seconds, where the reply names none
-_RESUME = "What was fetched is kept: run the same command later to go on."
+_RESUME = "What was fetched is kept. Run the same command later to continue."
 
 
 class QueryTimeoutError(Exception):
@@ -81,7 +81,7 @@ class Service:
         if error.code != "no-such-entity" or error.id not in ids:
             raise UserError(f"{self.api_url}: answered {error.code}: {error.info} {_RESUME}")
         # One such id fails the whole batch.
-        others = [each for each in ids if each != error.id]
+        others = [key for key in ids if key != error.id]
         reply = msgspec.json.decode(self.entities(others, parts, languages)) if others else {}
         missing = {error.id: {"id": error.id, "missing": ""}}
         return msgspec.json.encode({"entities": reply.get("entities", {}) | missing})
@@ -105,7 +105,7 @@ class Service:
             time.sleep(wait)
             sent = time.monotonic()
         was_slow = url == self.api_url and time.monotonic() - sent > _SLOW
-        time.sleep(max(self.pause, _PAUSE_AFTER_SLOW * was_slow))
+        time.sleep(max(self.pause, _PAUSE_AFTER_SLOW if was_slow else 0))
         return answer
 
 

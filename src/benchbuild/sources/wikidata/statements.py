@@ -112,8 +112,8 @@ def plain_values(claim: msgspec.Raw) -> list[str]:
     try:
         return [
             data.value if isinstance(data.value, str) else _entity(data.value).id
-            for each in _decode_bare(claim)
-            if each.rank != "deprecated" and (data := each.mainsnak.datavalue)
+            for bare in _decode_bare(claim)
+            if bare.rank != "deprecated" and (data := bare.mainsnak.datavalue)
         ]
     except _MISSHAPEN:
         return []
@@ -157,8 +157,9 @@ def _time(value: Any) -> Time:
     if not (stamp := _TIMESTAMP.fullmatch(value["time"])):
         raise ValueError(value["time"])
     year, month, day = map(int, stamp.groups())
-    # Parts finer than the precision are filler, and a part that is 00 is not known.
-    precision = min(int(value["precision"]), YEAR if not month else MONTH if not day else DAY)
+    # Parts finer than the precision have no meaning, and a part that is 00 is not known.
+    finest = DAY if day else MONTH
+    precision = min(int(value["precision"]), finest if month else YEAR)
     return Time(
         year,
         month if precision >= MONTH else None,

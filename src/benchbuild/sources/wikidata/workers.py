@@ -1,4 +1,4 @@
-"""Harvesting a long stream with all cores. Blocks reach the workers through shared memory."""
+"""Reading a long stream with all cores. Blocks reach the workers through shared memory."""
 
 import multiprocessing
 import os
@@ -12,7 +12,7 @@ from typing import Any
 
 from benchbuild.core.errors import UserError
 from benchbuild.sources.io.compression import Stream
-from benchbuild.sources.wikidata.extract import Harvest, Harvester, Wanted
+from benchbuild.sources.wikidata.extract import Extract, Extractor, Wanted
 from benchbuild.sources.wikidata.reservoir import Limits
 from benchbuild.sources.wikidata.statements import ValueType
 
@@ -21,7 +21,7 @@ LONGEST_LINE = 1 << 28
 
 AllLimits = dict[ValueType, Limits]
 
-_worker: tuple[Harvester, list[Any]]
+_worker: tuple[Extractor, list[Any]]
 
 
 def rest_of_line(stream: Stream, name: str) -> bytes:
@@ -34,14 +34,14 @@ def rest_of_line(stream: Stream, name: str) -> bytes:
     return rest
 
 
-def harvest_in_parallel(
+def extract_in_parallel(
     stream: Stream, name: str, wanted: Wanted, limits: Callable[[], AllLimits], count: int
-) -> Iterator[Harvest]:
-    """The harvests of the stream's remaining blocks, in order."""
+) -> Iterator[Extract]:
+    """What the stream's remaining blocks give, in order."""
     # Forking is not safe beside the threads of the progress bar and of bzip2.
     context = multiprocessing.get_context("spawn")
     slots = [context.RawArray("B", BLOCK) for _ in range(2 * count + 2)]
-    pending: deque[Future[Harvest]] = deque()
+    pending: deque[Future[Extract]] = deque()
     with ProcessPoolExecutor(count, context, _start, (wanted, slots)) as workers:
         for place in cycle(range(len(slots))):
             if len(pending) == len(slots):
@@ -49,13 +49,13 @@ def harvest_in_parallel(
             if not (size := stream.readinto(slots[place])):
                 break
             rest = rest_of_line(stream, name)
-            pending.append(workers.submit(_harvest, place, size, rest, name, limits()))
-        yield from (each.result() for each in pending)
+            pending.append(workers.submit(_extract, place, size, rest, name, limits()))
+        yield from (future.result() for future in pending)
 
 
 def _start(wanted: Wanted, slots: list[Any]) -> None:
     global _worker
-    _worker = Harvester(wanted), slots
+    _worker = Extractor(wanted), slots
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl+C
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
@@ -67,6 +67,6 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _harvest(place: int, size: int, rest: bytes, name: str, limits: AllLimits) -> Harvest:
-    harvester, slots = _worker
-    return harvester.lines(b"".join((memoryview(slots[place])[:size], rest)), name, limits)
+def _extract(place: int, size: int, rest: bytes, name: str, limits: AllLimits) -> Extract:
+    extractor, slots = _worker
+    return extractor.lines(b"".join((memoryview(slots[place])[:size], rest)), name, limits)

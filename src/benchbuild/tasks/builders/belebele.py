@@ -36,7 +36,7 @@ from benchbuild.text.scripts import main_script, share_in
 
 @dataclass(frozen=True)
 class Translation:
-    """What there is of a passage in the language."""
+    """The part of a passage that has been translated."""
 
     indices: Sequence[int] = ()
     text: str = ""
@@ -50,7 +50,7 @@ def build(request: BuildRequest) -> Iterator[Candidate]:
     corpus = read_corpus(request.sources, request.language, belebele, settings, request.funnel)
     given = _translated_questions(corpus, belebele)
     texts = _from_lines(corpus, belebele) if corpus.lines else _from_rows(corpus, belebele, given)
-    translated = bool(corpus.lines) or any(each.whole for each in texts.values())
+    translated = bool(corpus.lines) or any(text.whole for text in texts.values())
     maker = _Maker(request, origin, belebele, corpus, given, _dialect(request, corpus, texts))
 
     request.funnel.read["Belebele questions"] = len(belebele.questions)
@@ -63,7 +63,7 @@ def build(request: BuildRequest) -> Iterator[Candidate]:
     explain_drafts(request, translated, left_out)
 
     done = finished(request)
-    made = [maker.passage(each, texts[link], done) for link, each in keys.items()]
+    made = [maker.passage(own, texts[link], done) for link, own in keys.items()]
     yield from not_written(request, (item for items, _ in made for item in items))
     yield from quickest_first(drafts for _, drafts in made)
 
@@ -75,9 +75,9 @@ def _translated_questions(
         return belebele.questions
     given = read_questions(corpus.questions)
     faults = [
-        f"{each.file}, row {each.row}: {fault}"
-        for key, each in given.items()
-        if (fault := _mismatch(each, belebele.questions.get(key)))
+        f"{question.file}, row {question.row}: {fault}"
+        for key, question in given.items()
+        if (fault := _mismatch(question, belebele.questions.get(key)))
     ]
     if faults:
         raise UserError.listing(faults, "Keep the reference's links, numbers and order of answers.")
@@ -119,14 +119,16 @@ def _from_rows(
     """Without FLORES, a file of questions may bring its own passages."""
     places = passages(corpus.links)
     found = {link: Translation(places.get(link, ())) for link in belebele.passages}
-    for (link, _), each in given.items():
-        if each.passage and (corpus.in_own_language or each.passage != belebele.passages[link]):
-            found[link] = Translation(found[link].indices, each.passage, whole=True)
+    for (link, _), question in given.items():
+        if question.passage and (
+            corpus.in_own_language or question.passage != belebele.passages[link]
+        ):
+            found[link] = Translation(found[link].indices, question.passage, whole=True)
     return found
 
 
 def _dialect(request: BuildRequest, corpus: FloresCorpus, texts: Mapping[str, Translation]) -> str:
-    language, text = request.language, " ".join(each.text for each in texts.values())
+    language, text = request.language, " ".join(passage.text for passage in texts.values())
     doubtful = language.script_is_a_guess and share_in(language.script, text) < 0.5
     return corpus.code or f"{language.code}_{(doubtful and main_script(text)) or language.script}"
 
@@ -171,7 +173,7 @@ class _Maker:
             self.origin.source(self.corpus, text.indices),
             tags={"dialect": self.dialect},
         )
-        # A translation can make a question unanswerable, so its label is only the first judge.
+        # A translation can make a question unanswerable, so the label counts as only one judge.
         published = self.given is self.belebele.questions
         return Candidate(item, original.answer, "reference" if published else "builder")
 

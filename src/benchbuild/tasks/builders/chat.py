@@ -1,4 +1,4 @@
-"""Chat prompts: a few short and unlike ones out of a pool, as drafts to translate."""
+"""Chat prompts: a few short and varied ones from a pool, as drafts to translate."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,8 +24,8 @@ from benchbuild.text.words import words
 
 MOST_CLUSTERED = 20_000
 MOST_CATEGORIES = 20  # more are topics, and too many to take evenly
-FEWEST_LETTERS = 8  # of a first turn, which leaves out "hello" and "test"; a wide one is two
-WORD = 10  # characters at most, on average; this is what bounds a script without spaces
+FEWEST_LETTERS = 8  # in a first turn, to leave out "hello" and "test"; a wide letter counts twice
+WORD = 10  # the most characters for each word; this limits text in a script without spaces
 
 
 class ChatSettings(msgspec.Struct, forbid_unknown_fields=True):
@@ -47,13 +47,14 @@ def build(request: BuildRequest) -> Iterator[Candidate]:
     settings = request.read_settings(ChatSettings)
     language, taken = _language(request, settings), {item.id for item in request.existing}
     usable = _usable(request, settings, language)
-    pool = nsmallest(MOST_CLUSTERED, usable, key=lambda each: (each.id not in taken, each.id))
-    pool.sort(key=lambda each: each.id)
+    pool = nsmallest(MOST_CLUSTERED, usable, key=lambda prompt: (prompt.id not in taken, prompt.id))
+    pool.sort(key=lambda prompt: prompt.id)
     if not pool:
         why = ", ".join(f"{count:,} {what}" for what, count in request.funnel.dropped.items())
+        left_out = f" ({why})" if why else ""
         raise UserError(
-            f"The sources hold no usable prompt{f' ({why})' * bool(why)}. Give MT-bench's "
-            "questions, chat logs in JSON Lines, a table with a column turn1, or a prompt a line."
+            f"The sources hold no usable prompt{left_out}. Give MT-bench's questions, chat logs in "
+            "JSON Lines, a table with a column turn1, or a file with one prompt on each line."
         )
     chosen = _choose(request, settings, pool, taken)
     funnel = request.funnel
@@ -61,7 +62,7 @@ def build(request: BuildRequest) -> Iterator[Candidate]:
     funnel.dropped["conversations that were not chosen"] = left
     if len(chosen) < settings.count:
         funnel.notes.append(f"The pool gave only {len(chosen):,} of {settings.count:,} prompts.")
-    elif left and taken.issuperset(each.id for each in chosen):
+    elif left and taken.issuperset(prompt.id for prompt in chosen):
         funnel.notes.append(f"For more from this pool, give --set count={len(chosen) + 10}.")
     return (_candidate(request, prompt, language) for prompt in chosen)
 
@@ -76,7 +77,7 @@ def _language(request: BuildRequest, settings: ChatSettings) -> Language:
 def _usable(
     request: BuildRequest, settings: ChatSettings, language: Language
 ) -> Iterable[ChatPrompt]:
-    """One for each first turn: the same one, in whatever order the files have them."""
+    """One prompt for each distinct first turn. The order of the files does not matter."""
     best: dict[str, ChatPrompt] = {}
     names = {"", *map(fold, (language.name, language.code, language.tag))}
     for path in request.sources:
@@ -90,7 +91,7 @@ def _usable(
             prompt = ChatPrompt(digest("prompt", key), turns, found.category, source)
             request.funnel.dropped["conversations that open as another does"] += prompt.id in best
             rivals = (prompt, best.get(prompt.id, prompt))
-            best[prompt.id] = max(rivals, key=lambda each: (len(each.turns), *each[1:3]))
+            best[prompt.id] = max(rivals, key=lambda p: (len(p.turns), p.turns, p.category))
     request.funnel.dropped = +request.funnel.dropped
     return best.values()
 
@@ -113,7 +114,7 @@ def _fault(found: Conversation, longest: int, language_names: set[str]) -> str |
 def _choose(
     request: BuildRequest, settings: ChatSettings, pool: Sequence[ChatPrompt], taken: set[str]
 ) -> list[ChatPrompt]:
-    """What was taken before, and one from each cluster that holds none of that."""
+    """The prompts that were taken before, and one from each cluster that has none of those."""
     chosen = [prompt for prompt in pool if prompt.id in taken]
     if len(pool) <= settings.count:
         return list(pool)
@@ -127,9 +128,9 @@ def _choose(
     )
     double = sum(len(prompt.turns) == 2 for prompt in chosen)
     for members in _clusters(pool, embeddings, settings.count, request):
-        if len(chosen) < settings.count and taken.isdisjoint(each.id for each in members):
+        if len(chosen) < settings.count and taken.isdisjoint(prompt.id for prompt in members):
             wanted = 2 if double < settings.two_turns * (len(chosen) + 1) else 1
-            chosen.append(min(members, key=lambda each: len(each.turns) != wanted))
+            chosen.append(min(members, key=lambda prompt: len(prompt.turns) != wanted))
             double += len(chosen[-1].turns) == 2
     return chosen
 
@@ -137,7 +138,7 @@ def _choose(
 def _clusters(
     pool: Sequence[ChatPrompt], embeddings: Embeddings, count: int, request: BuildRequest
 ) -> Iterator[list[ChatPrompt]]:
-    """Each category has as many as the others, and they take turns."""
+    """The clusters of each category in turn. All categories get the same number."""
     rows = defaultdict(list)
     few = len({prompt.category for prompt in pool}) <= MOST_CATEGORIES
     for row, prompt in enumerate(pool):
@@ -148,13 +149,13 @@ def _clusters(
         request.progress("Clustering", len(found), len(rows))
         own = clusters(embeddings[rows[name]], share, request.seed)
         found.append([[pool[rows[name][place]] for place in members] for members in own])
-    return (members for each in zip_longest(*found) for members in each if members)
+    return (members for turn in zip_longest(*found) for members in turn if members)
 
 
 def _candidate(request: BuildRequest, prompt: ChatPrompt, language: Language) -> Candidate:
     turns = list(zip(TYPE.texts, (*prompt.turns, ""), strict=False))
     tags = {"category": prompt.category} if prompt.category else {}
-    if language.code == request.language.code:  # nothing to translate, but speakers must vouch
+    if language.code == request.language.code:  # nothing to translate, but speakers must confirm
         fields: Fields = {text.name: turn for text, turn in turns}
         return Candidate(Item(prompt.id, fields, prompt.source, tags, split="test"))
     blank: Fields = {text.name: "" for text in TYPE.texts}

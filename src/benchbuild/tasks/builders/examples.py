@@ -1,6 +1,6 @@
-"""The examples given with --known and --unlike, which the language's folder remembers.
+"""The examples given with --known and --unlike, which are saved in the language's folder.
 
-Only each sentence's words are kept, sorted, so the files neither hold a text nor run code.
+Only each sentence's words are kept, sorted. So the files contain no readable text and no code.
 """
 
 from collections.abc import Iterator
@@ -34,7 +34,7 @@ def read_examples(request: BuildRequest) -> tuple[Examples, Examples]:
     }
     if {path.name for path in given["known"]} & {path.name for path in given["unlike"]}:
         raise UserError("--known and --unlike name the same text. Give it as one of them.")
-    names = {path.name for each in given.values() for path in each}
+    names = {path.name for examples in given.values() for path in examples}
     known, unlike = (
         {
             path: [line for line in read_text(path).split("\n") if line.strip()]
@@ -69,7 +69,7 @@ def _given(path: Path, folder: Path, language: Language) -> tuple[Path, list[str
     if len(bags) < FEWEST:
         raise UserError(
             f"{path.name}: has {len(bags)} sentences, too few to learn a language from. "
-            f"Give at least {FEWEST}, and better 200."
+            f"Give at least {FEWEST}; 200 is better."
         )
     return folder / f"{digest(sorted(bags))}.txt", bags
 

@@ -45,7 +45,7 @@ class Origin:
 
 @dataclass(frozen=True)
 class FloresPassage:
-    """Drafts that are best translated in one sitting, and how many characters that takes."""
+    """Drafts that are best translated together, and the number of characters to translate."""
 
     drafts: Sequence[Candidate]
     work: int
@@ -55,7 +55,7 @@ def require_flores_licence(request: BuildRequest) -> None:
     if request.licence and request.licence.upper().replace(" ", "-") != LICENCE:
         raise UserError(
             f"--licence: FLORES and the sets made from it are under {LICENCE}, "
-            "which binds their translations too. Leave the option out."
+            "which applies to their translations too. Leave the option out."
         )
 
 
@@ -93,16 +93,16 @@ def _name(code: str) -> str:
 
 
 def as_draft(candidate: Candidate, context: dict[str, str]) -> Candidate:
-    """A draft has an id of its own, and leaves the item's for the item that is written from it."""
+    """A draft gets its own id, so that the item's id is free for the item written from it."""
     item = candidate.item
     draft = msgspec.structs.replace(item, id=digest("draft", item.id), draft=True, context=context)
     return msgspec.structs.replace(candidate, item=draft)
 
 
 def quickest_first(passages: Iterable[FloresPassage]) -> Iterator[Candidate]:
-    """Wherever the translators stop, they have finished the most items for their time."""
+    """Order the drafts so that translators finish the most items, wherever they stop."""
     waiting = (passage for passage in passages if passage.drafts)
-    for passage in sorted(waiting, key=lambda each: each.work / len(each.drafts)):
+    for passage in sorted(waiting, key=lambda passage: passage.work / len(passage.drafts)):
         yield from passage.drafts
 
 
@@ -128,8 +128,8 @@ def not_written(request: BuildRequest, built: Iterable[Candidate]) -> Iterator[C
 def explain_drafts(request: BuildRequest, translated: bool, left_out: int) -> None:
     if not translated:
         request.funnel.notes.append(
-            f"The sources hold no FLORES text in {request.language.name}, so it is to be "
-            "translated in drafts. If FLORES has it under another code, give --set code=CODE."
+            f"The sources hold no FLORES text in {request.language.name}, so the build makes "
+            "drafts to translate. If FLORES has it under another code, give --set code=CODE."
         )
     elif left_out:
         request.funnel.notes.append(

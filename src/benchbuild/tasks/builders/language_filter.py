@@ -11,14 +11,14 @@ from benchbuild.tasks.request import BuildRequest
 from benchbuild.text.langid import are_english, find_lingua
 from benchbuild.text.scripts import PARTS, main_script, share_in
 
-USUAL_MISTAKE = 0.03  # of the known text; from here on, a verdict of Lingua's is not believed
+USUAL_MISTAKE = 0.03  # a verdict that Lingua gives for this share of the known text is ignored
 
-# For each text, None to keep it, or else what it is taken for.
+# For each text, None to keep it, or else the name of the language that it seems to be in.
 Check = Callable[[Sequence[str]], Sequence[str | None]]
 
 
 class LanguageFilter:
-    """`sample` is the start of the text. It settles the script while that is only a guess."""
+    """`sample` is the start of the text. It decides the script, if that is still only a guess."""
 
     def __init__(self, request: BuildRequest, sample: str, identify: bool = True) -> None:
         self._request, self._identify = request, identify
@@ -26,7 +26,7 @@ class LanguageFilter:
         known = " ".join(bag for bags in self._known.values() for bag in bags[:100])
         self.script = _script(request, known or sample)
         self._scripts = (self.script, *request.language.other_scripts)
-        parts = "".join(rf"\p{{sc={each}}}" for each in _unicode_scripts(self.script))
+        parts = "".join(rf"\p{{sc={part}}}" for part in _unicode_scripts(self.script))
         self._other_letter = regex.compile(rf"[^\P{{L}}{parts}]")
         self._checks: dict[str, list[Check]] = {}
         self._unchecked: set[str] = set()  # scripts in which nothing knows the language
@@ -56,11 +56,11 @@ class LanguageFilter:
         return list(zip(scripts, reasons, strict=True))
 
     def share_kept(self, texts: Sequence[str]) -> float:
-        """Of a sample, none of which is left out by this."""
+        """The share of a sample that would be kept. The sample is not counted in the notes."""
         return sum(not reason for _, reason in self._judge(texts)) / (len(texts) or 1)
 
     def is_sure(self) -> bool:
-        """Whether it tells languages apart, and not only scripts."""
+        """Whether it can distinguish languages, and not only scripts."""
         return bool(self._checks_for(self.script))
 
     def finish(self) -> None:
@@ -74,7 +74,7 @@ class LanguageFilter:
                 f"by script alone{english}. To leave out other languages, give text in {name} with "
                 "--known FILE, and text in its neighbours with --unlike FILE."
             )
-        unlisted = [each for each in self._met.most_common() if each[0] not in self._scripts]
+        unlisted = [(s, count) for s, count in self._met.most_common() if s not in self._scripts]
         for script, count in unlisted[:2]:
             self._note(
                 f"Left out {count:,} in {_name(script)} script. If {name} is written in it too, "
@@ -86,7 +86,7 @@ class LanguageFilter:
         if not self._other_letter.search(text):
             return self.script
         best = max(self._scripts, key=lambda script: share_in(script, text))
-        # One Han or Ethiopic sign says as much as several letters of a name in Latin.
+        # One Han or Ethiopic character carries as much as several Latin letters of a name.
         enough = 0.5 if best in ("Latn", "Cyrl", "Grek") else 0.3
         return best if share_in(best, text) >= enough else main_script(text) or self.script
 
@@ -108,13 +108,13 @@ class LanguageFilter:
         if lingua:
             return [lingua.others]
         self._unchecked.add(script)
-        return [_english] if script == "Latn" != self.script else []
+        return [_english] if script == "Latn" and self.script != "Latn" else []
 
     def _learn(self, known: list[str], unlike: list[list[str]]) -> Check:
-        from benchbuild.text.langid_ngram import Learned  # scikit-learn is slow to import
+        from benchbuild.text.langid_ngram import NgramIdentifier  # scikit-learn is slow to import
 
         self._request.progress("Learning the language", 0)
-        model = Learned(known, unlike)
+        model = NgramIdentifier(known, unlike)
         score, folder = model.held_out, f"{self._request.folder.parent.name}/{FOLDER}"
         neighbours = (
             "Without --unlike, close neighbours will pass as well"
@@ -126,16 +126,19 @@ class LanguageFilter:
             f"Held-out accuracy: {score.accuracy:.1%}. It keeps {score.known_kept:.1%} of "
             f"{len(known):,} known sentences. {neighbours}."
         )
-        return lambda texts: [
-            None if each else "another language" for each in model.accepts(list(map(bag_of, texts)))
-        ]
+
+        def check(texts: Sequence[str]) -> list[str | None]:
+            accepted = model.accepts(list(map(bag_of, texts)))
+            return [None if is_own else "another language" for is_own in accepted]
+
+        return check
 
     def _note(self, note: str) -> None:
         self._request.funnel.notes.append(note)
 
 
 def _script(request: BuildRequest, sample: str) -> str:
-    """A guess stands if Lingua or a fair part of the text bears it out: sources mix languages."""
+    """Keep the guessed script if Lingua or a tenth of the text supports it: sources are mixed."""
     language = request.language
     if (
         not language.script_is_a_guess
@@ -145,7 +148,7 @@ def _script(request: BuildRequest, sample: str) -> str:
     ):
         return language.script
     request.funnel.notes.append(
-        f"Took {_name(found)} for the script of {language.name}, since the text is in it. "
+        f"Took {_name(found)} as the script of {language.name}, since the text is in it. "
         "If that is wrong, set script in language.toml."
     )
     return found
@@ -153,7 +156,7 @@ def _script(request: BuildRequest, sample: str) -> str:
 
 def _unicode_scripts(script: str) -> list[str]:
     """Those of a code's scripts that Unicode has."""
-    return [each for each in PARTS.get(script, (script,)) if _is_in_unicode(each)]
+    return [part for part in PARTS.get(script, (script,)) if _is_in_unicode(part)]
 
 
 def _is_in_unicode(script: str) -> bool:
@@ -169,12 +172,14 @@ def _in_script(script: str, bags: list[str]) -> list[str]:
 
 
 def _english(texts: Sequence[str]) -> list[str | None]:
-    return ["English" if each else None for each in are_english(texts)]
+    return ["English" if is_english else None for is_english in are_english(texts)]
 
 
 def _forgiving(check: Check, known: Sequence[str]) -> Check:
-    """A check that ignores the mistakes that it makes on the language's own text, as on a second
-    orthography or a creole."""
+    """A check that ignores the mistakes it often makes on the known text.
+
+    Such mistakes happen with a second orthography or a creole.
+    """
     mistakes = Counter(check(known))
     usual = {other for other, count in mistakes.items() if count >= USUAL_MISTAKE * len(known)}
     return lambda texts: [None if other in usual else other for other in check(texts)]

@@ -5,19 +5,19 @@ from typing import TypeVar
 
 from benchbuild.tasks.request import BuildRequest
 
-Thing = TypeVar("Thing")
+T = TypeVar("T")
 Beside = tuple[str, str]  # the letters of the sentences before and after
 
 
 class Spacing:
-    """Sentences are known by their letters, so the rule holds across files and builds."""
+    """Sentences are compared by their letters, so the rule works across files and builds."""
 
     def __init__(self, request: BuildRequest, stored: Iterable[str]) -> None:
         self._request, self._taken = request, set(stored)
         self._barred: set[str] = set()
 
     def take(self, letters: str, beside: Beside) -> bool:
-        """Whether the sentence may be taken. If not, the funnel is told."""
+        """Whether the sentence may be taken. If not, it is counted as left out."""
         if not self._request.copyrighted:
             return True
         neighbours = set(beside) - {letters, ""}
@@ -31,18 +31,18 @@ class Spacing:
 
 
 def with_neighbours(
-    things: Iterable[Thing], letters: Callable[[Thing], str]
-) -> Iterator[tuple[Thing, Beside]]:
-    """What has no letters, such as a row of stars, parts no neighbours."""
-    held: list[Thing] = []
+    elements: Iterable[T], letters: Callable[[T], str]
+) -> Iterator[tuple[T, Beside]]:
+    """Each element with the letters of its neighbours. Lines without letters are skipped over."""
+    held: list[T] = []
     before = current = ""
-    for thing in things:
-        if not (following := letters(thing)):
-            yield thing, ("", "")
+    for element in elements:
+        if not (following := letters(element)):
+            yield element, ("", "")
             continue
         if held:
             yield held.pop(), (before, following)
-        held.append(thing)
+        held.append(element)
         before, current = current, following
     if held:
         yield held.pop(), (before, "")

@@ -1,4 +1,4 @@
-"""Passages of running text, for a model to find likely or not."""
+"""Passages of running text, on which a model's perplexity is measured."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -39,18 +39,18 @@ def build(request: BuildRequest) -> Iterator[Candidate]:
     if not request.sources:
         raise UserError(f"Name the files to take text from. {EXPECTED}")
     settings = request.read_settings(PerplexitySettings)
-    sieve = SentenceFilter(request, settings)
-    documents = read_documents(request.sources, sieve.reading)
-    if settings.unit == "sentence" or request.copyrighted:  # which allows no longer excerpt
-        texts = sieve.sift(documents)
+    sentence_filter = SentenceFilter(request, settings)
+    documents = read_documents(request.sources, sentence_filter.reading)
+    if settings.unit == "sentence" or request.copyrighted:  # copyright allows no longer excerpt
+        texts = sentence_filter.sift(documents)
     else:
-        cutter = _Cutter(request, settings, sieve)
+        cutter = _Cutter(request, settings, sentence_filter)
         texts = (text for name, paragraphs in documents for text in cutter.cut(name, paragraphs))
-    for each in at_most(settings.most, texts, request.funnel, "texts"):
-        fields: Fields = {"text": each.text}
-        item = Item(request.task_type.item_id(fields), fields, each.source, each.tags)
+    for passage in at_most(settings.most, texts, request.funnel, "texts"):
+        fields: Fields = {"text": passage.text}
+        item = Item(request.task_type.item_id(fields), fields, passage.source, passage.tags)
         yield Candidate(item, USABLE, "reference")
-    sieve.finish()
+    sentence_filter.finish()
 
 
 @dataclass
@@ -59,7 +59,7 @@ class _Cutter:
 
     request: BuildRequest
     settings: PerplexitySettings
-    sieve: SentenceFilter
+    sentence_filter: SentenceFilter
     seen: set[str] = field(default_factory=set)
 
     def cut(self, file: str, paragraphs: Iterator[Passage]) -> Iterator[CandidateSentence]:
@@ -78,8 +78,10 @@ class _Cutter:
         """Each paragraph's text, by sentences if it is too long, and empty if it is left out."""
         while batch := list(islice(paragraphs, AT_ONCE)):
             self.request.funnel.read["paragraphs"] += len(batch)
-            texts = [nfc(self.sieve.clean(each.text)).strip() for each in batch]
-            verdicts = self.sieve.language_filter(texts).sort([text[:1000] for text in texts])
+            texts = [nfc(self.sentence_filter.clean(paragraph.text)).strip() for paragraph in batch]
+            verdicts = self.sentence_filter.language_filter(texts).sort(
+                [text[:1000] for text in texts]
+            )
             for paragraph, text, (_, foreign) in zip(batch, texts, verdicts, strict=True):
                 if fault := self._fault(text, foreign, paragraph.is_prose):
                     self.request.funnel.dropped[f"paragraphs {fault}"] += 1
@@ -105,8 +107,8 @@ class _Cutter:
         request, (first, text) = self.request, held[0]
         for (before, _), (paragraph, piece) in pairwise(held):
             text += (" " if paragraph is before else "\n") + piece
-        # A passage of short lines, such as verse, has not been asked its language yet.
-        [(_, fault)] = self.sieve.language_filter([]).sort([text[:1000]])
+        # The language of a passage of short lines, such as verse, has not been checked yet.
+        [(_, fault)] = self.sentence_filter.language_filter([]).sort([text[:1000]])
         if len(text) > LONGEST_TEXT:
             fault = f"over {LONGEST_TEXT:,} characters without a sentence's end"
         elif count_words(text) < self.settings.min_words:

@@ -1,4 +1,4 @@
-"""Blank drafts that spread the writers' questions over topics, and the answers over places."""
+"""Blank drafts that spread questions evenly over topics, and right answers over positions."""
 
 import random
 from collections import Counter
@@ -29,8 +29,9 @@ def build(request: BuildRequest) -> Iterator[Candidate]:
     topics = {fold(topic): topic for topic in named if topic}
     if not 0 < len(topics) * settings.per_topic <= MOST_DRAFTS:
         raise UserError(
-            f"{len(topics):,} topics with {settings.per_topic:,} questions each will not do: the "
-            f"limit is {MOST_DRAFTS:,} drafts. Give a file with a topic on each line."
+            f"{len(topics):,} topics with {settings.per_topic:,} questions each give no drafts, or "
+            f"more than the limit of {MOST_DRAFTS:,}. Give a file with a topic on each line, or "
+            "change per_topic."
         )
     request.funnel.read["topics"] += len(topics)
     made = Counter(fold(item.context.get("Topic", "")) for item in request.existing if item.draft)
@@ -39,10 +40,10 @@ def build(request: BuildRequest) -> Iterator[Candidate]:
         for key, topic in topics.items():
             if number < made[key]:
                 continue
-            # Left to themselves, writers put the right answer in the same place.
+            # Without this, writers tend to put the right answer in the same position.
             order = random.Random(digest(request.seed, key, turn)).sample(labels, len(labels))
             label = order[place]
             context = {"Topic": topic, "Where to put the right answer": f"Answer {label}"}
-            id = token_hex(8)  # from a published id that others could make, they could tell `label`
+            id = token_hex(8)  # random, since a published id that is computed would reveal `label`
             draft = Item(id, {}, WRITTEN_HERE, {"topic": topic}, draft=True, context=context)
             yield Candidate(draft, label, "suggestion")

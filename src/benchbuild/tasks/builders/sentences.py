@@ -48,7 +48,7 @@ class CandidateSentence:
 
 @dataclass(slots=True)
 class SourceText:
-    """A sentence on its way through the sieve."""
+    """A sentence while it is being filtered."""
 
     text: str
     file: str
@@ -61,10 +61,10 @@ class SourceText:
 def read_sentences(
     request: BuildRequest, paths: Sequence[Path], settings: TextSettings
 ) -> Iterator[CandidateSentence]:
-    """The sentences of files, folders and archives, with `request.funnel` told of the rest."""
-    sieve = SentenceFilter(request, settings)
-    yield from sieve.sift(read_documents(paths, sieve.reading))
-    sieve.finish()
+    """The sentences of files, folders and archives. `request.funnel` counts those left out."""
+    sentence_filter = SentenceFilter(request, settings)
+    yield from sentence_filter.sift(read_documents(paths, sentence_filter.reading))
+    sentence_filter.finish()
 
 
 def sentence_from(
@@ -82,7 +82,7 @@ def at_most(
     for count, sentence in enumerate(sentences):
         if count == most:
             funnel.notes.append(
-                f"Stopped after {most:,} {noun}. To read on, raise --set most={most}."
+                f"Stopped after {most:,} {noun}. To read more, give --set most=N with a larger N."
             )
             return
         yield sentence
@@ -108,9 +108,9 @@ class SentenceFilter:
         self._seen: set[str] = set()
         self._near = NearRepeats(settings.similarity)
         texts = (
-            item.fields.get(each.name)
+            item.fields.get(field.name)
             for item in request.existing
-            for each in request.task_type.texts
+            for field in request.task_type.texts
         )
         self._stored = {letters_of(text): text for text in texts if isinstance(text, str)}
         for letters, text in self._stored.items():
@@ -121,7 +121,7 @@ class SentenceFilter:
         for name, passages in documents:
             if not (head := next(batches(passages, BATCH, _length), None)):
                 continue
-            language_filter = self.language_filter(each.text for each in head)
+            language_filter = self.language_filter(passage.text for passage in head)
             pieces = self._pieces(name, chain(head, passages))
             for batch in batches(pieces, BATCH, _length):
                 self._request.funnel.read["sentences"] += len(batch)
@@ -131,9 +131,9 @@ class SentenceFilter:
                         yield self._sentence(piece)
 
     def language_filter(self, sample: Iterable[str]) -> LanguageFilter:
-        """Made when the first text is seen, since that may settle the script."""
+        """Made when the first text is seen, since that text may decide the script."""
         if self._filter is None:
-            text = " ".join(each[:1000] for each in sample)
+            text = " ".join(part[:1000] for part in sample)
             self._filter = LanguageFilter(self._request, text, self._settings.identify)
             self._language = msgspec.structs.replace(self._language, script=self._filter.script)
         return self._filter
@@ -162,11 +162,13 @@ class SentenceFilter:
             yield piece
 
     def _well_formed(self, batch: list[SourceText]) -> list[SourceText]:
-        sized = [each for each in batch if not self._drop(self._wrong_size(each))]
+        sized = [piece for piece in batch if not self._drop(self._wrong_size(piece))]
         odd = fragments(
-            [each.text for each in sized if each.passage.is_prose], self._language.script
+            [piece.text for piece in sized if piece.passage.is_prose], self._language.script
         )
-        return [each for each in sized if not self._drop("not whole" if each.text in odd else None)]
+        return [
+            piece for piece in sized if not self._drop("not whole" if piece.text in odd else None)
+        ]
 
     def _wrong_size(self, piece: SourceText) -> str | None:
         least, most = self._settings.min_words, self._settings.max_words
@@ -182,7 +184,7 @@ class SentenceFilter:
     def _in_language(
         self, batch: list[SourceText], language_filter: LanguageFilter
     ) -> Iterator[SourceText]:
-        verdicts = language_filter.sort([PLACEHOLDER.sub("", each.text) for each in batch])
+        verdicts = language_filter.sort([PLACEHOLDER.sub("", piece.text) for piece in batch])
         for piece, (script, reason) in zip(batch, verdicts, strict=True):
             if not self._drop(reason):
                 piece.script = script
@@ -192,7 +194,7 @@ class SentenceFilter:
         if piece.letters in self._seen:
             return "repeated"
         self._seen.add(piece.letters)
-        if piece.letters in self._stored:  # if it is the very same, the caller counts it as such
+        if piece.letters in self._stored:  # the caller counts it if the text is exactly the same
             return None if self._stored[piece.letters] == piece.text else "repeated"
         return None if self._near.add(piece.text, piece.letters) else "nearly repeated"
 
@@ -211,8 +213,8 @@ class SentenceFilter:
         return bool(reason)
 
 
-def _length(each: Passage | SourceText) -> int:
-    return len(each.text) + 1
+def _length(piece: Passage | SourceText) -> int:
+    return len(piece.text) + 1
 
 
 def _compiled(patterns: dict[str, str]) -> dict[str, regex.Pattern[str]]:

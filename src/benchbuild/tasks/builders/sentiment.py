@@ -22,10 +22,10 @@ def build(request: BuildRequest) -> Iterator[Candidate]:
     if not request.sources:
         raise UserError(f"Name the files to take sentences from. {EXPECTED}")
     settings = request.read_settings(SentimentSettings)
-    sieve = SentenceFilter(request, settings)
-    sentences = sieve.sift(read_documents(request.sources, sieve.reading))
+    sentence_filter = SentenceFilter(request, settings)
+    sentences = sentence_filter.sift(read_documents(request.sources, sentence_filter.reading))
     for sentence in at_most(settings.most, sentences, request.funnel, "sentences"):
         fields: Fields = {"sentence": sentence.text}
         tags = {"domain": NO_DOMAIN} | sentence.tags
         yield Candidate(Item(request.task_type.item_id(fields), fields, sentence.source, tags))
-    sieve.finish()
+    sentence_filter.finish()

@@ -46,9 +46,8 @@ def build(request: BuildRequest) -> Iterator[Candidate]:
     request.funnel.read["SIB-200 rows"] = len(sib.topics)
     yield from not_written(request, (candidate(index) for index in sib.topics if index in lines))
     done = finished(request)
-    rest = {
-        i: each for i in sib.topics if i not in lines and (each := candidate(i)).item.id not in done
-    }
+    untranslated = {index: candidate(index) for index in sib.topics if index not in lines}
+    rest = {index: new for index, new in untranslated.items() if new.item.id not in done}
     drafting = settings.translate_rest or not lines
     explain_drafts(request, bool(lines), 0 if drafting else len(rest))
     if drafting:
@@ -61,7 +60,7 @@ def _passages(sib: Sib, corpus: FloresCorpus) -> Iterator[Sequence[int]]:
     """The articles or, where the metadata is not there, runs of lines on one topic."""
     yield from passages(corpus.links).values()
     loose = enumerate(sorted(sib.topics.keys() - corpus.links.keys()))
-    for _, run in groupby(loose, lambda each: (each[1] - each[0], sib.topics[each[1]].label)):
+    for _, run in groupby(loose, lambda pair: (pair[1] - pair[0], sib.topics[pair[1]].label)):
         yield [index for _, index in run]
 
 

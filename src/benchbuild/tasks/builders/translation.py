@@ -25,7 +25,7 @@ from benchbuild.text.near_duplicates import letters_of
 from benchbuild.text.normalise import nfc
 
 SPLITS: dict[str, Split] = {"dev": "validation", "devtest": "test"}
-SAMPLE = 200  # pairs from which the sides' languages are told
+SAMPLE = 200  # pairs that are used to detect the language of each side
 
 
 class TranslationSettings(msgspec.Struct, forbid_unknown_fields=True):
@@ -49,7 +49,7 @@ def build(request: BuildRequest) -> Iterator[Candidate]:
         return
     pairs = read_parallel(request.sources, Sides(*way, ()), request.funnel.notes)
     request.funnel.read["pairs"] = len(pairs)
-    names = (f"{each.name} ({each.script})" for each in way)
+    names = (f"{language.name} ({language.script})" for language in way)
     request.funnel.notes.append("The task is to translate {} into {}.".format(*names))
     if pairs[0].line is None:
         pairs = _oriented(request, pairs, way, settings)
@@ -74,7 +74,7 @@ def _item(request: BuildRequest, pair: Pair, number: int, way: Direction) -> Ite
 
 
 def _fault(pair: Pair, settings: TranslationSettings) -> str:
-    """FLORES is spared these, so that its scores stay comparable with published ones."""
+    """Why a pair is left out. FLORES is never filtered, so that its scores stay comparable."""
     if not all(any(map(str.isalpha, side)) for side in (pair.own, pair.other)):
         return "without words"
     if letters_of(pair.own) == letters_of(pair.other):
@@ -88,17 +88,18 @@ def _fault(pair: Pair, settings: TranslationSettings) -> str:
 def _oriented(
     request: BuildRequest, pairs: Sequence[Pair], way: Direction, settings: TranslationSettings
 ) -> list[Pair]:
-    """The same files serve both directions, so their order counts only if the text cannot tell."""
+    """Put the source language first. The files' order is used only if the text does not decide."""
     sample = pairs[:: len(pairs) // SAMPLE + 1]
     sides = [pair.own for pair in sample], [pair.other for pair in sample]
     lead = 0.0
     for sign, language in zip((1, -1), way, strict=True):
-        sieve = _filter(request, language, settings)
-        lead += sign * (sieve.share_kept(sides[0]) - sieve.share_kept(sides[1]))
+        language_filter = _filter(request, language, settings)
+        lead += sign * (language_filter.share_kept(sides[0]) - language_filter.share_kept(sides[1]))
     if abs(lead) < 0.3:
         request.funnel.notes.append(
-            f'The two languages could not be told apart, and "{pairs[0].own[:60]}" was taken for '
-            f"{way.source.name}. A table's header can name them, and files go in that order."
+            f'The two languages could not be told apart, so "{pairs[0].own[:60]}" was read as '
+            f"{way.source.name}. Name the languages in the table's header, or give the "
+            f"{way.source.name} file first."
         )
     return [Pair(pair.other, pair.own) if lead <= -0.3 else pair for pair in pairs]
 
@@ -106,7 +107,7 @@ def _oriented(
 def _filter(
     request: BuildRequest, language: Language, settings: TranslationSettings
 ) -> LanguageFilter:
-    """It leaves no notes, and only the task's own language has examples to learn from."""
+    """A filter that adds no notes. Only the task's own language has examples to learn from."""
     own = replace(request, funnel=FilterCounts())
     other = replace(
         own, language=language, folder=request.folder / "none" / "none", known=(), unlike=()
@@ -119,7 +120,7 @@ def _filter(
 def _lacks_language(request: BuildRequest, way: Direction) -> bool:
     if not all(path.is_dir() for path in request.sources):
         return False
-    own = next(each for each in way if each.code == request.language.code)
+    own = next(language for language in way if language.code == request.language.code)
     return not choose_code(find_files(request.sources, own).values(), own)
 
 
@@ -133,8 +134,8 @@ def _drafts(request: BuildRequest, way: Direction) -> Iterator[Candidate]:
     pairs = read_parallel(request.sources, Sides(other, other, ()))
     request.funnel.read["sentences"] = len(pairs)
     request.funnel.notes.append(
-        f"The sources hold no FLORES text in {request.language.name}, so it is to be translated "
-        f"from {other.name} in drafts."
+        f"The sources hold no FLORES text in {request.language.name}, so the build makes drafts to "
+        f"translate from {other.name}."
     )
     for pair in sorted(pairs, key=lambda pair: part_of(pair.line or 0), reverse=True):
         item = _item(request, pair, 0, way)
@@ -142,4 +143,4 @@ def _drafts(request: BuildRequest, way: Direction) -> Iterator[Candidate]:
         draft = msgspec.structs.replace(
             item, id=digest("draft", item.id), fields=fields, draft=True
         )
-        yield Candidate(draft, USABLE, "suggestion")  # only people can vouch for it
+        yield Candidate(draft, USABLE, "suggestion")  # only people can confirm it

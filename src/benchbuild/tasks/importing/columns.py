@@ -12,7 +12,7 @@ _LABEL = (
     "label", "gold_label", "labels", "acceptable", "correct_answer_num", "sentiment", "polarity",
     "category", "topic", "class", "answer",
 )  # fmt: skip
-# Other columns are left behind, as they may hold names or comments that must not be published.
+# Other columns are left out, as they may have names or comments that must not be published.
 _TAGS = (
     "domain", "genre", "pos", "orthography", "phenomenon", "value_type", "distribution",
     "error_type", "detailed_source",

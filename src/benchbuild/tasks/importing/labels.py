@@ -1,4 +1,4 @@
-"""What a file's labels mean. Names decide; bare numbers count from 0, and the user is told."""
+"""What a file's labels mean. Bare numbers count from 0, and the user is told so."""
 
 import re
 from collections.abc import Collection, Mapping, Sequence
@@ -20,7 +20,7 @@ def _key(name: str) -> str:
 
 
 class AmbiguousLabels(UserError):
-    """A fault of a whole file, and not of one row."""
+    """An error in a whole file, and not in one row."""
 
 
 @dataclass

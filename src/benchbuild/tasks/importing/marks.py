@@ -43,7 +43,7 @@ def with_marks(task_type: TaskType, cells: Mapping[str, str]) -> Fields:
 
 
 def _counted_in(text: str, marks: list[Mark], cells: Mapping[str, str]) -> str:
-    """The text that the offsets were taken in: it may have been padded or decomposed since."""
+    """The form of the text that the offsets refer to: it may have been padded or decomposed."""
 
     def fit(form: str) -> int:
         spans = word_spans(form)
@@ -84,7 +84,7 @@ def _by_words(mark: Mark, text: str, cells: Mapping[str, str]) -> Span | None:
     if not places:
         raise UserError(f'{mark.text} "{stated}" is not in {mark.of}')
     if index := cells.get(mark.word_index or "", "").strip():
-        # SuperGLUE's indices are a word or two out here and there, so take the nearest.
+        # SuperGLUE's indices are sometimes wrong by a word or two, so take the nearest match.
         wanted = whole_number(str(mark.word_index), index)
         starts = [word.start() for word in re.finditer(r"\S+", text)]
         return min(places, key=lambda span: abs(bisect(starts, span[0]) - 1 - wanted))

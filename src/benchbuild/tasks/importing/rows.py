@@ -121,18 +121,19 @@ class TableReader:
 
     def _notes(self) -> Iterator[str]:
         if self.table.above:
-            yield f"left out what stands above the header: {' / '.join(self.table.above)[:200]}"
+            yield f"left out the rows above the header: {' / '.join(self.table.above)[:200]}"
         if not self.table.has_header:
             first = squeeze(" ".join(self.table.rows[0].cells.values()))
-            yield f'has no header that is known, so its first item is "{first[:40]}".'
+            yield f'has no header that was recognised, so its first item is "{first[:40]}".'
         if guessed := sorted(self.labels.guessed.items()):
             meaning = ", ".join(f"{value} = {label}" for value, label in guessed)
             yield f"took {meaning}. For another meaning, use --labels VALUE=LABEL,..."
         if self.split and not self.options.split and "split" not in self.columns:
-            yield f"is the {self.split} split, by its name. To leave that open, use --split none."
+            yield f"is the {self.split} split, by its name. To split it later, use --split none."
         used = {*self.columns.values(), *map(column_key, self.options.annotators)}
         if unused := [key for key in self.table.columns if key not in used and not key.isdigit()]:
-            yield f"left out the column{'s' * (len(unused) > 1)} {', '.join(unused)}."
+            noun = "columns" if len(unused) > 1 else "column"
+            yield f"left out the {noun} {', '.join(unused)}."
             labelled = "label" in self.columns or self.options.annotators
             if self.task_type.is_labelled and not labelled:
-                yield "has no label column that is known; name one with --map label=COLUMN."
+                yield "has no label column that was recognised. Name one with --map label=COLUMN."

@@ -36,7 +36,7 @@ def build(request: BuildRequest) -> Iterator[Candidate]:
             "reported.tsv, a file of model output, or a CoNLL-U treebank."
         )
     settings = request.read_settings(ColaSettings)
-    sieve = SentenceFilter(request, settings)
+    sentence_filter = SentenceFilter(request, settings)
     treebanks: list[Path] = []
     for path in chain.from_iterable(map(_files, request.sources)):
         if settings.origin == "treebank" or (
@@ -44,16 +44,16 @@ def build(request: BuildRequest) -> Iterator[Candidate]:
         ):
             treebanks.append(path)
         elif path.name.endswith(PREDICTIONS):
-            yield from from_run(request, path, sieve)
+            yield from from_run(request, path, sentence_filter)
         else:
-            yield from _from_file(request, path, settings, sieve)
+            yield from _from_file(request, path, settings, sentence_filter)
     if treebanks:
-        yield from minimal_pairs(request, treebanks, settings, sieve)
-    sieve.finish()
+        yield from minimal_pairs(request, treebanks, settings, sentence_filter)
+    sentence_filter.finish()
 
 
 def _files(source: Path) -> list[Path]:
-    """A folder of treebanks or tables stands for them. Any other is running text."""
+    """The treebanks or tables in a folder. A folder without any is read as running text."""
     if source.is_dir():
         for kinds in ((".conllu",), _SURE_TABLES):
             if found := sorted(
@@ -64,21 +64,21 @@ def _files(source: Path) -> list[Path]:
 
 
 def _from_file(
-    request: BuildRequest, path: Path, settings: ColaSettings, sieve: SentenceFilter
+    request: BuildRequest, path: Path, settings: ColaSettings, sentence_filter: SentenceFilter
 ) -> Iterator[Candidate]:
     column, origin = str(settings.column), settings.origin
     notes: list[str] = []  # raw text is read again, and has its own
     found = tables.read_cola_tables(path, column, notes) if _may_be_table(path, origin) else []
     outputs = [
-        name for name in tables.OUTPUT_COLUMNS if any(name in each.columns for each in found)
+        name for name in tables.OUTPUT_COLUMNS if any(name in table.columns for table in found)
     ]
-    judged = [each for each in found if "reason" in each.columns or tables.has_judgements(each)]
+    judged = [table for table in found if "reason" in table.columns or tables.has_judgements(table)]
     if origin in _JUDGED:
         judged = judged or found
     if judged:
         request.funnel.notes += notes
         for table in judged:
-            yield from _from_table(request, path, table, settings, sieve)
+            yield from _from_table(request, path, table, settings, sentence_filter)
         request.funnel.dropped.update(
             "sheets without sentences and labels" for _ in found[len(judged) :]
         )
@@ -91,22 +91,26 @@ def _from_file(
             f"{path.name} may be a model's output, so its sentences are out-of-domain and never in "
             "train. Say where text is from: --set origin=model, mt, or text if people wrote it."
         )
-    reading = replace(sieve.reading, column=column or (outputs[0] if outputs else ""))
+    reading = replace(sentence_filter.reading, column=column or (outputs[0] if outputs else ""))
     documents = read_documents([path], reading)
     if stated in ("model", "mt"):
-        yield from written_by(request, documents, sieve, stated, model_in(found))
+        yield from written_by(request, documents, sentence_filter, stated, model_in(found))
         return
-    for each in sieve.sift(documents):
-        yield Candidate(item_of(request, each.text, each.source, each.tags | origin_tags(stated)))
+    for sentence in sentence_filter.sift(documents):
+        yield Candidate(
+            item_of(request, sentence.text, sentence.source, sentence.tags | origin_tags(stated))
+        )
 
 
 def _check_columns(request: BuildRequest, found: Sequence[Table]) -> None:
-    """A textbook whose header is in its own language must not pass for raw text unremarked."""
-    wide = [each for each in found if len(each.columns) > 1 and not text_column(each.columns, "")]
-    if wide and not any(column_of(each, "") for each in found):
+    """Say so if a table, such as a textbook's with a translated header, is read as raw text."""
+    wide = [
+        table for table in found if len(table.columns) > 1 and not text_column(table.columns, "")
+    ]
+    if wide and not any(column_of(table, "") for table in found):
         raise tables.unknown_columns(wide[0])
     request.funnel.notes += [
-        f"No labels were read. {misnamed(each, tables.EXPECTED)}" for each in wide
+        f"No labels were read. {misnamed(table, tables.EXPECTED)}" for table in wide
     ]
 
 
@@ -124,7 +128,11 @@ def _may_be_table(path: Path, origin: Origin) -> bool:
 
 
 def _from_table(
-    request: BuildRequest, path: Path, table: Table, settings: ColaSettings, sieve: SentenceFilter
+    request: BuildRequest,
+    path: Path,
+    table: Table,
+    settings: ColaSettings,
+    sentence_filter: SentenceFilter,
 ) -> Iterator[Candidate]:
     # Beside labels, a column called "translation" is a textbook's gloss.
     output = next((name for name in ("mt", "output", "generated") if name in table.columns), "")
@@ -133,12 +141,12 @@ def _from_table(
     origin: str = (
         settings.origin
         or tables.OUTPUT_COLUMNS.get(output)
-        or _origin(request, table, entries, sieve)
+        or _origin(request, table, entries, sentence_filter)
     )
     tags = origin_tags(origin)
-    if any(each.phenomenon == "hallucination" for each in entries):  # RuCoLA's model output
+    if any(row.phenomenon == "hallucination" for row in entries):  # RuCoLA's model output
         tags["distribution"] = "out"
-    entries = list(_usable(request, entries, origin, settings, sieve))
+    entries = list(_usable(request, entries, origin, settings, sentence_filter))
     for done, entry in enumerate(_alternating(entries) if origin == "translation" else entries):
         request.progress(f"Reading {table.name}", done, len(entries))
         source = request.source(path, entry.place)
@@ -154,19 +162,25 @@ def _from_table(
 
 
 def _origin(
-    request: BuildRequest, table: Table, entries: Sequence[JudgedSentence], sieve: SentenceFilter
+    request: BuildRequest,
+    table: Table,
+    entries: Sequence[JudgedSentence],
+    sentence_filter: SentenceFilter,
 ) -> str:
     if "reason" in table.columns and not tables.has_judgements(table):
         return "common-voice"
-    sample = [each.correction or each.text for each in entries[:: len(entries) // 200 + 1]]
-    language_filter = sieve.language_filter([])  # another language must not settle the script
+    sample = [row.correction or row.text for row in entries[:: len(entries) // 200 + 1]]
+    language_filter = sentence_filter.language_filter(
+        []
+    )  # no sample: it may be in another language
     is_foreign = language_filter.share_kept(sample) < 0.5 or (
         tables.is_published(table) and not language_filter.is_sure()
     )
     taken, other = ("translation", "textbook") if is_foreign else ("textbook", "translation")
     what = "sentences to translate into" if is_foreign else "judged sentences in"
     request.funnel.notes.append(
-        f"Took {table.name} for {what} {request.language.name}. If it is not, --set origin={other}."
+        f"Read {table.name} as {what} {request.language.name}. If that is wrong, add "
+        f"--set origin={other}."
     )
     return taken
 
@@ -176,15 +190,18 @@ def _usable(
     entries: Sequence[JudgedSentence],
     origin: str,
     settings: ColaSettings,
-    sieve: SentenceFilter,
+    sentence_filter: SentenceFilter,
 ) -> Iterator[JudgedSentence]:
-    """Rows are not split, nor sifted by language or likeness: their faults are the point."""
+    """Rows are not split, or filtered by language or similarity: their errors are wanted."""
     reasons = set(as_list(settings.reasons))
     dropped = request.funnel.dropped
     for entry, beside in with_neighbours(
-        entries, lambda each: letters_of(each.correction or each.text)
+        entries, lambda row: letters_of(row.correction or row.text)
     ):
-        text, correction = sieve.clean(entry.text), sieve.clean(entry.correction)
+        text, correction = (
+            sentence_filter.clean(entry.text),
+            sentence_filter.clean(entry.correction),
+        )
         if not any(map(str.isalpha, text)):
             dropped["rows without a sentence"] += 1
         elif count_words(text) > settings.max_words:
@@ -193,18 +210,18 @@ def _usable(
             dropped["rows reported for another reason"] += 1
         elif request.copyrighted and len(list(split_sentences(text, request.language))) > 1:
             dropped["rows of several sentences (copyrighted)"] += 1
-        elif sieve.spacing.take(letters_of(correction or text), beside):
+        elif sentence_filter.spacing.take(letters_of(correction or text), beside):
             yield replace(entry, text=text, correction=correction)
 
 
 def _alternating(entries: Sequence[JudgedSentence]) -> Iterator[JudgedSentence]:
-    """By turns of each label, so that translators may stop anywhere with a balanced set."""
-    by_label = ([each for each in entries if each.label == label] for label in (WRONG, RIGHT, None))
+    """Alternate the labels, so that the set is balanced wherever the translators stop."""
+    by_label = ([row for row in entries if row.label == label] for label in (WRONG, RIGHT, None))
     return filter(None, chain.from_iterable(zip_longest(*by_label)))
 
 
 def _drafts(entry: JudgedSentence, source: Source, tags: dict[str, str]) -> Iterator[Candidate]:
-    """The source's label is only a suggestion: it need not hold in the other language."""
+    """The source's label is only a suggestion: it may be wrong in the other language."""
     groups = (f"pair:{digest(fold(entry.correction or entry.text))}", *entry.groups)
     for text, label in ((entry.text, entry.label), (entry.correction, RIGHT)):
         if text:

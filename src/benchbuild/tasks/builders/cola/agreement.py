@@ -15,7 +15,7 @@ from benchbuild.text.scripts import letters_by_script
 FEATURES = ("Gender", "Number", "Case", "Person", "NounClass", "Definite")
 FEWEST_CASES = 10
 RELIABLE = 0.9  # the share of cases that must agree
-RELIABLE_WHEN_RARE = 0.75  # the same without the commonest value, in which chance agrees too
+RELIABLE_WHEN_RARE = 0.75  # the same, without the commonest value, which can agree by chance
 
 _MODIFIERS = ("amod", "det", "det:poss", "acl")
 _SUBJECTS = ("nsubj", "nsubj:pass", "nsubj:cop")
@@ -61,12 +61,12 @@ class Grammar:
                     yield Break(rule, text[: target.start] + form + text[target.end :])
 
     def _other_forms(self, word: Word, feature: str) -> Iterator[str]:
-        """Those that differ in this feature alone, and are never seen with its right value."""
+        """Forms that differ only in this feature, and are never seen with its correct value."""
         right = word.feats[feature]
         for form, analyses in sorted(self._forms[word.lemma, word.upos].items()):
             if (
-                not any(right in each.get(feature, right).split(",") for each in analyses)
-                and any(_differs_only(word.feats, each, feature) for each in analyses)
+                not any(right in feats.get(feature, right).split(",") for feats in analyses)
+                and any(_differs_only(word.feats, feats, feature) for feats in analyses)
                 and letters_by_script(form).keys() == letters_by_script(word.form).keys()
                 and not _starts_otherwise(word.form.lower(), form)
             ):
@@ -93,7 +93,7 @@ def _links(sentence: Sentence) -> Iterator[tuple[str, Word, Word]]:
 
     def is_plain(controller: Word) -> bool:
         """With "and", a numeral or a name beside it, a noun allows more than one agreement."""
-        relations = (each.deprel.partition(":")[0] for each in children[controller.id])
+        relations = (child.deprel.partition(":")[0] for child in children[controller.id])
         return _is_sound(controller) and {"conj", "nummod", "appos"}.isdisjoint(relations)
 
     plain = {word.id for word in sentence.words if is_plain(word)}
@@ -103,10 +103,12 @@ def _links(sentence: Sentence) -> Iterator[tuple[str, Word, Word]]:
         if word.deprel in _MODIFIERS and head.id in plain and head.upos in ("NOUN", "PROPN"):
             yield word.deprel, head, word
         elif word.deprel in _SUBJECTS and word.id in plain:
-            helpers = [each for each in children[head.id] if each.deprel.startswith(("aux", "cop"))]
-            # A noun as predicate is free ("they are a team"), and its copula may follow either.
+            helpers = [
+                child for child in children[head.id] if child.deprel.startswith(("aux", "cop"))
+            ]
+            # A noun predicate need not agree ("they are a team"), and its copula may follow either.
             if head.upos in ("VERB", "ADJ", "AUX"):
-                yield from (("nsubj", word, each) for each in (head, *helpers))
+                yield from (("nsubj", word, verb) for verb in (head, *helpers))
 
 
 def _is_rule(counts: Counter[tuple[str, bool]]) -> bool:
@@ -138,10 +140,10 @@ def _differs_only(old: Features, new: Features, feature: str) -> bool:
 
 
 def _starts_otherwise(old: str, new: str) -> bool:
-    """Belarusian у and ў follow the word before, and would give the swap away by spelling."""
+    """Belarusian у and ў depend on the previous word, so the spelling would reveal the swap."""
     return (
         old[0] != new[0]
-        and len({unicodedata.normalize("NFD", each)[0] for each in (old, new)}) == 1
+        and len({unicodedata.normalize("NFD", form)[0] for form in (old, new)}) == 1
     )
 
 

@@ -28,7 +28,7 @@ def twins(
     tags: dict[str, str],
     basis: Basis,
 ) -> Iterator[Candidate]:
-    # The second key ties the twins even if the right one is already stored without the first.
+    # The second group joins the pair even if the correct sentence is stored without the first.
     groups = (f"pair:{digest(fold(right))}", f"sentence:{fold(right)}")
     for text, label in ((right, RIGHT), (wrong, WRONG)):
         yield Candidate(item_of(request, text, source, tags, groups), label, basis)

@@ -18,17 +18,20 @@ from benchbuild.text.scripts import main_script
 
 
 def minimal_pairs(
-    request: BuildRequest, paths: Sequence[Path], settings: ColaSettings, sieve: SentenceFilter
+    request: BuildRequest,
+    paths: Sequence[Path],
+    settings: ColaSettings,
+    sentence_filter: SentenceFilter,
 ) -> Iterator[Candidate]:
     """One pair a sentence, each breaking the kind of agreement that has been used least."""
     grammar = Grammar(sentence for _, sentence in _read(request, paths, "Counting agreement"))
     request.funnel.notes.append(_describe(grammar.rules))
     used: Counter[Rule] = Counter()
-    for path, sentence, beside in _fit_sentences(request, paths, settings, sieve):
+    for path, sentence, beside in _fit_sentences(request, paths, settings, sentence_filter):
         if not (breaks := list(grammar.breaks(sentence))):
             request.funnel.dropped["sentences with no agreement to break"] += 1
-        elif sieve.spacing.take(letters_of(sentence.text), beside):
-            chosen = min(breaks, key=lambda each: (used[each.rule], digest(each.text)))
+        elif sentence_filter.spacing.take(letters_of(sentence.text), beside):
+            chosen = min(breaks, key=lambda option: (used[option.rule], digest(option.text)))
             used[chosen.rule] += 1
             broken = f"{chosen.rule.relation} {chosen.rule.feature}"
             tags = origin_tags("treebank") | {"phenomenon": "agreement", "agreement": broken}
@@ -41,21 +44,25 @@ def minimal_pairs(
 def _read(
     request: BuildRequest, paths: Sequence[Path], step: str
 ) -> Iterator[tuple[Path, Sentence]]:
-    for done, each in enumerate((path, each) for path in paths for each in read_treebank(path)):
+    sentences = ((path, sentence) for path in paths for sentence in read_treebank(path))
+    for done, (path, sentence) in enumerate(sentences):
         request.progress(step, done)
-        yield each
+        yield path, sentence
 
 
 def _fit_sentences(
-    request: BuildRequest, paths: Sequence[Path], settings: ColaSettings, sieve: SentenceFilter
+    request: BuildRequest,
+    paths: Sequence[Path],
+    settings: ColaSettings,
+    sentence_filter: SentenceFilter,
 ) -> Iterator[tuple[Path, Sentence, Beside]]:
     sentences = _read(request, paths, "Breaking agreement")
     head = list(islice(sentences, 500))
-    script = main_script(" ".join(each.text for _, each in head)) or request.language.script
-    # Treebanks of speech have no capitals or stops to go by.
-    is_written = sum(is_whole(stand_alone(each.text), script) for _, each in head) > len(head) / 2
+    script = main_script(" ".join(s.text for _, s in head)) or request.language.script
+    # Treebanks of speech have no capitals or full stops to show that a sentence is complete.
+    is_written = sum(is_whole(stand_alone(s.text), script) for _, s in head) > len(head) / 2
     seen: set[str] = set()
-    placed = with_neighbours(chain(head, sentences), lambda each: letters_of(each[1].text))
+    placed = with_neighbours(chain(head, sentences), lambda pair: letters_of(pair[1].text))
     for (path, sentence), beside in placed:
         request.funnel.read["sentences"] += 1
         text, letters = stand_alone(sentence.text), letters_of(sentence.text)
@@ -63,7 +70,7 @@ def _fit_sentences(
         faults = {
             "repeated": letters in seen,
             "too short or too long": not settings.min_words <= length <= settings.pair_words,
-            "with a mention, an address or a link": sieve.clean(text) != text,
+            "with a mention, an address or a link": sentence_filter.clean(text) != text,
             "not whole": not _is_clause(sentence) or (is_written and not is_whole(text, script)),
         }
         seen.add(letters)

@@ -61,9 +61,8 @@ class JudgedSentence:
 def read_cola_tables(path: Path, column: str, notes: list[str]) -> list[Table]:
     names = (*TEXT_COLUMNS, *WRONG_COLUMNS, *LABEL_COLUMNS, *CORRECTIONS, *OUTPUT_COLUMNS)
     score = knowing(*names, "reason", "id", column or "text")
-    return [
-        with_own_header(_with_header(each), notes) for each in read_tables(path, score) if each.rows
-    ]
+    tables = read_tables(path, score)
+    return [with_own_header(_with_header(table), notes) for table in tables if table.rows]
 
 
 def _with_header(table: Table) -> Table:
@@ -87,7 +86,7 @@ def has_judgements(table: Table) -> bool:
 
 
 def uses_stars(texts: Sequence[str]) -> bool:
-    """Whether a fair share has a linguist's star. One stray star must not label all the rest."""
+    """Whether over a tenth start with a linguist's star. One stray star must not label the rest."""
     starred = sum(_is_starred(text) and text[1:2].isalpha() for text in map(_unnumbered, texts))
     return starred > 0.1 * len(texts)
 
@@ -121,11 +120,14 @@ def _examples(rows: Sequence[Row]) -> Iterator[tuple[str, ...]]:
 def read_entries(table: Table, asked: str) -> list[JudgedSentence]:
     wrong = _first(table, *WRONG_COLUMNS)
     right = _first(table, *CORRECTIONS) or (wrong and _first(table, *RIGHT_COLUMNS))
-    if not (column := (right and not asked and wrong) or column_of(table, asked)):
+    column = wrong if wrong and right and not asked else column_of(table, asked)
+    if not column:
         raise no_column(table.name, table.columns, asked) if asked else unknown_columns(table)
     label = None if wrong and right else _first(table, *LABEL_COLUMNS)
     has_stars = uses_stars([row.cells.get(column, "") for row in table.rows])
-    unmarked = WRONG if column == wrong else RIGHT if has_stars else None
+    unmarked = RIGHT if has_stars else None
+    if column == wrong:
+        unmarked = WRONG
     entries, faults = [], []
     for row, groups in zip(table.rows, _examples(table.rows), strict=True):
         refuse_overflow(table, row)

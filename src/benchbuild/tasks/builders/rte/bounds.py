@@ -1,4 +1,4 @@
-"""A true and a false bound on a number, which look the same to whoever has not seen the number."""
+"""A true and a false bound on a number. Without the number, the two look equally likely."""
 
 import math
 from decimal import Decimal
@@ -33,8 +33,8 @@ def true_and_false(
 ) -> tuple[Bound, Bound] | None:
     """Bounds that hold for all of `extent`, and for none of it.
 
-    The two share a threshold or a width. Each side of the value is as likely as the other and
-    is given the same room, so that no direction, number or roundness goes with a label.
+    The two share a threshold or a width. Both sides of the value are equally likely and have the
+    same range, so that no direction, number or roundness predicts a label.
     """
     below, above = math.ceil(extent[0] / scale.step) - 1, math.floor(extent[1] / scale.step) + 1
     rooms = [4 * scale.reach]

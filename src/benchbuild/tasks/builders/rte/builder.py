@@ -17,21 +17,18 @@ from benchbuild.tasks.builders.rte.facts import Fact, comparable_pairs, key_of, 
 from benchbuild.tasks.builders.rte.proposals import Proposer
 from benchbuild.tasks.builders.rte.sampling import Sampler
 from benchbuild.tasks.builders.rte.settings import RteSettings
-from benchbuild.tasks.builders.rte.templates import Phrasebook
+from benchbuild.tasks.builders.rte.templates import SentenceTemplates
 from benchbuild.tasks.request import BuildRequest
 
 
 def build(request: BuildRequest) -> list[Candidate]:
-    """Drafts with the value types in turn, so that the task is balanced wherever writing stops."""
-    settings, language, funnel = (
-        request.read_settings(RteSettings),
-        request.language,
-        request.funnel,
-    )
+    """Drafts that alternate the value types, so that the task is balanced wherever writers stop."""
+    settings = request.read_settings(RteSettings)
+    language, funnel = request.language, request.funnel
     wanted = reading.wanted_by(request, settings)
-    # Read first, so that a fault in the templates does not wait for a scan of hours.
+    # Read the templates first, so that an error in them is not reported after hours of scanning.
     sentences = request.folder / "sentences" / f"{language.code}.toml"
-    book = Phrasebook(sentences if settings.templates else None)
+    book = SentenceTemplates(sentences if settings.templates else None)
     found = reading.read(request, settings, wanted, book.properties)
     locale = find_locale(book.locale, language.tag, *wanted.languages, *wanted.fallback)
     display = Display(reading.names_in(found, request, wanted), locale)
@@ -59,7 +56,7 @@ class _Run:
     proposer: Proposer
 
     def earlier(self, kind: ValueType, form: str) -> list[dict[str, str]]:
-        """The ids behind earlier builds' drafts, which count towards the numbers asked for."""
+        """The source ids of earlier builds' drafts, which count towards the requested numbers."""
         tags = {"value_type": kind, "statements": form}.items()
         return [i.source.ids for i in self.request.existing if i.draft and tags <= i.tags.items()]
 
@@ -78,7 +75,7 @@ class _Run:
         sampler.subjects.update(ids["subject"] for ids in earlier)
         sampler.properties.update(ids["property"] for ids in earlier)
         facts = list(islice(sampler.draw(claims), max(0, asked - len(earlier))))
-        # Parsing the rest is cheap, and makes the counts exact, only if the pool holds it all.
+        # Count the rest only if the pool has all of it: then that is cheap, and exact.
         if not pool.is_partial and (spare := sum(len(facts_of(claim)) for claim in claims)):
             funnel.dropped["usable statements that were not needed"] += spare
         funnel.notes.append(notes.on_spread(kind, facts, len(earlier), asked, pool.is_partial))

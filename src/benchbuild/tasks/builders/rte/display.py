@@ -47,17 +47,18 @@ class Display:
     def fact(self, fact: Fact) -> str:
         subject, property_name = self.name(fact.subject.id), self.name(fact.property_id)
         lines = [f"{subject} — {property_name}: {self.value(fact.value)}"]
-        return "\n".join(lines + [f"  {each}" for each in self._qualifiers(fact.statement)])
+        return "\n".join(lines + [f"  {text}" for text in self._qualifiers(fact.statement)])
 
     def other_values(self, fact: Fact) -> str:
-        """The property's other values, which a hypothesis must not take for false."""
+        """The property's other values, which a hypothesis must not treat as false."""
         others = [s for s in fact.siblings if s.rank != "deprecated" and s is not fact.statement]
         shown = [
-            ", ".join([self.value(each.value), *self._qualifiers(each)])
-            for each in others[:_OTHERS_SHOWN]
+            ", ".join([self.value(other.value), *self._qualifiers(other)])
+            for other in others[:_OTHERS_SHOWN]
         ]
-        more = len(others) - len(shown)
-        return "\n".join(shown + [f"and {more:,} more"] * bool(more))
+        if more := len(others) - len(shown):
+            shown.append(f"and {more:,} more")
+        return "\n".join(shown)
 
     def _qualifiers(self, statement: Statement) -> list[str]:
         return [f"{self.name(key)}: {self.value(value)}" for key, value in statement.qualifiers]
@@ -115,7 +116,7 @@ class Display:
         if time.precision == DECADE:
             first, last, name = years // 10 * 10, years // 10 * 10 + 9, "a decade"
         elif time.precision == CENTURY:
-            century = -(-years // 100)
+            century = (years + 99) // 100
             first, last, name = century * 100 - 99, century * 100, f"century {century}"
         else:
             return f"{self._year(time.year)} (very roughly)"

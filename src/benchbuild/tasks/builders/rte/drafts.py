@@ -51,7 +51,7 @@ def _other_languages(entities: Sequence[str], names: Names) -> list[str]:
 
 
 def _groups(fact: Fact) -> tuple[str, str]:
-    """The statement, and what would give it away: its inverse, or its figure for another year."""
+    """Groups for the statement, and for what would reveal it: its inverse, or another year."""
     is_link = isinstance(fact.value, Entity)
     ends = sorted(_entities(fact)) if is_link else [fact.subject.id, fact.property_id]
     return f"statement:{key_of(fact)}", f"fact:{'-'.join(ends)}"

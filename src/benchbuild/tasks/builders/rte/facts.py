@@ -63,17 +63,17 @@ def year_of(statement: Statement) -> int | None:
 
 
 def rivals(fact: Fact) -> list[Value]:
-    """Every value that may hold as well as the fact's own, which is among them."""
+    """Every value that may be true together with the fact's value, including that value."""
     year = year_of(fact.statement)
     return [
-        each.value
-        for each in fact.siblings
-        if each.rank != "deprecated" and (year is None or year_of(each) in (year, None))
+        sibling.value
+        for sibling in fact.siblings
+        if sibling.rank != "deprecated" and (year is None or year_of(sibling) in (year, None))
     ]
 
 
 def extent(fact: Fact) -> tuple[Decimal, Decimal] | None:
-    """The least and the most that a year or an amount can be, by its precision and its rivals."""
+    """The lowest and highest possible year or amount, given its precision and the other values."""
     spans = [_span(value, fact.value) for value in rivals(fact)]
     if not all(spans):
         return None
@@ -98,15 +98,15 @@ def read_facts(claim: Claim, kind: ValueType, names: Names, dropped: Counter[str
     """The claim's usable statements, preferred ones first. The others are counted."""
     siblings = tuple(read_statements(claim.json, dropped))
     usable: dict[Hashable, Fact] = {}
-    for each in sorted(siblings, key=lambda each: each.rank != "preferred"):
-        content = (each.value, each.qualifiers)
-        reason = "that repeat another" if content in usable else _unusable(claim, each, names)
-        if not isinstance(each.value, CLASSES[kind]):
+    for statement in sorted(siblings, key=lambda statement: statement.rank != "preferred"):
+        content = (statement.value, statement.qualifiers)
+        reason = "that repeat another" if content in usable else _unusable(claim, statement, names)
+        if not isinstance(statement.value, CLASSES[kind]):
             dropped[MALFORMED] += 1
         elif reason:
             dropped[f"statements {reason}"] += 1
         else:
-            usable[content] = Fact(claim.subject, claim.property, each, siblings)
+            usable[content] = Fact(claim.subject, claim.property, statement, siblings)
     return list(usable.values())
 
 
@@ -130,14 +130,16 @@ def _unusable(claim: Claim, statement: Statement, names: Names) -> str | None:
 
 
 def ordered(first: Fact, second: Fact) -> tuple[Fact, Fact] | None:
-    """The earlier or smaller one first, unless precision or a rival leaves that in doubt."""
+    """The earlier or smaller fact first. None if precision or another value makes that unclear."""
     one, other = extent(first), extent(second)
     if not one or not other:
         return None
     if isinstance(first.value, Quantity) and isinstance(second.value, Quantity):
         low, high = (convert(end, second.value.unit, first.value.unit) for end in other)
         other = low, high
-    return (first, second) if one[1] < other[0] else (second, first) if other[1] < one[0] else None
+    if one[1] < other[0]:
+        return first, second
+    return (second, first) if other[1] < one[0] else None
 
 
 def comparable_pairs(facts: Iterable[Fact], names: Names) -> Iterator[tuple[Fact, Fact]]:
@@ -147,7 +149,7 @@ def comparable_pairs(facts: Iterable[Fact], names: Names) -> Iterator[tuple[Fact
         measure = dimension(fact.value.unit) if isinstance(fact.value, Quantity) else None
         alike = waiting[fact.property_id, type(fact.value), measure, year_of(fact.statement)]
         recent = alike[-_MATES_TRIED:]
-        if mate := next((each for each in recent if _differ(each, fact, names)), None):
+        if mate := next((other for other in recent if _differ(other, fact, names)), None):
             alike.remove(mate)
             yield mate, fact
         else:
@@ -159,13 +161,13 @@ def _differ(first: Fact, second: Fact, names: Names) -> bool:
         return fold(label.text) if (label := names.own(entity)) else entity
 
     def values(statements: Iterable[Statement]) -> set[str]:
-        return {said(each.value.id) for each in statements if isinstance(each.value, Entity)}
+        return {said(s.value.id) for s in statements if isinstance(s.value, Entity)}
 
     if said(first.subject.id) == said(second.subject.id):
         return False
     if not isinstance(first.value, Entity):
         return ordered(first, second) is not None
-    # Each value will be the other subject's false one, so that subject must not have it at all.
+    # Each value will be used as the other subject's false value, so that subject must not have it.
     return all(
         values([lender.statement]).isdisjoint({said(fact.subject.id), *values(fact.siblings)})
         for lender, fact in ((first, second), (second, first))

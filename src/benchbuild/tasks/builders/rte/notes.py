@@ -27,7 +27,7 @@ def on_spread(kind: str, facts: Sequence[Fact], earlier: int, asked: int, is_par
     if len(facts) + earlier >= asked:
         return note if facts else f"{note} For more, raise `statements`."
     remedy = "raise `pool` to keep more of the source" if is_partial else "the source has no more"
-    return f"{note} That is short of {asked:,}: {remedy}."
+    return f"{note} That is fewer than {asked:,}: {remedy}."
 
 
 def on_shares(
@@ -37,7 +37,9 @@ def on_shares(
     for fact in facts:
         shares = shares.plus(fact.subject.stratum(countries))
     names = [display.name(country) for country in sorted(countries)[:_COUNTRIES_NAMED]]
-    named = ", ".join(names + ["…"] * (len(countries) > len(names)))
+    if len(countries) > len(names):
+        names.append("…")
+    named = ", ".join(names)
     return [
         f"Women among people: {_share(shares.women, shares.people, settings.women)}.",
         f"Subjects tied to the language's countries ({named or 'none found: set `countries`'}): "
@@ -60,7 +62,7 @@ def on_drafts(drafts: Sequence[Item]) -> str:
 
 def on_bare_ids(drafts: Sequence[Item]) -> list[str]:
     found = [set(_BARE_PROPERTY.findall("\n".join(item.context.values()))) for item in drafts]
-    if not (ids := Counter(key for each in found for key in sorted(each))):
+    if not (ids := Counter(key for keys in found for key in sorted(keys))):
         return []
     return [
         f"In {sum(map(bool, found)):,} of {len(drafts):,} drafts, a property is shown by its id, "

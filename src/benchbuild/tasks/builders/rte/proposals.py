@@ -13,7 +13,7 @@ from benchbuild.sources.wikidata.units import UNITS, convert, dimension
 from benchbuild.tasks.builders.rte.bounds import Bound, Scale, round_step, true_and_false
 from benchbuild.tasks.builders.rte.display import Display
 from benchbuild.tasks.builders.rte.facts import Fact, extent, ordered, year_of
-from benchbuild.tasks.builders.rte.templates import Phrasebook, UnsayableError
+from benchbuild.tasks.builders.rte.templates import NoTemplateError, SentenceTemplates
 
 # Qualifiers that say how a value is known, so that a sentence stays true without them: method,
 # imported from, subject of, source website, ordinal, reason for preferred rank.
@@ -30,15 +30,15 @@ class Hypotheses(NamedTuple):
 
 @dataclass(frozen=True)
 class Proposer:
-    book: Phrasebook
+    book: SentenceTemplates
     display: Display
 
     def propose(
         self, facts: Sequence[Fact], mate: Fact | None, random: Random
     ) -> tuple[str, Hypotheses | None]:
-        """As much as the templates can say. `mate` lends a false value to an entity statement."""
+        """The text and hypotheses that templates can give. `mate` supplies a false entity value."""
         text, hypotheses = "", None
-        with suppress(UnsayableError):
+        with suppress(NoTemplateError):
             text = " ".join(self._say(fact, "text", self._value(fact)) for fact in facts)
             hypotheses = self._hypotheses(facts, mate, random)
         if hypotheses and hypotheses.entailed == hypotheses.not_entailed:
@@ -58,10 +58,10 @@ class Proposer:
         return self._bounded(first, extent(first), scale, random, self._years)
 
     def _swapped(self, fact: Fact, mate: Fact | None) -> Hypotheses:
-        """Mates swap values, so each value is false as often as it is true."""
+        """Two paired facts swap values, so each value is false as often as it is true."""
         if not mate:
-            raise UnsayableError
-        true, false = (self._say(fact, "hypothesis", self._value(each)) for each in (fact, mate))
+            raise NoTemplateError
+        true, false = (self._say(fact, "hypothesis", self._value(owner)) for owner in (fact, mate))
         return Hypotheses(true, false, "paraphrase")
 
     def _compared(self, fact: Fact, other: Fact) -> Hypotheses:
@@ -76,7 +76,7 @@ class Proposer:
 
     def _amounts(self, fact: Fact, quantity: Quantity, random: Random) -> Hypotheses:
         if not quantity.amount or not (ends := extent(fact)):
-            raise UnsayableError
+            raise NoTemplateError
         others = _other_units(quantity)
         unit = random.choice(others) if others and random.random() < 0.5 else quantity.unit
         amount, low, high = (convert(x, quantity.unit, unit) for x in (quantity.amount, *ends))
@@ -97,7 +97,7 @@ class Proposer:
         word: Callable[[Bound], str],
     ) -> Hypotheses:
         if not ends or not (bounds := true_and_false(ends, scale, random)):
-            raise UnsayableError
+            raise NoTemplateError
         true, false = (self._claim(fact, word(bound)) for bound in bounds)
         return Hypotheses(true, false, "comparison" if None in bounds[0] else "interval")
 
@@ -123,12 +123,14 @@ class Proposer:
                 entry = self.book.properties.get(fact.property_id)
                 if entry and entry.dimension == dimension(unit):
                     return self.display.amount(amount, unit)
-        raise UnsayableError
+        raise NoTemplateError
 
     def _time(self, time: Time) -> str:
         if time.year < _FIRST_YEAR:
-            raise UnsayableError
-        key = "day" if time.day else "month" if time.month else "year"
+            raise NoTemplateError
+        key = "month" if time.month else "year"
+        if time.day:
+            key = "day"
         parts = {"day": time.day, "month": time.month, "year": time.year}
         said = self.book.phrase(key, date=self.display.date(time), **parts)
         return self.book.phrase("julian", date=said) if time.julian and time.month else said
@@ -148,9 +150,9 @@ class Proposer:
         year = year_of(fact.statement)
         sayable = _ASIDES | {POINT_IN_TIME} if year else _ASIDES
         if any(qualifier not in sayable for qualifier, _ in fact.statement.qualifiers):
-            raise UnsayableError
+            raise NoTemplateError
         if year and year < _FIRST_YEAR:
-            raise UnsayableError
+            raise NoTemplateError
         return self.book.sentence(
             fact.property_id,
             key,

@@ -19,7 +19,7 @@ from benchbuild.tasks.request import BuildRequest
 from benchbuild.text.language import Language, base_of
 from benchbuild.text.scripts import PARTS
 
-# Whether an entity value has a label is known only after the scan, and many turn out not to.
+# Only the scan shows whether an entity value has a label, and many do not.
 _ENTITY_POOL = 4
 # Fetched beside the properties that have templates: birth, inception, publication, opening,
 # discovery, dissolution, population, area, elevation, length, mass, duration, employees, author,
@@ -63,7 +63,7 @@ def read(
 
 
 def names_in(found: Scan, request: BuildRequest, wanted: Wanted) -> Names:
-    """Default labels were sifted by the script in language.toml, which may be a wrong guess."""
+    """Default labels were filtered by the script in language.toml, which may be a wrong guess."""
     english = _english_properties()
     label = cache(lambda entity: found.labels.get(entity) or english.get(entity))
     if not found.letters:
@@ -94,7 +94,7 @@ def countries_in(found: Scan, language: Language) -> frozenset[str]:
 
 def _country_codes(language: Language) -> list[str]:
     """By CLDR: where the language is official, or else widely spoken, or else spoken at all."""
-    codes = {base_of(each) for each in (language.tag or language.code, *language.wikidata)}
+    codes = {base_of(tag) for tag in (language.tag or language.code, *language.wikidata)}
     places = [
         (_standing(facts["official_status"], facts["population_percent"]), country)
         for country, languages in get_global("territory_languages").items()

@@ -10,7 +10,7 @@ from benchbuild.tasks.builders.rte.facts import Fact
 from benchbuild.tasks.builders.rte.settings import RteSettings
 
 _TURN = 2  # statements that a property gives at a time, so that they can make a pair
-_SLACK = 0.99  # statements by which a share may be off before it overrules the properties' turns
+_SLACK = 0.99  # statements by which a share may miss its target before it changes the order
 
 Rank = tuple[int, bool, int, str]  # of a property; the lowest is next
 

@@ -42,9 +42,11 @@ class RteSettings(msgspec.Struct, forbid_unknown_fields=True):
 
 
 def checked(names: Names, pattern: str, place: str, example: str) -> tuple[str, ...]:
-    """Ids or codes. They go into queries, so nothing else may pass for one."""
+    """Check ids or codes strictly, since they are put into queries."""
     listed = tuple(names.replace(",", " ").split()) if isinstance(names, str) else names
     for name in listed:
         if not re.fullmatch(pattern, name):
-            raise UserError(f'{place}: "{name}" is not what Wikidata writes there, like {example}.')
+            raise UserError(
+                f'{place}: "{name}" is not a valid Wikidata id or code. Write one like {example}.'
+            )
     return listed

@@ -34,8 +34,8 @@ _VARIABLES = {
 _LONGEST_SENTENCE = 2000  # characters
 
 
-class UnsayableError(Exception):
-    """No template fits, so the writer is left to say it."""
+class NoTemplateError(Exception):
+    """No template fits, so a person must write the sentence."""
 
 
 class PropertyEntry(msgspec.Struct, forbid_unknown_fields=True):
@@ -59,8 +59,8 @@ class _Compiled:
     variables: set[str]
 
 
-class Phrasebook:
-    """Empty where the file does not exist."""
+class SentenceTemplates:
+    """The compiled templates of one file. There are none if the file does not exist."""
 
     def __init__(self, path: Path | None) -> None:
         self._place = f"{path.parent.name}/{path.name}" if path else ""
@@ -83,7 +83,7 @@ class Phrasebook:
     def sentence(self, property_id: str, key: str, **variables: object) -> str:
         compiled = self._templates.get((property_id, key))
         if compiled and variables["when"] and "when" not in compiled.variables:
-            raise UnsayableError
+            raise NoTemplateError
         text = self._render(property_id, key, variables)
         for old, new in self._replace.items():
             text = self._bounded(text.replace(old, new), "replace")
@@ -95,7 +95,7 @@ class Phrasebook:
     def _render(self, table: str, key: str, variables: dict[str, object]) -> str:
         compiled = self._templates.get((table, key))
         if not compiled or any(variables.get(name) is None for name in compiled.variables):
-            raise UnsayableError
+            raise NoTemplateError
         try:
             text = compiled.template.render(variables)
         except Exception as error:  # a template's expressions can raise anything
@@ -117,7 +117,7 @@ class Phrasebook:
         place = f"{self._place}, {table}.{key}"
         if key not in _VARIABLES:
             raise UserError(
-                f"{place}: is not a phrase. They are {', '.join(list(_VARIABLES)[3:])}."
+                f"{place}: is not a known phrase. Use one of {', '.join(list(_VARIABLES)[3:])}."
             )
         try:
             parsed = SANDBOX.parse(source)

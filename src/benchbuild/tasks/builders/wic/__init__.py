@@ -72,7 +72,7 @@ def _corpus_note(by_word: Sequence[Sequence[Use]]) -> str:
         return "The corpus holds none of the dictionary's phrases. A larger one may."
     return (
         f"The corpus has full sentences for {len(phrases):,} of the phrases. Their pairs are "
-        "tagged context=corpus, and people must judge them: the dictionary does not vouch for them."
+        "tagged context=corpus. People must judge them, since they are not from the dictionary."
     )
 
 
@@ -82,7 +82,7 @@ def _pairs(
     """One word's pairs: those of one sense, and those of two meanings."""
     same, different = [], []
     for first, second in combinations(uses, 2):
-        # A phrase and its own sentences are too much alike to ask about.
+        # A phrase and a sentence that contains it are too similar to make a useful pair.
         if (first.phrase or first.text) == (second.phrase or second.text):
             continue
         if first.meaning == second.meaning:
@@ -99,7 +99,7 @@ def _pairs(
 def _choose(
     by_word: Sequence[tuple[list[Pair], list[Pair]]], settings: WicSettings, request: BuildRequest
 ) -> Iterator[Pair]:
-    """A word with one meaning gives its label away, so such words only make up the numbers."""
+    """A word with one meaning reveals its label, so such words are used only to balance labels."""
     lacking = sum(len(different) - len(same) for same, different in by_word if different)
     if not any(different for _, different in by_word):
         request.funnel.notes.append(NO_NEGATIVES[settings.negatives])
@@ -113,7 +113,7 @@ def _choose(
 
 
 def _candidate(pair: Pair) -> Candidate:
-    # The order hangs on the texts alone, so it tells nothing and a re-sorted file changes nothing.
+    # The order depends only on the texts, so it reveals no label, and the file's order is ignored.
     first, second = sorted(pair, key=lambda use: digest(use.text, sorted(u.text for u in pair)))
     fields: Fields = {"word": first.word, "sentence1": first.text, "sentence2": second.text}
     for number, use in enumerate((first, second), 1):

@@ -1,4 +1,4 @@
-"""A word's uses: the dictionary's examples, and corpus sentences that stand for its phrases."""
+"""A word's uses: the dictionary's examples, and corpus sentences that contain its phrases."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -46,7 +46,7 @@ class Use:
 
 
 def is_phrase(text: str) -> bool:
-    """Too short for a sentence, or with neither a sentence's capital nor its stop."""
+    """Whether it is too short for a sentence, or is short and lacks a capital or a full stop."""
     if UNSPACED.search(text):
         return len(text) < 8
     tokens = words(text)
@@ -130,7 +130,7 @@ def with_full_sentences(
                 offered[fold(sentence.text)].append(replace(full, phrase=use.text))
         for use in own:
             offered.pop(fold(use.text), None)
-        # A sentence that fits phrases of two meanings shows neither.
+        # A sentence that matches phrases of two meanings is ambiguous, so it is left out.
         clear = (same[0] for same in offered.values() if len({use.meaning for use in same}) == 1)
         yield [*own, *clear]
 

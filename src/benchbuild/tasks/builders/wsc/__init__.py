@@ -86,11 +86,15 @@ def _schemas(request: BuildRequest, settings: WscSettings) -> Iterator[Schema]:
             yield from to_translate(request, path)
         else:
             (tagged if _is_treebank(path, head) else raw).append(path)
-    sieve = SentenceFilter(request, settings)
-    mined = [schema for path in tagged for schema in mine_treebank(request, path, settings, sieve)]
+    sentence_filter = SentenceFilter(request, settings)
+    mined = [
+        schema
+        for path in tagged
+        for schema in mine_treebank(request, path, settings, sentence_filter)
+    ]
     mined.sort(key=_best_first)
     if raw:
-        mined += sorted(mine_by_list(request, raw, settings, sieve), key=_best_first)
+        mined += sorted(mine_by_list(request, raw, settings, sentence_filter), key=_best_first)
     if rest := mined[settings.most :]:
         request.funnel.dropped[f"sentences past the best {settings.most:,}"] += len(rest)
     yield from mined[: settings.most]

@@ -13,7 +13,7 @@ from benchbuild.text.normalise import fold
 NOUNS = ("NOUN", "PROPN")
 _CONDITION = re.compile(r"(?:([\w\[\]]+)(!?)=)?([^=!]+)")
 _COLUMNS = ("form", "lemma", "xpos", "deprel")
-# Grammar settles what these refer to. A pattern that names the feature takes them after all.
+# Grammar decides what these refer to, so they are skipped unless the pattern names the feature.
 _BOUND = {"Reflex": "Yes", "PronType": "Dem,Ind,Int,Neg,Rcp,Rel,Tot"}
 
 Test = Callable[[Word], bool]
@@ -47,7 +47,7 @@ def _test(name: str | None, negated: bool, wanted: str) -> Test:
             found = [word.upos, word.xpos]
         else:
             found = [getattr(word, name)] if name in _COLUMNS else [*_values(word.feats, name)]
-        return any(each.casefold() in values for each in found) != negated
+        return any(value.casefold() in values for value in found) != negated
 
     return test
 

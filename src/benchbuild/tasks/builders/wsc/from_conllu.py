@@ -17,11 +17,11 @@ from benchbuild.text.near_duplicates import letters_of
 from benchbuild.text.normalise import fold
 from benchbuild.text.spans import Span, follow
 
-SAMPLE = 1000  # sentences, from which it is told which features the tagger gives to nouns
+SAMPLE = 1000  # sentences that are used to detect which features the tagger gives to nouns
 # A noun in one of these relations is a part of another's name, or another name for it.
 _PARTS = ("flat", "compound", "appos", "fixed", "goeswith")
 _CLAUSES = ("root", "advcl", "ccomp", "acl", "parataxis", "csubj")
-# How readily a noun in each role is taken up by a pronoun.
+# How likely a pronoun is to refer to a noun in each role.
 _SALIENCE = {"nsubj": 3, "obj": 2.5, "iobj": 2.5, "root": 1.5, "obl": 1, "nmod": 0.5, "": 1}
 
 Tree = Mapping[int | None, Word]
@@ -37,7 +37,7 @@ class _Tie:
 
 
 def mine_treebank(
-    request: BuildRequest, path: Path, settings: WscSettings, sieve: SentenceFilter
+    request: BuildRequest, path: Path, settings: WscSettings, sentence_filter: SentenceFilter
 ) -> Iterator[Schema]:
     is_anaphor, funnel = anaphor_test(settings), request.funnel
     sentences = read_treebank(path, request.progress)
@@ -45,13 +45,13 @@ def mine_treebank(
     words = [word for sentence in sample for word in sentence.words]
     agreement = AgreementFeatures.among(as_list(settings.agree), words)
     funnel.notes += _notes(path, words, is_anaphor, agreement)
-    lettered = ((each, letters_of(sieve.clean(each.text))) for each in chain(sample, sentences))
+    lettered = ((s, letters_of(sentence_filter.clean(s.text))) for s in chain(sample, sentences))
     for (sentence, letters), beside in with_neighbours(lettered, itemgetter(1)):
         funnel.read["sentences"] += 1
         found = _best_tie(sentence, is_anaphor, agreement, settings.max_words)
         if isinstance(found, str):
             funnel.dropped[f"sentences {found}"] += 1
-        elif sieve.spacing.take(letters, beside):
+        elif sentence_filter.spacing.take(letters, beside):
             schema = _schema(sentence, found, request, path)
             yield _anonymised(schema) if settings.anonymise else schema
 
@@ -99,7 +99,7 @@ def _role(word: Word) -> str:
 
 
 def _refers(anaphor: Word, tree: Tree) -> bool:
-    """Not the `it` of `it rains`, nor the ending of a verb whose subject is spelt out."""
+    """False for the `it` of `it rains`, and for the ending of a verb with an explicit subject."""
     is_subject = anaphor.fused and _role(anaphor) == "nsubj"
     verb = anaphor.head if is_subject else anaphor.id
     if anaphor.upos == "AUX":
@@ -152,7 +152,7 @@ def _salience(noun: Word, anaphor: Word, tree: Tree) -> float:
 
 
 def _clause(word: Word, tree: Tree) -> int:
-    for _ in tree:  # a faulty parse may go round in a circle
+    for _ in tree:  # bounded, since a faulty parse may have a cycle
         if _role(word) in _CLAUSES or (_role(word) == "conj" and word.upos == "VERB"):
             break
         word = tree.get(word.head, word)
@@ -160,7 +160,7 @@ def _clause(word: Word, tree: Tree) -> int:
 
 
 def _promise(anaphor: Word, nouns: Sequence[Word], anaphors: Sequence[Word], tree: Tree) -> float:
-    """A schema wants two nouns that are equally fit, and its anaphor in a later clause."""
+    """A good schema has two equally likely nouns, and its anaphor in a later clause."""
     first, second = nouns[:2]
     # An anaphor that comes before the nouns shows that the sentence is about someone else.
     is_anticipated = any(
@@ -223,12 +223,12 @@ def _anonymised(schema: Schema) -> Schema:
     if text == schema.text or not schema.pronoun:
         return schema
     pronoun = follow(schema.pronoun, schema.text, text)
-    spans = [span for each in schema.candidates if (span := follow(each, schema.text, text))]
+    spans = [span for old in schema.candidates if (span := follow(old, schema.text, text))]
     return replace(
         schema,
         key=fold(text),
         text=text,
         pronoun=pronoun,
         candidates=tuple(spans) if len(spans) == 2 else (),
-        context={title: anonymise(each) for title, each in schema.context.items()},
+        context={title: anonymise(note) for title, note in schema.context.items()},
     )

@@ -1,4 +1,4 @@
-"""Mining untagged text by a list of pronouns. Names are the only nouns that can be told in it."""
+"""Mining untagged text with a list of pronouns. The only nouns that can be found are names."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -23,12 +23,15 @@ _NEAR = r"[\p{L}\p{M}\p{N}-]"
 
 
 def mine_by_list(
-    request: BuildRequest, paths: Sequence[Path], settings: WscSettings, sieve: SentenceFilter
+    request: BuildRequest,
+    paths: Sequence[Path],
+    settings: WscSettings,
+    sentence_filter: SentenceFilter,
 ) -> Iterator[Schema]:
     pattern = _pronoun_pattern(as_list(settings.pronouns), paths[0])
     inner: Counter[str] = Counter()
     found: list[tuple[CandidateSentence, Span]] = []
-    for sentence in sieve.sift(read_documents(paths, sieve.reading)):
+    for sentence in sentence_filter.sift(read_documents(paths, sentence_filter.reading)):
         inner.update(_INNER_WORD.findall(sentence.text))
         spans = [match.span() for match in pattern.finditer(sentence.text)]
         late = [span for span in spans if count_words(sentence.text[: span[0]]) >= LEAST_BEFORE]
@@ -37,7 +40,7 @@ def mine_by_list(
         else:
             reason = "with too few words before the pronoun" if spans else "without a pronoun"
             request.funnel.dropped[f"sentences {reason}"] += 1
-    sieve.finish()
+    sentence_filter.finish()
     for sentence, pronoun in found:
         before = sentence.text[: pronoun[0]]
         names = _names(before, inner)

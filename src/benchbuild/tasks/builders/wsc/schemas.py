@@ -26,7 +26,7 @@ class Schema:
     text: str = ""  # none where it is still to be translated
     pronoun: Span | None = None
     candidates: tuple[Span, ...] = ()  # none, or two with the likelier antecedent first
-    promise: float = 0  # how well it would do as a schema, beside others from its kind of source
+    promise: float = 0  # how good a schema it would be, compared with others from such a source
     context: dict[str, str] = field(default_factory=dict)
     tags: dict[str, str] = field(default_factory=dict)
     groups: tuple[str, ...] = ()

@@ -25,9 +25,9 @@ def to_translate(request: BuildRequest, path: Path) -> Iterator[Schema]:
     families = _families(problems)
     is_english = request.language.code == "eng"
     for number, problem in enumerate(problems):
-        family = [problems[each] for each in families[number][:MOST_COMPARED]]
-        others = (each for each in family if each is not problem)
-        twin = max(others, key=lambda each: _likeness(each, problem), default=None)
+        family = [problems[index] for index in families[number][:MOST_COMPARED]]
+        others = (other for other in family if other is not problem)
+        twin = max(others, key=lambda other: _likeness(other, problem), default=None)
         context = {
             "English": _bracketed(problem),
             "Correct": problem.correct,
@@ -41,19 +41,19 @@ def to_translate(request: BuildRequest, path: Path) -> Iterator[Schema]:
             candidates=_answer_spans(problem) if is_english else (),
             context=context | ({"Twin": f"{_bracketed(twin)} ({twin.correct})"} if twin else {}),
             tags={"origin": "translated"},
-            groups=(f"schema:{digest(min(each.text for each in family))}",),
+            groups=(f"schema:{digest(min(member.text for member in family))}",),
         )
 
 
 def _families(problems: Sequence[Problem]) -> list[list[int]]:
-    """For each problem, its twins and itself. The file does not mark them, and some are threes."""
+    """For each problem, its twins and itself. The file does not mark them, and some are triples."""
     families: list[list[int]] = []
     by_answer: defaultdict[str, list[int]] = defaultdict(list)
     for number, problem in enumerate(problems):
         answers = [by_answer[fold(answer)] for answer in (problem.correct, problem.incorrect)]
-        earlier = (each for same in answers for each in same[-MOST_COMPARED:])
+        earlier = (index for same in answers for index in same[-MOST_COMPARED:])
         likeness, twin = max(
-            ((_likeness(problems[each], problem), each) for each in earlier), default=(0, 0)
+            ((_likeness(problems[index], problem), index) for index in earlier), default=(0, 0)
         )
         families.append(families[twin] if likeness >= TWIN_LIKENESS else [])
         families[-1].append(number)
@@ -63,7 +63,7 @@ def _families(problems: Sequence[Problem]) -> list[list[int]]:
 
 
 def _likeness(first: Problem, second: Problem) -> float:
-    answers = {fold(text) for each in (first, second) for text in (each.correct, each.incorrect)}
+    answers = {fold(text) for p in (first, second) for text in (p.correct, p.incorrect)}
     return fuzz.ratio(first.text[:1000], second.text[:1000]) - OTHER_ANSWER * (len(answers) - 2)
 
 
