@@ -40,7 +40,7 @@ def measure_ours(options):
 
     name, shots, beams = CASES[options.case[0]]
     task = Project(options.work / "project").task(name)
-    writes = task.type.output == "text"
+    writes = task.type.answer_kind.is_translation
     # A passage has about 1,500 tokens, and beams are slow on the harness's side.
     items = options.items // beams if writes else options.items // 8
     [exam] = set_exams([task], [Setting(shots=shots, limit=items)])

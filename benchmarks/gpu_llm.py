@@ -98,7 +98,7 @@ def body_size(local):
 
 def scoring(bench):
     def ask(harness, lines, exam, _):
-        whole_texts = exam.benchmark.task.type.output == "likelihood"
+        whole_texts = exam.benchmark.task.type.answer_kind.name == "likelihood"
         return (harness_likelihoods if whole_texts else harness_scores)(harness, lines)
 
     for name in bench.models(*SCORING):

@@ -16,7 +16,8 @@ import numpy as np
 from scipy.stats import bootstrap
 
 from benchbuild.cli import app
-from benchbuild.scoring.classification_metrics import RESAMPLES, score
+from benchbuild.scoring.classification_metrics import score
+from benchbuild.stats.bootstrap import RESAMPLES
 
 SYSTEMS = 5
 

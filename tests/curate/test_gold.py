@@ -8,9 +8,9 @@ from samples import configure, sentiment, sitting, task, write_rows
 from benchbuild.core.errors import UserError
 from benchbuild.core.events import Add
 from benchbuild.core.items import GAP, Item
-from benchbuild.curate.agreement import alpha
 from benchbuild.curate.annotation.drafts import Filled
 from benchbuild.curate.ledger import Ledger
+from benchbuild.stats.agreement import alpha
 
 
 def outcome(cli, name="sentiment"):

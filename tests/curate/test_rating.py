@@ -14,8 +14,8 @@ from chats import add_prompts, chat, figures, is_good, rate_all, rater, reply, s
 from samples import sentiment, sitting
 
 from benchbuild.core.errors import UserError
-from benchbuild.curate.agreement import alpha
 from benchbuild.reports.rating_statistics import estimate
+from benchbuild.stats.agreement import alpha
 from benchbuild.tui.rating import RatingApp
 
 RUNS = Path("datasets/eng/chat/runs")

@@ -9,8 +9,12 @@ import pytest
 import sacrebleu
 from samples import load, task, write_rows
 
-from benchbuild.scoring.corpus_metrics import merits, paired_bootstrap, score_sums, text_statistics
+from benchbuild.kinds.likelihood import LIKELIHOOD_METRICS
+from benchbuild.scoring.corpus_metrics import bootstrap_scores, score_sums
+from benchbuild.scoring.significance import paired_bootstrap
+from benchbuild.scoring.translation_metrics import TRANSLATION_METRICS, text_statistics
 
+CHRF, BITS = TRANSLATION_METRICS["chrf"], LIKELIHOOD_METRICS["bits_per_byte"]
 WORDS = [f"w{letter}{other}" for letter in "abcdefg" for other in "aeiou"]
 
 
@@ -26,7 +30,7 @@ def spoilt(texts, share, seed=1):
 
 def scores_of(outputs, references):
     rows, signatures = text_statistics(outputs, references)
-    return score_sums(["bleu", "chrf"], rows, range(len(rows)), [0] * len(rows)), signatures
+    return score_sums(TRANSLATION_METRICS, rows, range(len(rows)), [0] * len(rows)), signatures
 
 
 def test_scores_and_intervals_are_sacrebleus():
@@ -60,7 +64,9 @@ def test_a_script_without_spaces_gets_a_bleu(text, tokenizer):
 def test_the_paired_test_tells_a_lead_from_chance():
     references = sentences()
     good, twin, bad = (
-        merits("chrf", text_statistics(spoilt(references, share, seed), references)[:1], range(60))
+        bootstrap_scores(
+            CHRF, text_statistics(spoilt(references, share, seed), references)[:1], range(60)
+        )
         for share, seed in ((0.2, 1), (0.2, 2), (0.5, 3))
     )
     lead, p = paired_bootstrap(good, bad)
@@ -71,7 +77,7 @@ def test_the_paired_test_tells_a_lead_from_chance():
 
 def test_fewer_bits_are_a_lead():
     ours, theirs = ([[-loss * size, size] for size in range(5, 25)] for loss in (1.0, 2.0))
-    both = (merits("bits_per_byte", [rows], range(20)) for rows in (ours, theirs))
+    both = (bootstrap_scores(BITS, [rows], range(20)) for rows in (ours, theirs))
     assert paired_bootstrap(*both)[0] == pytest.approx(1.4427, 1e-4)
 
 
@@ -79,7 +85,7 @@ def test_a_small_steady_lead_shows_only_because_the_resamples_are_paired():
     rng = random.Random(0)
     ours = [[-rng.uniform(10, 90), 10] for _ in range(40)]
     theirs = [[loss - rng.uniform(0, 1), size] for loss, size in ours]
-    both = (merits("bits_per_byte", [rows], range(40)) for rows in (ours, theirs))
+    both = (bootstrap_scores(BITS, [rows], range(40)) for rows in (ours, theirs))
     assert paired_bootstrap(*both)[1] < 0.001
 
 

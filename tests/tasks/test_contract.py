@@ -29,7 +29,7 @@ def test_from_new_task_to_load_dataset(cli, name, tmp_path):
     made = task(name)
     assert "{{" not in made.guidelines
     assert len(made.guidelines) > 300
-    assert made.type.output == "likelihood" or any((made.folder / "prompts").iterdir())
+    assert not made.type.answer_kind.has_prompt or any((made.folder / "prompts").iterdir())
 
     rows = list(rows_for(made.type, 140))
     cli("import", name, write_rows("rows.jsonl", rows))

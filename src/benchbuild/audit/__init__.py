@@ -8,6 +8,7 @@ from benchbuild.audit.findings import SEVERITIES, Finding
 from benchbuild.audit.waivers import read_waivers, reason_for
 from benchbuild.core.progress import Progress, no_progress
 from benchbuild.curate.ledger import Ledger
+from benchbuild.kinds import handler_for
 
 __all__ = ["CODES", "Finding", "check", "check_for_release"]
 
@@ -34,7 +35,8 @@ CHECKS = {
 }
 CODES = tuple(code for codes in CHECKS.values() for code in codes)
 CAN_BE_ERRORS = frozenset({"garbled", "leak", "balance", "licence"})
-NEED_LABELS = frozenset({"shortcut", "wrong-label", "balance", "agreement"})
+# Each kind of answer chooses which of these apply to it.
+CHECKS_OF_ANSWERS = frozenset({"shortcut", "wrong-label", "balance", "agreement"})
 NEED_OPTIONS = frozenset({"contamination", "unread", "unknown-tokens", "same-tokens"})
 
 
@@ -70,7 +72,7 @@ def check_for_release(ledger: Ledger, others: Iterable[Ledger] = ()) -> list[Fin
 
 
 def _run(context: AuditContext, codes: Collection[str]) -> Iterator[Finding]:
-    codes = codes if context.type.is_labelled else set(codes) - NEED_LABELS
+    codes = set(codes) - (CHECKS_OF_ANSWERS - handler_for(context.type).checks)
     wanted = [name for name, own in CHECKS.items() if any(code in codes for code in own)]
     for done, name in enumerate(wanted):
         context.progress(f"{context.ledger.task.name}: {CHECKS[name][0]}", done, len(wanted))

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from benchbuild.audit.context import AuditContext
 from benchbuild.audit.findings import Finding, Severity, counted
 from benchbuild.core.items import HELD_OUT
-from benchbuild.curate.agreement import alpha, first_labels
-from benchbuild.curate.benchmark import margin
+from benchbuild.curate.agreement import first_labels
+from benchbuild.stats.agreement import alpha
+from benchbuild.stats.intervals import margin
 
 FEWEST_TO_TELL = 20  # items
 SKEW = 0.2  # by how much the commonest label's share may exceed an equal share

@@ -12,7 +12,7 @@ from benchbuild.audit.context import AuditContext
 from benchbuild.audit.findings import Finding, counted, few, quoted
 from benchbuild.audit.out_of_fold import Opinion, linear_opinion, stored_opinions
 from benchbuild.curate.records import Record
-from benchbuild.scoring.classification_metrics import Array
+from benchbuild.stats.bootstrap import Array
 
 NOISE = 0.05  # the share of wrong labels that is allowed for
 LEAST_SKILL = 0.15  # a model is used only if it explains this share of the labels' entropy

@@ -28,7 +28,7 @@ def check_language(context: AuditContext) -> Iterator[Finding]:
     # An option is often only a name or a formula.
     names = [text.name for text in context.type.texts if not text.option]
     # In a translation task, check the field that looks most like the language.
-    sides = [[name] for name in names] if context.type.output == "text" else [names]
+    sides = [[name] for name in names] if context.type.answer_kind.is_translation else [names]
     findings = (list(_check_fields(context, side)) for side in sides)
     yield from min(findings, key=lambda own: sum(len(finding.items) for finding in own))
 

@@ -14,7 +14,7 @@ from benchbuild.baselines.linear import LinearModel
 from benchbuild.core.events import Edit
 from benchbuild.curate.records import Record
 from benchbuild.project.runs import Prediction, Run, load_predictions, load_runs
-from benchbuild.scoring.classification_metrics import Array
+from benchbuild.stats.bootstrap import Array
 
 FEWEST, MOST = 50, 2400  # items that the linear model learns from
 ENOUGH_TO_GIVE_UP = 100  # predictions that are no better than the commonest label

@@ -1,9 +1,7 @@
 """Predictions that were made elsewhere: read, checked against a split, and stored as a run."""
 
 import re
-from ast import literal_eval
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,11 +10,12 @@ from benchbuild.core.items import Split
 from benchbuild.core.tasktype import TaskType
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.public_ids import PUBLIC_ID, items_by_exported_id
-from benchbuild.project.runs import Prediction, Run
-from benchbuild.scoring.runs import finish_run, predict_texts, start_run
+from benchbuild.kinds import handler_for
+from benchbuild.kinds.base import ReadsPredictions
+from benchbuild.project.runs import Run
+from benchbuild.scoring.runs import finish_run, start_run
 from benchbuild.sources.tables.reading import Row, Table, knowing, read_tables
 from benchbuild.tasks.importing.labels import LabelReader
-from benchbuild.text.normalise import squeeze
 
 HARNESS = "filteredresps"  # in the samples that lm-evaluation-harness logs
 ANSWERS = (HARNESS, "prediction", "predictedlabel", "predicted", "pred", "answer", "label")
@@ -48,11 +47,11 @@ def score_file(
 
     If the labels were `reordered` since some release, a label's number could mean two things.
     """
-    task_type = benchmark.task.type
-    if task_type.output != "text":
-        benchmark.task.require_labels("scoring a file")
+    handler = handler_for(benchmark.task.type)
+    if not isinstance(handler, ReadsPredictions):
+        raise benchmark.task.no_labels_error("scoring a file")
     wanted = [record.id for record in benchmark.require(split)]
-    answers, notes = _read(benchmark, path, meanings or {}, reordered)
+    answers, notes = _read(benchmark, handler, path, meanings or {}, reordered)
     if missing := [id for id in wanted if id not in answers]:
         raise UserError(
             f"{path.name}: lacks {len(missing):,} of the {len(wanted):,} items in {split}, such as "
@@ -64,22 +63,20 @@ def score_file(
         notes.append(f"{empty:,} predictions are empty, and count as wrong.")
     run = start_run(benchmark, "elsewhere", [], split=split, model=model, seed=seed, notes=notes)
     run.details = {"kind": kind} | ({"parameters": read_size(parameters)} if parameters else {})
-    if task_type.output == "text":
-        outputs = {id: answers[id] or "" for id in wanted}
-        return finish_run(benchmark, run, predict_texts(benchmark, run, outputs))
-    predictions = [
-        Prediction(id, answers[id], [float(label == answers[id]) for label in task_type.labels])
-        for id in wanted
-    ]
+    predictions = handler.to_predictions(benchmark, run, {id: answers[id] for id in wanted})
     return finish_run(benchmark, run, predictions)
 
 
 def _read(
-    benchmark: Benchmark, path: Path, meanings: Mapping[str, str], reordered: bool
+    benchmark: Benchmark,
+    handler: ReadsPredictions,
+    path: Path,
+    meanings: Mapping[str, str],
+    reordered: bool,
 ) -> tuple[dict[str, str | None], list[str]]:
     tables = [table for table in read_tables(path, knowing("id", *ANSWERS)) if table.rows]
     kind = benchmark.task.type
-    cells = [(table, row, _answer(table, row, kind)) for table in tables for row in table.rows]
+    cells = [(table, row, _answer(table, row, handler)) for table in tables for row in table.rows]
     numbers = {cell for *_, cell in cells if cell.strip().isdecimal()} - {*kind.labels, *meanings}
     if reordered and numbers:
         present = ",".join(f"{number}={label}" for number, label in enumerate(kind.labels))
@@ -97,7 +94,7 @@ def _read(
             # The public id of an item that was erased since then is no longer known.
             if id not in own_ids and not PUBLIC_ID.fullmatch(id):
                 raise UserError(f'"{id}" is not the id of an item of {benchmark.task.name}')
-            answer = reader(cell) if kind.is_labelled else squeeze(cell) or None
+            answer = handler.read_answer(cell, reader)
             if answers.setdefault(own_ids.get(id, id), answer) != answer:
                 raise UserError(f"{id} has another prediction above")
         except UserError as error:
@@ -108,7 +105,7 @@ def _read(
     return answers, [f"Took {taken}. For other meanings, give --labels."] if taken else []
 
 
-def _answer(table: Table, row: Row, task_type: TaskType) -> str:
+def _answer(table: Table, row: Row, handler: ReadsPredictions) -> str:
     if not table.has_header and table.columns == ["1", "2"]:
         return row.cells.get("2", "")
     column = next((name for name in ANSWERS if name in table.columns), None)
@@ -116,20 +113,8 @@ def _answer(table: Table, row: Row, task_type: TaskType) -> str:
         raise UserError(f'{table.name}: needs a column "id" and a column "prediction".')
     cell = row.cells.get(column, "")
     if column == HARNESS:
-        if task_type.output == "text":
-            return _only_text(cell, f"{table.name}, row {row.number}")
-        scores = [float(each) for each in re.findall(r"-inf|-?\d+(?:\.\d+)?(?:e[-+]\d+)?", cell)]
-        return str(scores.index(max(scores))) if scores else cell
+        return handler.from_harness(cell, f"{table.name}, row {row.number}")
     return cell
-
-
-def _only_text(cell: str, place: str) -> str:
-    """The harness logs a translation as a list of one text."""
-    with suppress(ValueError, SyntaxError, TypeError):
-        match literal_eval(cell):
-            case [str(text)]:
-                return text
-    raise UserError(f"{place}: filtered_resps is not a list of one translation.")
 
 
 def _reader(

@@ -14,8 +14,8 @@ from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.decontamination import LeakFilter, removal_notes
 from benchbuild.models.sweeping import skipped_by_sweep
 from benchbuild.project.runs import Run
-from benchbuild.scoring.classification_metrics import Array
 from benchbuild.scoring.runs import finish_run, predict_best, start_run
+from benchbuild.stats.bootstrap import Array
 
 
 class LinearModel:

@@ -11,7 +11,7 @@ def accept(task: TaskName, person: Person) -> None:
     from benchbuild.workflows.status import next_command
 
     accepted = curating.accept(open_task(task), person)
-    what = "labels" if accepted.ledger.task.type.is_labelled else "items"
+    what = "labels" if accepted.ledger.task.type.answer_kind.is_annotated else "items"
     say(f"Accepted {accepted.count:,} of the builder's {what}. The card will call them unreviewed.")
     say_counts("Left", accepted.left_out, "items that ")
     say_next(next_command(accepted.ledger))

@@ -8,6 +8,7 @@ import typer
 
 from benchbuild.cli import icl_options
 from benchbuild.cli.options import AsJson, ScoredSplit, TaskNames, open_task, parse_split
+from benchbuild.core.answer_kinds import LIKELIHOOD, AnswerKind
 from benchbuild.core.errors import UserError
 
 if TYPE_CHECKING:
@@ -102,7 +103,7 @@ def llm_or_prompts(
         chosen = Local(model, chat, max_length, device, dtype, quantised, batch_tokens, trusted)
         chosen = replace(chosen, max_tokens=max_tokens, beams=beams, stride=stride)
     opened = list({task.name: task for task in map(open_task, tasks)}.values())
-    _refuse_idle(command.params, {task.type.output for task in opened})
+    _refuse_idle(command.params, {task.type.answer_kind for task in opened})
     if choose and (command.info_name == "prompts" or dry_run or settings[0].split != "test"):
         raise UserError("--choose scores validation, then test. To look at one, use --split alone.")
     methods = icl_options.parse_methods(command.params, lambda: _takes_turns(chosen, chat))
@@ -121,12 +122,12 @@ def llm_or_prompts(
         _say_runs(_score(best, chosen, fresh, False, as_json) + runs, as_json)
 
 
-def _refuse_idle(given: dict[str, Any], outputs: set[str]) -> None:
-    if given["beams"] > 1 and (given["server"] or not outputs & {"text", "reply"}):
+def _refuse_idle(given: dict[str, Any], kinds: set[AnswerKind]) -> None:
+    if given["beams"] > 1 and (given["server"] or not any(kind.is_generated for kind in kinds)):
         raise UserError("--beams is for a model that runs here and writes a translation or reply.")
-    if given["stride"] and "likelihood" not in outputs:
+    if given["stride"] and LIKELIHOOD not in kinds:
         raise UserError("--stride is for a task that measures perplexity.")
-    if given["choose"] and outputs & {"likelihood", "reply"}:
+    if given["choose"] and not all(kind.takes_examples for kind in kinds):
         raise UserError("--choose is for tasks with labels or translations.")
 
 

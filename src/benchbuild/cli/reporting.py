@@ -63,8 +63,8 @@ def report(
     elif not output:
         for table in made.tables:
             say_report_table(table)
-    say_notes(made.standings.notes, error=bool(as_json or form))
-    if any(path.suffix == ".html" for path in written) and (unsized := made.standings.unsized):
+    say_notes(made.leaderboard.notes, error=bool(as_json or form))
+    if any(path.suffix == ".html" for path in written) and (unsized := made.leaderboard.unsized):
         remedy = "To plot them, give their sizes under [sizes] in benchbuild.toml."
         say_notes([f"No size is known for {', '.join(unsized)}. {remedy}"], error=as_json)
     if not (as_json or form or output):

@@ -161,5 +161,5 @@ def _report(made: "Sweep", as_json: bool) -> object:
         return as_data(found)
     for table in found.tables:
         say_report_table(table)
-    say_notes(found.standings.notes)
+    say_notes(found.leaderboard.notes)
     return None

@@ -5,15 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
+from benchbuild.core.answer_kinds import LABEL, AnswerKind
 from benchbuild.core.items import Fields, digest
 
-# What a model gives for an item:
-#   label       one of the labels
-#   text        a text, which is scored against the field `target`
-#   likelihood  the probability of the field `target`
-#   reply       a reply to each text in turn, for people to rate
-Output = Literal["label", "text", "likelihood", "reply"]
-USABLE = "usable"  # the one label of a type with another output: a judge confirms the item
+USABLE = "usable"  # the only label of a type whose items people just confirm
 
 
 @dataclass(frozen=True)
@@ -77,8 +72,8 @@ class TaskType:
     question: str  # what the person who labels is asked
     fields: tuple[Text | Mark | Key, ...]
     labels: tuple[str, ...] = (USABLE,)
-    output: Output = "label"
-    target: str = ""
+    answer_kind: AnswerKind = LABEL
+    target: str = ""  # the field that a model must write, or whose likelihood is measured
     version: int = 1
     metrics: tuple[str, ...] = ("accuracy",)  # those to report first
     label_aliases: Mapping[str, str] = field(default_factory=dict)  # other data sets' names
@@ -97,12 +92,11 @@ class TaskType:
 
     @property
     def is_labelled(self) -> bool:
-        return self.output == "label"
+        return self.answer_kind.is_classification
 
-    @property
-    def answers(self) -> str | None:
-        """What a model's output is scored against, and so what a release can withhold."""
-        return {"label": "labels", "text": "references"}.get(self.output)
+    def order_metrics(self, metrics: Mapping[str, float]) -> dict[str, float]:
+        """Put the type's own metrics first. A command that shows one score shows the first."""
+        return {name: metrics[name] for name in (*self.metrics, *metrics) if name in metrics}
 
     @cached_property
     def texts(self) -> tuple[Text, ...]:

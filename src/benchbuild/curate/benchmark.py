@@ -2,18 +2,12 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from math import sqrt
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import SPLITS, Split, digest
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.records import Record
 from benchbuild.project.task import Task
-
-
-def margin(accuracy: float, items: int) -> float:
-    """Half the 95% interval of an accuracy, by the normal approximation."""
-    return min(0.5, 1.96 * sqrt(accuracy * (1 - accuracy) / items))
 
 
 @dataclass(frozen=True)
@@ -55,7 +49,7 @@ class Benchmark:
             return records
         name = self.task.name
         if waiting := sum(record.split == split for record in self.ledger):
-            gold = "has a gold label" if self.task.type.is_labelled else "is gold yet"
+            gold = "has a gold label" if self.task.type.answer_kind.is_annotated else "is gold yet"
             raise UserError(
                 f"{name}: none of the {waiting:,} items in {split} {gold}, so there is nothing "
                 f"to score or learn from. Judge them: benchbuild label {name} --as NAME"

@@ -22,7 +22,7 @@ PUBLIC_ID = re.compile("t[0-9a-f]{16}")
 
 def open_fields(task_type: TaskType, fields: Fields) -> Fields:
     """The fields that are published even when the answer is withheld."""
-    hidden = task_type.target if task_type.output == "text" else None
+    hidden = task_type.target if task_type.answer_kind.hides_target else None
     return {name: value for name, value in fields.items() if name != hidden}
 
 

@@ -51,13 +51,16 @@ class Task:
     def require_labels(self, purpose: str) -> None:
         """`purpose` is a way to score the task, or an option."""
         if not self.type.is_labelled:
-            instead = f"Score a model on it with: benchbuild baseline llm {self.name} --model MODEL"
-            remedy = "Leave that out." if purpose.startswith("--") else instead
-            raise UserError(f"{self.name} has no labels, which {purpose} needs. {remedy}")
+            raise self.no_labels_error(purpose)
+
+    def no_labels_error(self, purpose: str) -> UserError:
+        instead = f"Score a model on it with: benchbuild baseline llm {self.name} --model MODEL"
+        remedy = "Leave that out." if purpose.startswith("--") else instead
+        return UserError(f"{self.name} has no labels, which {purpose} needs. {remedy}")
 
     def direction(self, items: Iterable[Item]) -> Direction | None:
         """None unless the task is to translate."""
-        if self.type.output != "text":
+        if not self.type.answer_kind.is_translation:
             return None
         return find_direction(self.language, self.folder.name, self.settings.build.get(TAG), items)
 

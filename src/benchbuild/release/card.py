@@ -8,9 +8,10 @@ from typing import Any
 import yaml
 
 from benchbuild.core.errors import UserError
+from benchbuild.kinds import all_handlers
 from benchbuild.release.gating import CONDITIONS
 from benchbuild.release.licence_names import on_card
-from benchbuild.release.parquet import CATEGORIES, Config
+from benchbuild.release.parquet import Config
 from benchbuild.reports.rendering import as_markdown, from_markdown
 
 _FRONT = re.compile(r"\ufeff?\s*---\r?\n(.*?)\r?\n---[ \t]*(?:\r?\n|\Z)", re.DOTALL)
@@ -123,7 +124,8 @@ class Card:
         for key in ("tags", "task_categories", *shared):
             kept = earlier.listed(key)
             if key == "task_categories" and not shared:
-                kept = [each for each in kept if each not in CATEGORIES.values()]
+                ours = {handler.hub_category for handler in all_handlers()}
+                kept = [each for each in kept if each not in ours]
             values = list(dict.fromkeys(map(str, [*kept, *self.listed(key)])))
             metadata[key] = values[0] if key == "license" and len(values) == 1 else values
         if "other" not in Card(metadata).listed("license"):

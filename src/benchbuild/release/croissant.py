@@ -107,7 +107,9 @@ def _responsible_ai(about: ReleaseMetadata, accounts: Sequence[TaskFacts]) -> No
             *filter(None, [said.get("consent")]),
         ],
         "rai:dataAnnotationAnalysis": [
-            f"{a.name}: {a.agreement}" for a in accounts if a.benchmark.task.type.is_labelled
+            f"{a.name}: {a.agreement}"
+            for a in accounts
+            if a.benchmark.task.type.answer_kind.is_annotated
         ],
         "rai:annotationsPerItem": " ".join(
             f"{a.name}: {a.judges_an_item:.1f} by people, on average." for a in accounts

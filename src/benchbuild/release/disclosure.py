@@ -33,9 +33,9 @@ class TextFinder:
 
 
 def references_of(benchmark: Benchmark) -> list[str]:
-    kind = benchmark.task.type
-    test = benchmark.splits["test"] if kind.output == "text" else []
-    return [str(record.fields[kind.target]) for record in test]
+    task_type = benchmark.task.type
+    test = benchmark.splits["test"] if task_type.answer_kind.hides_target else []
+    return [str(record.fields[task_type.target]) for record in test]
 
 
 def disclosing_items(
@@ -48,14 +48,17 @@ def disclosing_items(
     """
     left_out, notes = defaultdict[str, set[str]](set), []
     for name in (name for name, each in public.items() if each.task.name in withheld):
-        kind, size = public[name].task.type, len(public[name].splits["test"])
+        task_type, size = public[name].task.type, len(public[name].splits["test"])
         for other in (other for other in public if name in going or other in going):
             is_open = public[other].task.name not in withheld
             if not (shown := _shown(public[name], public[other], is_open)):
                 continue
             count = len(set[str]().union(*shown.values()))
-            fact = f"{other} shows {count:,} of the {size:,} withheld {kind.answers} of {name}."
-            scored = public[other].splits["test"] if public[other].task.type.answers else []
+            answers = task_type.answer_kind.answers
+            fact = f"{other} shows {count:,} of the {size:,} withheld {answers} of {name}."
+            scored = (
+                public[other].splits["test"] if public[other].task.type.answer_kind.answers else []
+            )
             if (
                 count > MOST_GIVEN_AWAY * size
                 or other not in going
@@ -73,9 +76,9 @@ def disclosing_items(
 
 def _shown(secret: Benchmark, other: Benchmark, is_open: bool) -> dict[str, set[str]]:
     """The other task's items that show answers of the secret one, each with those answers."""
-    kind = secret.task.type
-    if kind.is_labelled:
-        is_alike = is_open and set(other.task.type.labels) == set(kind.labels)
+    task_type = secret.task.type
+    if task_type.answer_kind.is_annotated:
+        is_alike = is_open and set(other.task.type.labels) == set(task_type.labels)
         tested = {record.id for record in secret.splits["test"]} if is_alike else set()
         return {record.id: {record.id} for record in other.splits["test"] if record.id in tested}
     if not (references := references_of(secret)):
@@ -90,8 +93,10 @@ def _shown(secret: Benchmark, other: Benchmark, is_open: bool) -> dict[str, set[
 
 
 def _texts(benchmark: Benchmark, record: Record, is_open: bool) -> Iterator[str]:
-    kind = benchmark.task.type
+    task_type = benchmark.task.type
     fields = (
-        record.fields if is_open or record.split != "test" else open_fields(kind, record.fields)
+        record.fields
+        if is_open or record.split != "test"
+        else open_fields(task_type, record.fields)
     )
-    return (str(fields.get(text.name, "")) for text in kind.texts)
+    return (str(fields.get(text.name, "")) for text in task_type.texts)

@@ -11,8 +11,8 @@ from typing import Any
 import pyarrow
 import pyarrow.parquet
 
+from benchbuild.kinds.label import NO_LABEL
 from benchbuild.release.card import Card
-from benchbuild.release.parquet import NO_LABEL
 from benchbuild.sources.io.files import decode
 
 CARD, CROISSANT = "README.md", "croissant.json"

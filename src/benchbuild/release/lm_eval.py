@@ -9,12 +9,10 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import msgspec
 import yaml
 
-from benchbuild.baselines.generation.translation import LINE_END
 from benchbuild.baselines.llm.eval_set import EvalSet, Setting, build_eval_set
 from benchbuild.baselines.llm.templates import ENGLISH
 from benchbuild.core.disk import clear_leftovers, replacing
@@ -23,28 +21,23 @@ from benchbuild.core.items import digest
 from benchbuild.core.resources import TEMPLATES
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.public_ids import open_fields
+from benchbuild.kinds import handler_for
+from benchbuild.kinds.base import LOADER, HarnessFunction, HarnessItem, Row
+from benchbuild.kinds.label import NO_LABEL
 from benchbuild.release.options import Options
-from benchbuild.release.parquet import NO_LABEL, exported_ids, is_withheld
+from benchbuild.release.parquet import exported_ids, is_withheld
 from benchbuild.release.selection import Selection
-from benchbuild.scoring.corpus_metrics import text_statistics
 
-LOADER = "benchbuild_items"  # a path in a config would be taken from wherever the harness runs
-USUAL_TOKENS = 256  # that the harness lets a model write
-TOKENS_A_LETTER = 3  # of the original, where the length of the references is withheld
 _HEADING = re.compile(rb"# Written by benchbuild for (.+?)\. The next.*\n(?:# State: (\w+))?")
-
-Row = dict[str, Any]
-
-
-class _Function(str):
-    """Names one of the loader's."""
 
 
 class _Dumper(yaml.SafeDumper):
     pass
 
 
-_Dumper.add_representer(_Function, lambda dumper, name: dumper.represent_scalar("!function", name))
+_Dumper.add_representer(
+    HarnessFunction, lambda dumper, name: dumper.represent_scalar("!function", name)
+)
 
 
 @dataclass(frozen=True)
@@ -54,19 +47,18 @@ class HarnessTask:
     gap: str
     rows: list[Row]
     prompt_hash: str
-    scoring: Row  # the part of the config that depends on the task's output
+    scoring: Row  # the part of the config that depends on the kind of answer
 
 
 def harness_tasks(
     selection: Selection, settings: Sequence[Setting], canary: str
 ) -> list[HarnessTask]:
     """Replies are left out: only people can score them."""
-    ways = {"label": settings, "text": settings, "likelihood": [Setting()], "reply": []}
     return [
         task
         for name, benchmark in selection.chosen.items()
-        if benchmark.splits["test"]
-        for setting in ways[benchmark.task.type.output]
+        if benchmark.splits["test"] and not (kind := benchmark.task.type.answer_kind).is_rated
+        for setting in (settings if kind.takes_examples else [Setting()])
         for task in _tasks(
             name, build_eval_set(benchmark, setting), selection.options_of(name), canary
         )
@@ -80,7 +72,13 @@ def _tasks(name: str, exam: EvalSet, options: Options, canary: str) -> Iterator[
         raise UserError(
             f"{task.name}/prompts/{exam.name}: the harness needs one gap for all items."
         )
-    rows, scoring = _FORMS[task.type.output](exam, [is_withheld(r, options) for r in exam.records])
+    items = [
+        HarnessItem(
+            record, prompt.text, prompt.opening, prompt.wording.words, is_withheld(record, options)
+        )
+        for record, prompt in zip(exam.records, exam.prompts, strict=True)
+    ]
+    rows, scoring = handler_for(task.type).harness_task(items)
     ids = exported_ids(exam.benchmark, options)
     for suffix in ("", "_ood"):
         part = [
@@ -106,69 +104,6 @@ def _stem(name: str, exam: EvalSet) -> str:
         f"{exam.setting.shots}shot" if exam.setting.shots else "",
     ]
     return re.sub(r"[^\w-]", "_", "_".join(filter(None, parts)))
-
-
-def _choices(exam: EvalSet, withheld: Sequence[bool]) -> tuple[list[Row], Row]:
-    labels = exam.benchmark.label_ids(exam.records)
-    rows = [
-        {
-            "prompt": prompt.text,
-            "choices": prompt.wording.words,
-            "label": NO_LABEL if out else label,
-        }
-        for prompt, label, out in zip(exam.prompts, labels, withheld, strict=True)
-    ]
-    return rows, {
-        "output_type": "multiple_choice",
-        "doc_to_text": "prompt",
-        "doc_to_choice": "choices",
-        "doc_to_target": "label",
-        "metric_list": [_metric("acc", "mean"), _metric("acc_norm", "mean")],
-    }
-
-
-def _texts(exam: EvalSet, withheld: Sequence[bool]) -> tuple[list[Row], Row]:
-    references = [prompt.wording.words[0] for prompt in exam.prompts]
-    rows = [
-        {"prompt": prompt.opening, "target": "" if out else reference}
-        for prompt, reference, out in zip(exam.prompts, references, withheld, strict=True)
-    ]
-    signature = text_statistics([""], [" ".join(references)])[1]["bleu"]
-    tokenizer = dict(part.split(":") for part in signature.split("|"))["tok"]
-    bleu = "bleu" if tokenizer == "13a" else _Function(f"{LOADER}.bleu_{tokenizer}")
-    # The model's tokenizer is not known here. One that lacks the script takes a token a letter.
-    lengths = list(map(len, references))
-    if any(withheld):
-        originals = (open_fields(exam.benchmark.task.type, r.fields) for r in exam.records)
-        lengths = [TOKENS_A_LETTER * len(str(text)) for each in originals for text in each.values()]
-    limit = max(USUAL_TOKENS, *lengths)
-    return rows, {
-        "output_type": "generate_until",
-        "doc_to_text": "prompt",
-        "doc_to_target": "target",
-        "generation_kwargs": {"until": [LINE_END], "do_sample": False, "max_gen_toks": limit},
-        "metric_list": [_metric("chrf++", "chrf++"), _metric("bleu", bleu)],
-    }
-
-
-def _likelihoods(exam: EvalSet, withheld: Sequence[bool]) -> tuple[list[Row], Row]:
-    """There is no label to withhold: the text is the item."""
-    return [{"text": prompt.text} for prompt in exam.prompts], {
-        "output_type": "loglikelihood_rolling",
-        "doc_to_text": "",
-        "doc_to_target": "text",
-        "metric_list": [
-            _metric("bits_per_byte", "bits_per_byte", higher=False),
-            _metric("byte_perplexity", "weighted_perplexity", higher=False),
-        ],
-    }
-
-
-_FORMS = {"label": _choices, "text": _texts, "likelihood": _likelihoods}
-
-
-def _metric(name: str, aggregation: object, higher: bool = True) -> Row:
-    return {"metric": name, "aggregation": aggregation, "higher_is_better": higher}
 
 
 def configs_in(folder: Path) -> dict[Path, tuple[str, str]]:
@@ -202,7 +137,7 @@ def outdated_configs(
 def _state(benchmark: Benchmark, withheld: Collection[str]) -> str:
     """A hash of all that prompts can show, examples included, and of no withheld answer."""
     kind = benchmark.task.type
-    is_secret = bool(kind.answers) and benchmark.task.name in withheld
+    is_secret = bool(kind.answer_kind.answers) and benchmark.task.name in withheld
     rows = (
         digest(open_fields(kind, record.fields))
         if is_secret and split == "test"
@@ -246,6 +181,6 @@ def _config(task: HarnessTask) -> str:
         "target_delimiter": task.gap,
         "num_fewshot": 0,  # or the harness would draw examples from the test items
         "metadata": {"version": task.prompt_hash[:8]},
-        "custom_dataset": _Function(f"{LOADER}.load"),
+        "custom_dataset": HarnessFunction(f"{LOADER}.load"),
     }
     return yaml.dump(config, Dumper=_Dumper, sort_keys=False)

@@ -1,7 +1,6 @@
 """A task's Hub configs, as Parquet files."""
 
 import json
-from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -13,15 +12,8 @@ from benchbuild.core.tasktype import HubConfig, TaskType
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.public_ids import public_ids
 from benchbuild.curate.records import Record
+from benchbuild.kinds import handler_for
 from benchbuild.release.options import Options
-
-NO_LABEL = -1  # as in GLUE's test files
-CATEGORIES = {
-    "label": "text-classification",
-    "text": "translation",
-    "likelihood": "text-generation",
-    "reply": "text-generation",
-}
 
 
 @dataclass(frozen=True)
@@ -54,7 +46,7 @@ def is_withheld(record: Record, options: Options) -> bool:
 def exported_ids(benchmark: Benchmark, options: Options) -> dict[str, str]:
     """Each item's id in the export. Rows go in order of these, so their order tells nothing."""
     ids = {record.id: record.id for part in benchmark.splits.values() for record in part}
-    if options.withhold and benchmark.task.type.answers:
+    if options.withhold and benchmark.task.type.answer_kind.answers:
         public = public_ids(benchmark.ledger)
         ids |= {record.id: public[record.id] for record in benchmark.splits["test"]}
     return ids
@@ -80,29 +72,22 @@ def _columns(
     options: Options,
 ) -> dict[str, list[Any]]:
     """Where a label is withheld, so is all that could tell it: its name, the tags, the votes."""
+    handler = handler_for(task_type)
     blank: dict[str, Any] = dict.fromkeys(task_type.columns)
-    told = [None if task_type.answers and is_withheld(r, options) else r for r in records]
+    told = [
+        None if task_type.answer_kind.answers and is_withheld(r, options) else r for r in records
+    ]
     names = [str(record.label) if record else "" for record in told]
     rows = [view.columns(blank | r.fields, name) for r, name in zip(records, names, strict=True)]
     columns: dict[str, list[Any]] = {"id": [ids[record.id] for record in records]}
     columns |= {column: [row.get(column) for row in rows] for column in rows[0]}
-    if task_type.is_labelled:
-        columns["label"] = [task_type.labels.index(name) if name else NO_LABEL for name in names]
-    elif task_type.output == "text":
-        columns[task_type.target] = [r.fields[task_type.target] if r else None for r in told]
+    columns |= handler.answer_columns(told)
     for tag in sorted({tag for record in filter(None, told) for tag in record.tags}):
         column = f"tag_{tag}" if tag in (*columns, "label", "canary") else tag
         columns[column] = [record.tags.get(tag) if record else None for record in told]
-    if options.label_counts and task_type.is_labelled:
-        votes = [_votes(record) if record else None for record in told]
-        for number, label in enumerate(task_type.labels):
-            columns[f"votes_{number}"] = [None if own is None else own[label] for own in votes]
+    if options.label_counts:
+        columns |= handler.vote_columns(told)
     return columns
-
-
-def _votes(record: Record) -> Counter[object]:
-    given = {(j.by, j.answer) for j in record.human_judgements}
-    return Counter(answer for _, answer in given)
 
 
 def _config(
@@ -112,14 +97,14 @@ def _config(
     view: HubConfig,
     parts: dict[str, list[Record]],
 ) -> Config:
+    handler = handler_for(task_type)
     labels = list(view.labels or task_type.labels)
     dtypes = {
         column: "int64" if any(isinstance(value, int) for value in values) else "string"
         for column, values in columns.items()
     }
     features: dict[str, Any] = {c: {"dtype": d, "_type": "Value"} for c, d in dtypes.items()}
-    if task_type.is_labelled:
-        features["label"] = {"names": labels, "_type": "ClassLabel"}
+    features |= handler.hub_features(labels)
     # With this, a file that is downloaded without its card still names its labels.
     metadata = {"huggingface": json.dumps({"info": {"features": features}})}
     table = pyarrow.table(columns, schema=pyarrow.schema(dtypes.items(), metadata))
@@ -130,6 +115,5 @@ def _config(
         pyarrow.parquet.write_table(table.slice(start, len(part)), sink)
         files[split] = sink.getvalue().to_pybytes()
         start += len(part)
-    category = CATEGORIES[task_type.output]
     counts = {split: len(part) for split, part in parts.items()}
-    return Config(name, dtypes, labels, category, counts, files)
+    return Config(name, dtypes, labels, handler.hub_category, counts, files)

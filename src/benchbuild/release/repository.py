@@ -113,7 +113,7 @@ def secrets_of(project: Project, selection: Selection) -> Secrets:
 
 
 def _notes(about: ReleaseMetadata, accounts: Sequence[TaskFacts]) -> list[str]:
-    notes = [note for account in accounts for note in account.standings.notes]
+    notes = [note for account in accounts for note in account.leaderboard.notes]
     if about.empty:
         notes.append(f"The data statement in benchbuild.toml lacks: {', '.join(about.empty)}.")
     if lacking := [key for key in ("authors", "date") if not getattr(about.settings, key)]:
@@ -142,7 +142,7 @@ def _distinct(configs: list[Config]) -> list[Config]:
 def _snapshot(account: TaskFacts, configs: Sequence[Config], section: str) -> Snapshot:
     # Not the files' bytes, which name the version of the library that wrote them.
     rest = section, [config.columns for config in configs], [r.tags for r in account.records]
-    withheld = account.options.withhold and account.benchmark.task.type.answers
+    withheld = account.options.withhold and account.benchmark.task.type.answer_kind.answers
     return Snapshot.of(account.benchmark, rest, bool(withheld))
 
 

@@ -7,8 +7,8 @@ from functools import cached_property
 
 from benchbuild.audit import Finding
 from benchbuild.core.plurals import counted
-from benchbuild.curate.agreement import alpha, first_labels
-from benchbuild.curate.benchmark import Benchmark, margin
+from benchbuild.curate.agreement import first_labels
+from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.records import Record
 from benchbuild.project.variants import read_variant
 from benchbuild.release.attribution import HIDDEN, Team
@@ -20,6 +20,8 @@ from benchbuild.reports.formats import Report
 from benchbuild.reports.leaderboard import Leaderboard
 from benchbuild.reports.rendering import render
 from benchbuild.reports.tables import ReportTable
+from benchbuild.stats.agreement import alpha
+from benchbuild.stats.intervals import margin
 from benchbuild.tasks.direction import Direction
 
 MADE = {
@@ -78,7 +80,7 @@ class TaskFacts:
 
     def made(self, records: Sequence[Record]) -> str:
         ways = MADE | ({"reference": f"inherited from {self.original}"} if self.original else {})
-        written = not self.benchmark.task.type.is_labelled
+        written = not self.benchmark.task.type.answer_kind.is_annotated
         counts = Counter(
             "written or translated by a person"
             if written and any(each.role == "writer" for each in record.judgements)
@@ -146,18 +148,22 @@ class TaskFacts:
     def guidelines(self) -> str:
         """Guidelines give examples with their answers, so none may be a withheld test item."""
         task = self.benchmark.task
-        test = self.benchmark.splits["test"] if self.options.withhold and task.type.answers else []
+        test = (
+            self.benchmark.splits["test"]
+            if self.options.withhold and task.type.answer_kind.answers
+            else []
+        )
         finder = TextFinder(str(r.fields.get(t.name, "")) for r in test for t in task.type.texts)
         paragraphs = self.team.hide(task.guidelines, prose=True).split("\n\n")
         return "\n\n".join(HIDDEN if finder.within(text) else text for text in paragraphs)
 
     @cached_property
-    def standings(self) -> Leaderboard:
+    def leaderboard(self) -> Leaderboard:
         return Leaderboard.of(self.name, {self.name: self.benchmark})
 
     def baselines(self) -> tuple[list[ReportTable], list[str]]:
         """The report's tables for this task, and the signatures of their runs."""
-        report = Report(self.standings, secret=bool(self.options.withhold))
+        report = Report(self.leaderboard, secret=bool(self.options.withhold))
         hide = self.team.hide_from_reviewers
         tables = [
             replace(

@@ -10,9 +10,10 @@ import msgspec
 from benchbuild.core.items import digest
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.public_ids import items_by_exported_id
+from benchbuild.kinds.label import NO_LABEL
 from benchbuild.project.settings import FORMAT, read_record
 from benchbuild.release.earlier_export import DataFile, Earlier
-from benchbuild.release.parquet import NO_LABEL, parts_of
+from benchbuild.release.parquet import parts_of
 
 FOLDER = "releases"
 MAJOR, MINOR, PATCH = range(3)

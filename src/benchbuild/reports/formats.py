@@ -9,44 +9,43 @@ from typing import Any
 from benchbuild.project.runs import Run
 from benchbuild.reports import local_names, plots
 from benchbuild.reports.details import details, missed
-from benchbuild.reports.generation import generation_tables
 from benchbuild.reports.leaderboard import Leaderboard
-from benchbuild.reports.methods import method_tables
 from benchbuild.reports.rating_tables import rated_details, rated_tables
 from benchbuild.reports.rendering import render
+from benchbuild.reports.summary import summary_tables
 from benchbuild.reports.systems import project_of
-from benchbuild.reports.tables import ReportTable, is_tied, summary
+from benchbuild.reports.tables import ReportTable
 from benchbuild.reports.task_results import TaskResults
 
 
 @dataclass(frozen=True)
 class Report:
-    standings: Leaderboard
-    detailed: bool = False  # the page and the JSON always are
+    leaderboard: Leaderboard
+    detailed: bool = False  # HTML and JSON always have the details
     secret: bool = False  # the test labels are withheld
     flores: Collection[str] = ()  # the tasks whose text is never quoted
 
     @property
     def hides_answers(self) -> bool:
-        return self.secret and self.standings.split == "test"
+        return self.secret and self.leaderboard.split == "test"
 
     @property
     def summary(self) -> list[ReportTable]:
-        parts = (summary, method_tables, generation_tables, rated_tables)
-        return [table for part in parts for table in part(self.standings)]
+        return [*summary_tables(self.leaderboard), *rated_tables(self.leaderboard)]
 
     @property
     def tables(self) -> list[ReportTable]:
-        closer = self.standings.contests if self.detailed else []
-        rated = self.standings.rated if self.detailed else []
-        parts = [self.summary, *map(self.details, closer), *map(rated_details, rated)]
-        return [table for part in parts for table in part]
+        tables = self.summary
+        if self.detailed:
+            for task in self.leaderboard.classification:
+                tables += self.details(task)
+            for rated in self.leaderboard.rated:
+                tables += rated_details(rated)
+        return tables
 
-    def details(self, contest: TaskResults) -> list[ReportTable]:
-        is_flores = contest.benchmark.task.name in self.flores
-        return list(
-            details(self.standings, contest, secret=self.hides_answers, is_flores=is_flores)
-        )
+    def details(self, task: TaskResults) -> list[ReportTable]:
+        is_flores = task.benchmark.task.name in self.flores
+        return list(details(self.leaderboard, task, secret=self.hides_answers, is_flores=is_flores))
 
     def signed(self, runs: Iterable[Run]) -> list[str]:
         return [
@@ -54,17 +53,17 @@ class Report:
             for run in runs
         ]
 
-    def signatures(self, contest: TaskResults) -> list[str]:
-        """People's runs have none that could be run again."""
-        machines = (entry for entry in contest.entries.values() if entry.system.kind != "human")
-        return sorted(self.signed(run for entry in machines for run in entry.runs))
+    def signatures(self, task: TaskResults) -> list[str]:
+        """The human baseline's is left out, since nobody can repeat the run from it."""
+        machines = (result for result in task.results.values() if result.system.kind != "human")
+        return sorted(self.signed(run for result in machines for run in result.runs))
 
     @property
     def all_signatures(self) -> list[str]:
-        scored = map(self.signatures, self.standings.all_results)
+        scored = map(self.signatures, self.leaderboard.all_results)
         rated = (
             [local_names.signature(stored, secret=False) for stored in each.signatures]
-            for each in self.standings.rated
+            for each in self.leaderboard.rated
         )
         return list(dict.fromkeys(each for part in (*scored, *rated) for each in part))
 
@@ -80,14 +79,17 @@ def latex(report: Report) -> str:
 
 
 def html(report: Report) -> str:
-    standings = report.standings
-    only = standings.averaged[0] if len(standings.averaged) == 1 else None
+    leaderboard = report.leaderboard
+    only = leaderboard.averaged[0] if len(leaderboard.averaged) == 1 else None
     return render(
         "report/leaderboard.html.jinja",
         report=report,
         summary=report.summary,
-        overall=plots.plots(standings, only),
-        plots={c.name: [] if c is only else plots.plots(standings, c) for c in standings.contests},
+        overall=plots.plots(leaderboard, only),
+        plots={
+            task.name: [] if task is only else plots.plots(leaderboard, task)
+            for task in leaderboard.classification
+        },
         rated_details=rated_details,
         frame=(plots.LEFT, plots.RIGHT, plots.TOP, plots.BOTTOM),
     )
@@ -95,62 +97,68 @@ def html(report: Report) -> str:
 
 def as_csv(report: Report) -> str:
     rows = [*_rows(report), *_rated_rows(report)]
-    columns = sorted(dict.fromkeys(key for row in rows for key in row), key="signatures".__eq__)
+    columns = list(dict.fromkeys(key for row in rows for key in row))
+    columns.sort(key=lambda column: column == "signatures")  # the widest column goes last
     file = io.StringIO()
     writer = csv.DictWriter(file, columns, lineterminator="\n")
     writer.writeheader()
-    writer.writerows({column: _inert(cell) for column, cell in row.items()} for row in rows)
+    writer.writerows(
+        {column: _escape_formula(cell) for column, cell in row.items()} for row in rows
+    )
     return file.getvalue()
 
 
-def _inert(cell: object) -> object:
-    """A spreadsheet would take such a text for a formula."""
+def _escape_formula(cell: object) -> object:
+    """A spreadsheet would run a text that starts with one of these signs as a formula."""
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell
 
 
 def _rows(report: Report) -> Iterator[dict[str, Any]]:
-    standings = report.standings
-    for contest in standings.all_results:
-        for system, entry in contest.entries.items():
+    leaderboard = report.leaderboard
+    for task in leaderboard.all_results:
+        for system, result in task.results.items():
             row: dict[str, Any] = {
-                "task": contest.name,
-                "system": standings.names[system],
+                "task": task.name,
+                "system": leaderboard.names[system],
                 "kind": system.kind,
-                "parameters": standings.sizes[system],
-                "items": len(entry.items),
-                "runs": len(entry.answers),
-                "rank": contest.ranks.get(system),
-                "tied": is_tied(contest, system),
+                "parameters": leaderboard.sizes[system],
+                "items": len(result.items),
+                "runs": len(result.scorer.runs),
+                "rank": task.ranks.get(system),
+                "tied": task.is_tied(system),
             }
-            if (task_type := contest.benchmark.task.type).is_labelled:
-                for metric in dict.fromkeys(["accuracy", *task_type.metrics]):
-                    row[f"{metric}_sd"] = entry.deviation_of(metric)
-            for metric, value in entry.scores.metrics.items():
-                low, high = entry.scores.intervals[metric]
+            if deviations := result.scorer.deviations:
+                row |= {f"{name}_sd": deviations[name] for name in ("accuracy", *task.type.metrics)}
+            for metric, value in result.scores.metrics.items():
+                low, high = result.scores.intervals[metric]
                 row |= {metric: value, f"{metric}_low": low, f"{metric}_high": high}
-            signed = [] if system.kind == "human" else entry.runs
+            signed = [] if system.kind == "human" else result.runs
             yield row | {"signatures": " ".join(report.signed(signed))}
 
 
 def _rated_rows(report: Report) -> list[dict[str, Any]]:
-    return [row for rated in report.standings.rated for row in rated.rows()]
+    return [row for rated in report.leaderboard.rated for row in rated.rows()]
 
 
 def as_data(report: Report) -> dict[str, Any]:
-    standings, names = report.standings, report.standings.names
-    means = ((system, standings.mean(system)) for system in standings.systems)
+    leaderboard, names = report.leaderboard, report.leaderboard.names
+    means = ((system, leaderboard.mean(system)) for system in leaderboard.systems)
     return {
-        "split": standings.split,
+        "split": leaderboard.split,
         "scores": list(_rows(report)),
         "means": [{"system": names[system], **mean._asdict()} for system, mean in means if mean],
         "tests": [
-            {"task": contest.name, "system": names[a], "against": names[b], "lead": lead, "p": p}
-            for contest in standings.all_results
-            for (a, b), (lead, p) in contest.tests.items()
+            {"task": task.name, "system": names[a], "against": names[b], "lead": lead, "p": p}
+            for task in leaderboard.all_results
+            for (a, b), (lead, p) in task.tests.items()
         ],
         "ratings": _rated_rows(report),
-        "missed": {c.name: missed(c) for c in standings.contests if not report.hides_answers},
-        "notes": standings.notes,
+        "missed": {
+            task.name: missed(task)
+            for task in leaderboard.classification
+            if not report.hides_answers
+        },
+        "notes": leaderboard.notes,
     }
 
 

@@ -1,4 +1,4 @@
-"""All the contests of a project, and what can be said across them."""
+"""The results on all of a project's tasks, and each system's mean over them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -11,9 +11,9 @@ from benchbuild.core.items import Split
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.project.runs import Run
 from benchbuild.project.variants import read_variant
-from benchbuild.reports.ratings import Rated
+from benchbuild.reports.ratings import RatedTask
 from benchbuild.reports.systems import KINDS, System, names_of, size_of
-from benchbuild.reports.task_results import SystemResult, TaskResults, contests_of
+from benchbuild.reports.task_results import SystemResult, TaskResults, load_results
 from benchbuild.scoring.classification_metrics import METRICS
 
 
@@ -27,9 +27,9 @@ class Mean(NamedTuple):
 class Leaderboard:
     title: str
     split: Split
-    contests: list[TaskResults]  # of tasks with labels
-    generated: list[TaskResults]  # of the others that a metric scores
-    rated: list[Rated]  # tasks with replies for people to rate
+    classification: list[TaskResults]
+    other_tasks: list[TaskResults]  # that a metric scores, such as translation
+    rated: list[RatedTask]  # tasks with replies for people to rate
     notes: list[str]
     given_sizes: Mapping[str, str | float]
 
@@ -42,79 +42,95 @@ class Leaderboard:
         sizes: Mapping[str, str | float] | None = None,
     ) -> "Leaderboard":
         notes: list[str] = []
-        scored = {name: each for name, each in benchmarks.items() if each.task.type.metrics}
-        contests = [c for name, b in scored.items() for c in contests_of(name, b, split, notes)]
-        labelled = [c for c in contests if c.benchmark.task.type.is_labelled]
-        generated = [c for c in contests if not c.benchmark.task.type.is_labelled]
-        chats = {name: b for name, b in benchmarks.items() if b.task.type.output == "reply"}
-        rated = [r for name, b in chats.items() if (r := Rated(name, b.ledger, split)).replies]
+        classification: list[TaskResults] = []
+        other_tasks: list[TaskResults] = []
+        rated = []
+        for name, benchmark in benchmarks.items():
+            kind = benchmark.task.type.answer_kind
+            if kind.is_rated:
+                rated.append(RatedTask(name, benchmark.ledger, split))
+            else:
+                tasks = classification if kind.is_classification else other_tasks
+                tasks += load_results(name, benchmark, split, notes)
+        rated = [task for task in rated if task.replies]
         notes += [note for each in rated for note in each.notes()]
-        return cls(title, split, labelled, generated, rated, notes, sizes or {})
+        return cls(title, split, classification, other_tasks, rated, notes, sizes or {})
 
     @property
     def all_results(self) -> list[TaskResults]:
-        return [*self.contests, *self.generated]
+        return [*self.classification, *self.other_tasks]
 
     @cached_property
     def variants(self) -> list[tuple[TaskResults, TaskResults]]:
-        """Each orthography variant, after the task that it was derived from."""
-        main = {c.benchmark.task.name: c for c in self.contests if not c.out_of_domain}
-        origins = ((read_variant(c.benchmark.task), c) for c in main.values())
-        return [(main[origin.of], c) for origin, c in origins if origin and origin.of in main]
+        """Pairs of a task and its variant in another orthography."""
+        main = {t.benchmark.task.name: t for t in self.classification if not t.out_of_domain}
+        return [
+            (main[origin.of], task)
+            for task in main.values()
+            if (origin := read_variant(task.benchmark.task)) and origin.of in main
+        ]
 
     @cached_property
     def averaged(self) -> list[TaskResults]:
-        """Each task once: without its out-of-domain part and its variants."""
+        """The tasks in the mean. Out-of-domain parts and variants would count a task twice."""
         derived = {variant.name for _, variant in self.variants}
-        return [c for c in self.contests if not c.out_of_domain and c.name not in derived]
+        return [
+            task
+            for task in self.classification
+            if not task.out_of_domain and task.name not in derived
+        ]
 
-    def metric_name(self, contest: TaskResults | None = None) -> str:
-        """Of a contest's first metric, or of the one that all have. Otherwise it is "Score"."""
-        contests = [contest] if contest else self.contests
-        names = {METRICS[each.benchmark.task.type.metrics[0]] for each in contests}
+    def metric_name(self, task: TaskResults | None = None) -> str:
+        """The title of this task's first metric, or of all tasks'. "Score" if they differ."""
+        tasks = [task] if task else self.classification
+        names = {METRICS[each.type.metrics[0]] for each in tasks}
         return names.pop() if len(names) == 1 else "Score"
 
     @cached_property
     def systems(self) -> list[System]:
-        """By kind, then the best first."""
+        """Sorted by kind, then by the number of tasks taken, and then by the mean score."""
 
         def place(system: System) -> tuple[int, int, float, System]:
-            own = self.entries(system)
+            own = self.results(system)
             return KINDS.index(system.kind), -len(own), -fmean(e.score for e in own), system
 
-        return sorted({system for c in self.contests for system in c.entries}, key=place)
+        return sorted(
+            {system for task in self.classification for system in task.results}, key=place
+        )
 
     @cached_property
     def names(self) -> dict[System, str]:
-        return names_of([*self.systems, *(s for c in self.generated for s in c.entries)])
+        return names_of([*self.systems, *(s for task in self.other_tasks for s in task.results)])
 
     @cached_property
     def sizes(self) -> dict[System, int | None]:
         runs: dict[System, list[Run]] = {system: [] for system in self.names}
-        for contest in self.all_results:
-            for system, entry in contest.entries.items():
-                runs[system] += entry.runs
+        for task in self.all_results:
+            for system, result in task.results.items():
+                runs[system] += result.runs
         return {system: size_of(system, own, self.given_sizes) for system, own in runs.items()}
 
     @property
     def unsized(self) -> list[str]:
+        """The models whose number of parameters is unknown."""
         models = (system for system in self.systems if system.kind in ("encoder", "llm", "other"))
         return sorted({system.model for system in models if not self.sizes[system]})
 
-    def entries(self, system: System) -> list[SystemResult]:
-        return [c.entries[system] for c in self.contests if system in c.entries]
+    def results(self, system: System) -> list[SystemResult]:
+        return [task.results[system] for task in self.classification if system in task.results]
 
     def mean(self, system: System) -> Mean | None:
-        """Of each task's first metric. Only for a system that took every task whole, or people."""
-        entries = [
-            entry
-            for contest in self.averaged
-            if (entry := contest.entries.get(system))
-            if system.kind == "human" or contest.is_whole(entry)
+        """The mean of the tasks' first metrics. None if a model did not answer every item."""
+        results = [
+            result
+            for task in self.averaged
+            if (result := task.results.get(system))
+            if system.kind == "human" or task.is_complete(result)
         ]
-        if len(entries) < len(self.averaged):
+        if len(results) < len(self.averaged):
             return None
-        value = fmean(entry.score for entry in entries)
-        # The tasks are sampled apart, so their errors add in squares.
-        below, above = (hypot(*(e.interval[end] - e.score for e in entries)) for end in (0, 1))
-        return Mean(value, value - below / len(entries), value + above / len(entries))
+        value = fmean(result.score for result in results)
+        # The tasks are independent samples, so the squares of their errors add up.
+        below = hypot(*(result.interval[0] - result.score for result in results))
+        above = hypot(*(result.interval[1] - result.score for result in results))
+        return Mean(value, value - below / len(results), value + above / len(results))

@@ -1,4 +1,4 @@
-"""The leaderboard's plots, laid out for the SVG that its template draws."""
+"""The layout of the plots, which templates then draw as SVG."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -6,12 +6,15 @@ from dataclasses import dataclass
 from math import ceil, floor, log10
 from typing import NamedTuple
 
+from benchbuild.baselines.icl.cka import Similarity
 from benchbuild.reports.leaderboard import Leaderboard, Mean
+from benchbuild.reports.rendering import render
 from benchbuild.reports.systems import System, names_of
-from benchbuild.reports.tables import points
+from benchbuild.reports.tables import percent
 from benchbuild.reports.task_results import TaskResults
 
 LEFT, RIGHT, TOP, BOTTOM = 46, 520, 14, 280
+_COLOURS = ("#0072b2", "#d55e00", "#009e73", "#b0568c", "#a07800", "#6b7280")
 _RULES = {"human": "human", "encoder": "best encoder", "majority": "majority"}
 
 
@@ -20,7 +23,7 @@ class Dot(NamedTuple):
     score: Mean
     name: str
     colour: int
-    number: int = 0  # by which the key names it
+    number: int = 0  # in the legend
 
 
 @dataclass(frozen=True)
@@ -29,9 +32,9 @@ class Plot:
     axis: str
     ticks: Mapping[float, str]
     dots: list[Dot]
-    lines: list[tuple[int, list[tuple[float, float]]]]  # each after its colour
+    lines: list[tuple[int, list[tuple[float, float]]]]  # each line's colour and points
     key: list[tuple[int, str]]
-    rules: Mapping[str, float]  # across the plot, by name
+    rules: Mapping[str, float]  # horizontal reference lines, by name
 
     def x(self, value: float) -> float:
         first, last = min(self.ticks), max(self.ticks)
@@ -44,6 +47,7 @@ class Plot:
 
     @property
     def levels(self) -> range:
+        """The grid lines, in percent."""
         values = [100 * v for v in (*self.rules.values(), *(v for d in self.dots for v in d.score))]
         step = 10 if max(values) - min(values) > 30 else 5
         low = floor(min(values) / step) * step
@@ -59,7 +63,7 @@ class Plot:
 
 
 def pareto_front(dots: Iterable[Dot]) -> list[Dot]:
-    """Those that no other model of their size or less does as well as."""
+    """The models that beat every other model of the same or a smaller size."""
     front: list[Dot] = []
     for dot in sorted(dots, key=lambda dot: (dot.x, -dot.score.value)):
         if not front or dot.score.value > front[-1].score.value:
@@ -72,43 +76,44 @@ def short_size(parameters: float) -> str:
     return f"{parameters / 1000**power:.3g}{' kMBT'[power]}".strip()
 
 
-def plots(standings: Leaderboard, contest: TaskResults | None = None) -> list[Plot]:
-    """Of one contest, or of the mean over the tasks."""
-    if contest is None:
-        scores = {s: mean for s in standings.systems if (mean := standings.mean(s))}
+def plots(leaderboard: Leaderboard, task: TaskResults | None = None) -> list[Plot]:
+    """Plot one task's scores, or the means over all tasks."""
+    if task is None:
+        scores = {s: mean for s in leaderboard.systems if (mean := leaderboard.mean(s))}
     else:
-        entries = [*contest.rivals, *filter(None, [contest.human])]
-        scores = {e.system: Mean(e.score, *e.interval) for e in entries}
+        results = [*task.ranked, *filter(None, [task.human])]
+        scores = {e.system: Mean(e.score, *e.interval) for e in results}
     rules = {
         name: max(found)
         for kind, name in _RULES.items()
         if (found := [score.value for system, score in scores.items() if system.kind == kind])
     }
-    metric = standings.metric_name(contest)
-    subject = (
-        f"{contest.name if contest else 'Mean'}: {metric if metric.isupper() else metric.lower()}"
-    )
-    drawn = (_by_size(subject, standings, scores, rules), _by_depth(subject, scores, rules))
+    metric = leaderboard.metric_name(task)
+    subject = f"{task.name if task else 'Mean'}: {metric if metric.isupper() else metric.lower()}"
+    drawn = (_by_size(subject, leaderboard, scores, rules), _by_depth(subject, scores, rules))
     return [plot for plot in drawn if plot]
 
 
 def _by_size(
-    subject: str, standings: Leaderboard, scores: Mapping[System, Mean], rules: Mapping[str, float]
+    subject: str,
+    leaderboard: Leaderboard,
+    scores: Mapping[System, Mean],
+    rules: Mapping[str, float],
 ) -> Plot | None:
     best: dict[str, tuple[System, int]] = {}  # a dot for each model, at its best settings
     for system in sorted(scores, key=lambda system: -scores[system].value):
-        if size := standings.sizes[system]:
+        if size := leaderboard.sizes[system]:
             best.setdefault(system.model, (system, size))
     if not best:
         return None
     dots = [
-        Dot(log10(size), scores[s], standings.names[s], int(s.kind != "encoder"), number)
+        Dot(log10(size), scores[s], leaderboard.names[s], int(s.kind != "encoder"), number)
         for number, (s, size) in enumerate(sorted(best.values(), key=lambda pair: pair[1]), 1)
     ]
     powers = range(floor(dots[0].x), floor(dots[-1].x) + 2)
     front = [(dot.x, dot.score.value) for dot in pareto_front(dots)]
     key = [
-        (d.colour, f"{d.number}. {d.name}, {short_size(10**d.x)}: {points(d.score.value)}")
+        (d.colour, f"{d.number}. {d.name}, {short_size(10**d.x)}: {percent(d.score.value)}")
         for d in dots
     ]
     return Plot(
@@ -153,3 +158,9 @@ def _by_depth(
         list(enumerate(names[system] for system in varied)),
         {name: value for name, value in rules.items() if name != _RULES["encoder"]},
     )
+
+
+def plot_similarity(model: str, curves: Mapping[str, Similarity]) -> str:
+    """An SVG of the model's CKA similarity by layer, with a line for each pair of languages."""
+    last = max(len(curve["layers"]) for curve in curves.values()) - 1
+    return render("similarity.svg.jinja", model=model, curves=curves, last=last, colours=_COLOURS)

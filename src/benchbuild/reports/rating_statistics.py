@@ -1,11 +1,11 @@
-"""From ratings, by people or by a judge, to means, win rates and agreement."""
+"""Mean ratings and win rates, from the ratings of people or of an LLM judge."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations, product
-from statistics import fmean, stdev
+from statistics import fmean
 from typing import NamedTuple
 
 from benchbuild.curate.rating.agreement import Opinion
@@ -13,6 +13,7 @@ from benchbuild.curate.rating.cases import MARKS, PREFERENCE, TIE
 from benchbuild.project.verdicts import JudgeVerdict
 from benchbuild.reports.systems import System
 from benchbuild.scoring.significance import holm, paired_p
+from benchbuild.stats.intervals import bounded_mean_interval
 
 ByItem = Mapping[str, Sequence[float]]
 
@@ -31,29 +32,20 @@ class PairwiseResult(NamedTuple):
     wins: int
     ties: int
     losses: int
-    rate: Estimate  # the first's, with a tie as half a win
+    rate: Estimate  # the first system's win rate, with a tie as half a win
     p: float  # corrected
 
 
 def estimate(by_item: ByItem, lowest: float, highest: float) -> Estimate:
-    """Each prompt counts once, however many rated it.
-
-    The 95% interval is Student's, with one made-up prompt at each end of the scale. Without
-    those, ratings that are few or nearly all alike would give one far too narrow.
-    """
-    from scipy.special import stdtrit
-
+    """The mean rating. Each prompt counts once, however many people rated it."""
     means = [fmean(values) for values in by_item.values()]
-    value, padded = fmean(means), [*means, lowest, highest]
-    margin = float(stdtrit(len(padded) - 1, 0.975)) * stdev(padded) / len(padded) ** 0.5
-    low, high = max(lowest, fmean(padded) - margin), min(highest, fmean(padded) + margin)
-    ratings = sum(map(len, by_item.values()))
-    return Estimate(value, min(low, value), max(high, value), len(means), ratings)
+    low, high = bounded_mean_interval(means, lowest, highest)
+    return Estimate(fmean(means), low, high, len(means), sum(map(len, by_item.values())))
 
 
 @dataclass(frozen=True)
 class Opinions:
-    """Those of all the people, or of one judge."""
+    """The ratings and preferences of all the people, or of one LLM judge."""
 
     given: Sequence[Opinion]
     authors: Mapping[str, Collection[System]]  # of each reply; systems may write the same text
@@ -70,50 +62,56 @@ class Opinions:
         return {system: estimate(own, MARKS[0], MARKS[-1]) for system, own in marks.items()}
 
     @cached_property
-    def _credits(self) -> dict[tuple[System, System], ByItem]:
-        """For every two systems in either order, what the first got in each comparison."""
-        credits: defaultdict[tuple[System, System], defaultdict[str, list[float]]]
-        credits = defaultdict(_by_item)
+    def _win_shares(self) -> dict[tuple[System, System], ByItem]:
+        """For each pair of systems in both orders: 1 where the first won, 0.5 in a tie, or 0."""
+        shares: defaultdict[tuple[System, System], defaultdict[str, list[float]]]
+        shares = defaultdict(_by_item)
         for opinion in self.given:
             if opinion.aspect == PREFERENCE.aspect and opinion.answer is not None:
                 for ours, theirs in (opinion.replies, opinion.replies[::-1]):
-                    credit = 0.5 if opinion.answer == TIE else float(opinion.answer == ours)
+                    share = 0.5 if opinion.answer == TIE else float(opinion.answer == ours)
                     for pair in product(self.authors[ours], self.authors[theirs]):
-                        credits[pair][opinion.item].append(credit)
-        return {pair: own for pair, own in credits.items() if pair[0] != pair[1]}
+                        shares[pair][opinion.item].append(share)
+        return {pair: own for pair, own in shares.items() if pair[0] != pair[1]}
 
     @cached_property
-    def duels(self) -> list[PairwiseResult]:
-        """The winner of each goes first."""
-        systems = sorted({system for system, _ in self._credits})
-        met = (pair for pair in combinations(systems, 2) if pair in self._credits)
-        pairs = [max(pair, pair[::-1], key=lambda each: sum(self._leads(each))) for pair in met]
+    def pairwise(self) -> list[PairwiseResult]:
+        """Each pair of systems that was compared, with the winner first."""
+        systems = sorted({system for system, _ in self._win_shares})
+        compared = (pair for pair in combinations(systems, 2) if pair in self._win_shares)
+        pairs = [
+            max(pair, pair[::-1], key=lambda each: sum(self._leads(each))) for pair in compared
+        ]
         tests = holm([paired_p(leads, range(len(leads))) for leads in map(self._leads, pairs)])
-        duels = []
+        results = []
         for pair, p in zip(pairs, tests, strict=True):
-            credits = [credit for own in self._credits[pair].values() for credit in own]
-            counts = credits.count(1), credits.count(0.5), credits.count(0)
-            duels.append(PairwiseResult(*pair, *counts, estimate(self._credits[pair], 0, 1), p))
-        return sorted(duels, key=lambda duel: -duel.rate.value)
+            shares = [share for own in self._win_shares[pair].values() for share in own]
+            counts = shares.count(1), shares.count(0.5), shares.count(0)
+            results.append(
+                PairwiseResult(*pair, *counts, estimate(self._win_shares[pair], 0, 1), p)
+            )
+        return sorted(results, key=lambda result: -result.rate.value)
 
     def _leads(self, pair: tuple[System, System]) -> list[float]:
-        return [2 * fmean(credits) - 1 for credits in self._credits[pair].values()]
+        return [2 * fmean(shares) - 1 for shares in self._win_shares[pair].values()]
 
 
 def _by_item() -> defaultdict[str, list[float]]:
     return defaultdict(list)
 
 
-def both_ways(verdicts: Iterable[JudgeVerdict]) -> tuple[list[JudgeVerdict], int]:
-    """One verdict for each pair, and how many changed with the order: those are ties."""
+def merge_orders(verdicts: Iterable[JudgeVerdict]) -> tuple[list[JudgeVerdict], int]:
+    """Make one verdict from the judge's two for each pair, and count those that differ as ties."""
     orders = defaultdict(list)
     for verdict in verdicts:
         orders[frozenset(verdict.replies), verdict.aspect].append(verdict)
     joined, changed = [], 0
     for first, *other in orders.values():
         answers = {first.answer, *(each.answer for each in other)}
-        differ = len(answers) > 1 and None not in answers
-        answer = None if None in answers else TIE if differ else first.answer
+        answer = first.answer
+        if None in answers:
+            answer = None
+        elif len(answers) > 1:
+            answer, changed = TIE, changed + 1
         joined.append(JudgeVerdict(first.item, first.replies, first.aspect, answer))
-        changed += differ
     return joined, changed

@@ -1,4 +1,4 @@
-"""One task whose replies have been rated: by people and, apart from them, by LLM judges."""
+"""The results of a task whose replies are rated. People and LLM judges are kept apart."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ from benchbuild.curate.records import Record
 from benchbuild.project.runs import load_runs, run_name
 from benchbuild.project.verdicts import Judge, load_judges
 from benchbuild.reports.local_names import model_name
-from benchbuild.reports.rating_statistics import Estimate, Opinions, both_ways
+from benchbuild.reports.rating_statistics import Estimate, Opinions, merge_orders
 from benchbuild.reports.systems import System, names_of
 
 
@@ -25,8 +25,8 @@ def _system(reply: Reply) -> System:
 
 
 @dataclass(frozen=True)
-class Panel:
-    """All the people, or one judge."""
+class RaterGroup:
+    """All the people who rated, or one LLM judge."""
 
     opinions: Opinions
     agreement: dict[str, RaterAgreement]  # by aspect: among the people, or the judge's with them
@@ -35,13 +35,13 @@ class Panel:
     changed: int = 0  # pairs on which the judge's verdict changed with their order
 
     def unanswered(self, *aspects: str) -> tuple[int, int]:
-        """What people could not judge, or could not be read from the judge; and all there is."""
+        """The number of missing or unreadable answers, and the number of all answers."""
         answers = [each.answer for each in self.opinions.given if each.aspect in aspects]
         return answers.count(None), len(answers)
 
 
 @dataclass(frozen=True)
-class Rated:
+class RatedTask:
     name: str
     ledger: Ledger
     split: Split
@@ -69,83 +69,94 @@ class Rated:
     def names(self) -> dict[System, str]:
         return names_of(sorted(set[System]().union(*self.authors.values())))
 
-    def _counts(self, opinion: Opinion) -> bool:
+    def _is_in_split(self, opinion: Opinion) -> bool:
         return all(hash in self.authors for hash in opinion.replies)
 
     @cached_property
-    def _people(self) -> list[Judgement]:
-        return list(filter(self._counts, self.ratings.standing))
+    def _human_ratings(self) -> list[Judgement]:
+        return list(filter(self._is_in_split, self.ratings.standing))
 
     @cached_property
-    def panels(self) -> list[Panel]:
-        first = list(filter(self._counts, self.ratings.first()))
+    def rater_groups(self) -> list[RaterGroup]:
+        first = list(filter(self._is_in_split, self.ratings.first()))
         agreement = {aspect: among(first, aspect) for aspect in ASPECTS}
-        count = len({judgement.by for judgement in self._people})
-        panels = [Panel(Opinions(self._people, self.authors), agreement, people=count)]
+        count = len({judgement.by for judgement in self._human_ratings})
+        rater_groups = [
+            RaterGroup(Opinions(self._human_ratings, self.authors), agreement, people=count)
+        ]
         for judge in load_judges(self.ledger.task):
-            said, changed = both_ways(filter(self._counts, judge.verdicts))
-            agreement = {aspect: between(said, self._people, aspect) for aspect in ASPECTS}
-            panels.append(Panel(Opinions(said, self.authors), agreement, judge, changed=changed))
-        return [panel for panel in panels if panel.opinions.given]
+            verdicts, changed = merge_orders(filter(self._is_in_split, judge.verdicts))
+            agreement = {
+                aspect: between(verdicts, self._human_ratings, aspect) for aspect in ASPECTS
+            }
+            rater_groups.append(
+                RaterGroup(Opinions(verdicts, self.authors), agreement, judge, changed=changed)
+            )
+        return [raters for raters in rater_groups if raters.opinions.given]
 
     @cached_property
     def unrated(self) -> Counter[System]:
-        """The systems in the runs of which nobody has rated a reply, and their prompts."""
-        seen = {s for each in self._people for hash in each.replies for s in self.authors[hash]}
+        """The systems that nobody has rated yet, each with the number of prompts it answered."""
+        seen = {
+            s for each in self._human_ratings for hash in each.replies for s in self.authors[hash]
+        }
         answered = {(_system(r), r.item) for r in self.ratings.in_runs if r.item in self.records}
         return Counter(system for system, _ in sorted(answered) if system not in seen)
 
     @cached_property
     def flagged(self) -> Counter[System]:
-        """How many of each system's replies a rater says still name their author."""
+        """For each system, the number of replies that a rater flagged as naming their author."""
         flagged = self.ratings.flagged & self.authors.keys()
         return Counter(sorted(system for hash in flagged for system in self.authors[hash]))
 
     @property
     def signatures(self) -> list[str]:
-        """Those of the runs that are still here, and of the judges."""
+        """The signatures of the judges, and of the runs that have not been deleted."""
         task, runs = self.ledger.task, {reply.run for reply in self.replies}
-        signed = [run.signature for run in load_runs(task) if run_name(run) in runs]
-        return [*sorted(signed), *(panel.judge.signature for panel in self.panels if panel.judge)]
+        of_runs = [run.signature for run in load_runs(task) if run_name(run) in runs]
+        return [
+            *sorted(of_runs),
+            *(raters.judge.signature for raters in self.rater_groups if raters.judge),
+        ]
 
     def notes(self) -> Iterator[str]:
         name, present = self.ledger.task.name, {reply.hash for reply in self.ratings.in_runs}
         if self.unrated:
             yield f"{name}: to rate the replies, run: benchbuild rate {name} --as NAME"
-        if past := sum(not present.issuperset(each.replies) for each in self._people):
+        if outdated := sum(not present.issuperset(each.replies) for each in self._human_ratings):
             yield (
-                f"{name}: {past:,} ratings are of replies that no run now gives, since it was "
+                f"{name}: {outdated:,} ratings are of replies that no run now gives, since it was "
                 "redone or deleted, or the prompt was edited. They count."
             )
 
     def rows(self) -> Iterator[dict[str, Any]]:
-        """For CSV and JSON: one for each figure."""
+        """One row for each figure, for CSV and JSON."""
         for system, items in self.unrated.items():
             yield {"task": self.name, "system": self.names[system], "items": items, "ratings": 0}
         for system, count in self.flagged.items():
             row = {"system": self.names[system], "measure": "flagged", "value": count}
             yield {"task": self.name, "rated_by": "people"} | row
-        for panel in self.panels:
-            by = f"model-labelled: {model_name(panel.judge.model)}" if panel.judge else "people"
+        for raters in self.rater_groups:
+            by = f"model-labelled: {model_name(raters.judge.model)}" if raters.judge else "people"
             start = {"task": self.name, "rated_by": by}
             for aspect in (question.aspect for question in SCALES):
-                for system, mean in sorted(panel.opinions.means(aspect).items()):
+                for system, mean in sorted(raters.opinions.means(aspect).items()):
                     yield start | self._row(system, aspect, mean)
-            for duel in panel.opinions.duels:
-                counts = {"wins": duel.wins, "ties": duel.ties, "losses": duel.losses, "p": duel.p}
-                against = {"against": self.names[duel.second]}
-                yield start | self._row(duel.first, "win_rate", duel.rate) | against | counts
-            for aspect, concord in panel.agreement.items():
-                unanswered, asked = panel.unanswered(aspect)
-                low, high = concord.interval or (None, None)
+            for pair in raters.opinions.pairwise:
+                counts = {"wins": pair.wins, "ties": pair.ties, "losses": pair.losses, "p": pair.p}
+                against = {"against": self.names[pair.second]}
+                yield start | self._row(pair.first, "win_rate", pair.rate) | against | counts
+            for aspect, agreement in raters.agreement.items():
+                unanswered, asked = raters.unanswered(aspect)
+                low, high = agreement.interval or (None, None)
                 alpha = {
                     "measure": f"{aspect}_alpha",
-                    "value": concord.alpha,
+                    "value": agreement.alpha,
                     "low": low,
                     "high": high,
                 }
                 if asked:
                     yield start | alpha | {"ratings": asked, "unanswered": unanswered}
 
-    def _row(self, system: System, measure: str, found: Estimate) -> dict[str, Any]:
-        return {"system": self.names[system], "measure": measure, **found._asdict()}
+    def _row(self, system: System, measure: str, estimate: Estimate) -> dict[str, Any]:
+        return {"system": self.names[system], "measure": measure, **estimate._asdict()}

@@ -1,4 +1,4 @@
-"""Filling the templates of cards and reports, in which users' text stays text."""
+"""Render the templates of cards and reports, with users' text escaped for each format."""
 
 import re
 from typing import Any

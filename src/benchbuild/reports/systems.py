@@ -1,4 +1,4 @@
-"""What stands in a row of the report: the runs that differ only in their task and seed."""
+"""A system is a row of the report: all the runs that differ only in their task and seed."""
 
 import re
 from collections import defaultdict
@@ -14,7 +14,7 @@ from benchbuild.reports.local_names import model_name, setting_value
 
 KINDS = ("majority", "linear", "encoder", "llm", "other", "human")
 _ONE_ROW = {"majority": "Majority", "linear": "Linear", "human": "Human"}
-_ALWAYS_TOLD = ("method", "shots", "freeze")
+_ALWAYS_SHOWN = ("method", "shots", "freeze")
 _SIZE_IN_NAME = re.compile(r"(?<![a-z\d.])\d+(\.\d+)?[mb](?![a-z\d])", re.IGNORECASE)
 
 
@@ -34,7 +34,7 @@ class System:
         settings = (
             run.settings
             | {
-                "folder": digest(given)[:4] if model != given else None,  # two may end alike
+                "folder": digest(given)[:4] if model != given else None,  # to tell such paths apart
                 "limit": None,
                 "revision": (run.revision or "")[:8] or None,
                 "prompt": (run.prompt_hash or "")[:8] if by_prompt else None,
@@ -53,7 +53,7 @@ def project_of(run: Run) -> Project:
 
 
 def kinds_of_models(project: Project) -> dict[str, str]:
-    """A model is of one kind in all tasks, though only one of its runs may say which."""
+    """Each model's kind, such as `llm`. It holds in all tasks, even if only one run gives it."""
     kinds = defaultdict(set)
     for run in (run for task in project.tasks() for run in load_runs(task) if run.model):
         system = System.of(run)
@@ -62,9 +62,9 @@ def kinds_of_models(project: Project) -> dict[str, str]:
 
 
 def by_system(runs: Sequence[Run]) -> dict[System, list[Run]]:
-    """One task's runs. Of two with one seed, the one on more items counts, then the newer."""
-    scored = next((run for run in runs if run.baseline == "elsewhere"), None)
-    kinds = kinds_of_models(project_of(scored)) if scored else {}
+    """Group one task's runs. Only those on the most items count, and the newest for each seed."""
+    external = next((run for run in runs if run.baseline == "elsewhere"), None)
+    kinds = kinds_of_models(project_of(external)) if external else {}
 
     def system_of(run: Run, by_prompt: bool = False) -> System:
         system = System.of(run, by_prompt=by_prompt)
@@ -78,8 +78,10 @@ def by_system(runs: Sequence[Run]) -> dict[System, list[Run]]:
     seeds: defaultdict[System, dict[object, Run]] = defaultdict(dict)
     for run in sorted(runs, key=lambda run: (run.items, _version(run), run.signature)):
         system = system_of(run, by_prompt=system_of(run) in reworded)
-        as_long = {seed: other for seed, other in seeds[system].items() if other.items == run.items}
-        seeds[system] = as_long | {run.seed: run}
+        same_length = {
+            seed: other for seed, other in seeds[system].items() if other.items == run.items
+        }
+        seeds[system] = same_length | {run.seed: run}
     return {system: list(each.values()) for system, each in seeds.items()}
 
 
@@ -88,24 +90,23 @@ def _version(run: Run) -> list[int]:
 
 
 def names_of(systems: Iterable[System]) -> dict[System, str]:
-    """The model, and as much of the settings as tells its rows apart."""
+    """Name each system by its model, and by the settings that differ among that model's systems."""
     families = defaultdict(list)
     for system in dict.fromkeys(systems):
         families[model_name(system.model)].append(system)
     short = [re.sub(r"^[\w.-]+/(?=[\w.-]+$)", "", model) for model in families]  # no owner
     names = {}
-    for (model, family), name in zip(families.items(), short, strict=True):
+    for (model, family), short_name in zip(families.items(), short, strict=True):
+        name = short_name if short.count(short_name) == 1 else model
         shared = set.intersection(*(set(system.settings) for system in family))
         for system in family:
-            told = [p for p in system.settings if p not in shared or p[0] in _ALWAYS_TOLD]
-            details = ", ".join(filter(None, (_worded(*pair) for pair in told)))
-            names[system] = (name if short.count(name) == 1 else model) + (
-                f" ({details})" if details else ""
-            )
+            shown = [p for p in system.settings if p not in shared or p[0] in _ALWAYS_SHOWN]
+            details = ", ".join(filter(None, (_describe(*pair) for pair in shown)))
+            names[system] = f"{name} ({details})" if details else name
     return names
 
 
-def _worded(setting: str, value: str) -> str:
+def _describe(setting: str, value: str) -> str:
     match setting, value:
         case "shots", _:
             return f"{value}-shot"
@@ -123,9 +124,9 @@ def _worded(setting: str, value: str) -> str:
 
 
 def size_of(system: System, runs: Sequence[Run], given: Mapping[str, str | float]) -> int | None:
-    """The number of parameters: as the team gives it, as a run counted it, or as the name says."""
-    counted = (run.details.get("parameters") for run in runs)
+    """The number of parameters: from the settings, else from a run, else from the model's name."""
+    measured = (run.details.get("parameters") for run in runs)
     named = _SIZE_IN_NAME.search(system.model)
     stated = [given.get(system.model), *(given.get(run.model or "") for run in runs)]
-    size = next(filter(None, [*stated, *counted]), named and named[0])
+    size = next(filter(None, [*stated, *measured]), named and named[0])
     return read_size(size) if size else None

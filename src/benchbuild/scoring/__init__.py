@@ -1,1 +1,1 @@
-"""Metrics, their intervals and tests, and the record of a run."""
+"""Metrics, significance tests, and the scoring and storing of a run."""

@@ -1,20 +1,14 @@
-"""Metrics of a whole test set that follow from its items' summed statistics."""
+"""Metrics that are computed from statistics summed over the items, as BLEU is."""
 
-from collections.abc import Callable, Sequence
-from functools import cache
-from math import exp, log
-from typing import Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from benchbuild.project.runs import Scores
-from benchbuild.scoring.classification_metrics import Array, resample, summarise
-from benchbuild.scoring.significance import sampled_p
-from benchbuild.text.scripts import letters_by_script
-from benchbuild.text.words import UNSPACED
+from benchbuild.stats.bootstrap import Array, percentile_interval, resample_sums
 
-BLEU_STATISTICS = 10  # they come first; the rest are chrF++'s
-Rows = Sequence[Sequence[float]]
+Rows = Sequence[Sequence[float]]  # the statistics of each item
 
 
 class Metric(NamedTuple):
@@ -27,81 +21,41 @@ class Metric(NamedTuple):
         return f"{value:.{self.digits}f}"
 
 
-@cache
-def _bleu(tokenizer: str = "13a") -> Any:
-    from sacrebleu.metrics import BLEU
-
-    return BLEU(tokenize=tokenizer, force=True)
-
-
-@cache
-def _chrf() -> Any:
-    from sacrebleu.metrics import CHRF
-
-    return CHRF(word_order=2)
-
-
-# sacreBLEU's own significance tests call the same two private methods.
-def _score(metric: Any, total: list[float]) -> float:
-    return float(metric._compute_score_from_stats(total).score)
-
-
-CORPUS_METRICS = {
-    "chrf": Metric("chrF++", 1, 1, lambda total: _score(_chrf(), total[BLEU_STATISTICS:])),
-    "bleu": Metric("BLEU", 1, 1, lambda total: _score(_bleu(), total[:BLEU_STATISTICS])),
-    # An item's statistics are its log-likelihood and its length in UTF-8.
-    "bits_per_byte": Metric("Bits per byte", 3, -1, lambda total: -total[0] / total[1] / log(2)),
-    "byte_perplexity": Metric("Byte perplexity", 3, -1, lambda total: exp(-total[0] / total[1])),
-}
-
-
-def text_statistics(
-    outputs: Sequence[str], references: Sequence[str]
-) -> tuple[list[list[float]], dict[str, str]]:
-    """Each output's statistics for BLEU and chrF++, and sacreBLEU's signature of either."""
-    metrics = {"bleu": _bleu(bleu_tokenizer("".join(references))), "chrf": _chrf()}
-    parts = (each._extract_corpus_statistics(outputs, [references]) for each in metrics.values())
-    rows = [[*bleu, *chrf] for bleu, chrf in zip(*parts, strict=True)]
-    return rows, {name: str(metric.get_signature()) for name, metric in metrics.items()}
-
-
-def bleu_tokenizer(text: str) -> str:
-    """The usual one splits at spaces, and would give no BLEU to a script that has none."""
-    letters = letters_by_script(text)
-    if 2 * len(UNSPACED.findall(text)) <= letters.total():
-        return "13a"
-    return "zh" if 2 * letters["Hani"] > letters.total() > 10 * letters["Hira"] else "char"
-
-
 def score_sums(
-    names: Sequence[str], statistics: Rows, groups: Sequence[int], seeds: Sequence[int]
+    metrics: Mapping[str, Metric], statistics: Rows, groups: Sequence[int], seeds: Sequence[int]
 ) -> Scores:
-    """As `metrics.score`: groups are resampled whole, and the metrics are means over seeds."""
-    totals = resample(_tally(statistics, groups, seeds))
-    values = {name: _values(CORPUS_METRICS[name], totals).mean(axis=1) for name in names}
-    return summarise(seeds.count(0), values)
+    """Groups are resampled whole. `seeds` numbers the runs, and each metric is their mean."""
+    totals = resample_sums(_sum_by_group(statistics, groups, seeds))
+    values = {name: _mean_over_seeds(metric, totals) for name, metric in metrics.items()}
+    return with_intervals(seeds.count(0), values)
 
 
-def merits(name: str, runs: Sequence[Rows], groups: Sequence[int]) -> Array:
-    """The runs' mean score, then its like for each resample. More is better."""
+def bootstrap_scores(metric: Metric, runs: Sequence[Rows], groups: Sequence[int]) -> Array:
+    """For a paired test: the runs' mean score on the real data, then on each resample.
+
+    Where lower is better, the scores are negated.
+    """
     seeds = [seed for seed, run in enumerate(runs) for _ in run]
-    tallies = _tally([row for run in runs for row in run], [*groups] * len(runs), seeds)
-    values: Array = _values(CORPUS_METRICS[name], resample(tallies, paired=True)).mean(axis=1)
-    return CORPUS_METRICS[name].sign * values
+    sums = _sum_by_group([row for run in runs for row in run], [*groups] * len(runs), seeds)
+    return metric.sign * _mean_over_seeds(metric, resample_sums(sums, paired=True))
 
 
-def paired_bootstrap(ours: Array, theirs: Array) -> tuple[float, float]:
-    """From two systems' `merits` on the same items: our lead, and its two-sided p."""
-    leads = ours - theirs
-    return float(leads[0]), sampled_p(float(leads[0]), leads[1:] - leads[0])
+def with_intervals(items: int, metrics: Mapping[str, Array]) -> Scores:
+    """Each metric has its value on the real data first, and then that on each resample."""
+    return Scores(
+        items=items,
+        metrics={name: float(values[0]) for name, values in metrics.items()},
+        intervals={name: percentile_interval(values[1:]) for name, values in metrics.items()},
+    )
 
 
-def _tally(statistics: Rows, groups: Sequence[int], seeds: Sequence[int]) -> Array:
+def _sum_by_group(statistics: Rows, groups: Sequence[int], seeds: Sequence[int]) -> Array:
     group = np.unique(groups, return_inverse=True)[1]
-    tallies = np.zeros((group.max() + 1, max(seeds) + 1, len(statistics[0])))
-    np.add.at(tallies, (group, np.array(seeds)), np.array(statistics))
-    return tallies
+    sums = np.zeros((group.max() + 1, max(seeds) + 1, len(statistics[0])))
+    np.add.at(sums, (group, np.array(seeds)), np.array(statistics))
+    return sums
 
 
-def _values(metric: Metric, totals: Array) -> Array:
-    return np.array([[metric.of_sum(seed) for seed in drawn] for drawn in totals.tolist()])
+def _mean_over_seeds(metric: Metric, totals: Array) -> Array:
+    values = [[metric.of_sum(total) for total in resample] for resample in totals.tolist()]
+    return np.asarray(np.mean(values, axis=1))

@@ -1,5 +1,6 @@
 """Prompts of one or two turns, to which models reply for people to rate, after MT-bench-SMUGRI."""
 
+from benchbuild.core.answer_kinds import REPLY
 from benchbuild.core.tasktype import TaskType, Text
 
 TYPE = TaskType(
@@ -9,7 +10,7 @@ TYPE = TaskType(
         Text("turn1", "First turn", ("prompt", "question", "instruction", "text"), group="prompt"),
         Text("turn2", "Second turn", ("follow_up",), optional=True),
     ),
-    output="reply",
+    answer_kind=REPLY,
     metrics=(),
     builder="benchbuild.tasks.builders.chat:build",
 )

@@ -1,5 +1,6 @@
 """Translation into or out of the language, as in FLORES."""
 
+from benchbuild.core.answer_kinds import TEXT
 from benchbuild.core.tasktype import TaskType, Text
 
 TYPE = TaskType(
@@ -19,7 +20,7 @@ TYPE = TaskType(
             group="sentence",
         ),
     ),
-    output="text",
+    answer_kind=TEXT,
     target="target_text",
     metrics=("chrf", "bleu"),
     builder="benchbuild.tasks.builders.translation:build",

@@ -18,7 +18,7 @@ from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.ledger import Ledger
 from benchbuild.project.folders import Project
 from benchbuild.project.task import Task
-from benchbuild.reports.similarity_plot import plot_similarity
+from benchbuild.reports.plots import plot_similarity
 from benchbuild.sources.parallel import Pair
 from benchbuild.text.language import Language
 from benchbuild.workflows.icl import MethodSearch

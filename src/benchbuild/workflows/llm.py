@@ -2,19 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from importlib import import_module
 from statistics import fmean, stdev
-from typing import Any, Protocol
+from typing import Any, Protocol, cast
 
-from benchbuild.baselines.generation import perplexity, replies, translation
+from benchbuild.baselines.generation import replies
 from benchbuild.baselines.llm.api_model import Served
 from benchbuild.baselines.llm.eval_set import EvalSet, Setting, build_eval_set, split_at_answer
 from benchbuild.baselines.llm.hf_model import Local
 from benchbuild.baselines.llm.layouts import IN_TURNS, Prompt
 from benchbuild.core.items import digest
 from benchbuild.core.progress import Progress, no_progress
-from benchbuild.core.tasktype import Output
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.ledger import Ledger
+from benchbuild.kinds import handler_for
 from benchbuild.models.sweeping import skipped_by_sweep
 from benchbuild.project.runs import Run
 from benchbuild.project.task import Task
@@ -30,7 +31,9 @@ class _Way(Protocol):
     def prompts(self, model: Local | Served | None, exam: EvalSet) -> Iterator[dict[str, Any]]: ...
 
 
-_WAYS: dict[Output, _Way] = {"text": translation, "likelihood": perplexity, "reply": replies}
+def _way(exam: EvalSet) -> _Way | None:
+    module = handler_for(exam.benchmark.task.type).llm_runner
+    return cast(_Way, import_module(module)) if module else None
 
 
 def set_exams(tasks: Sequence[Task], settings: Sequence[Setting] = (Setting(),)) -> list[EvalSet]:
@@ -51,12 +54,12 @@ def llm(
 
 
 def _record(model: Local | Served, exam: EvalSet) -> Run:
-    way = _WAYS.get(exam.benchmark.task.type.output)
+    way = _way(exam)
     return way.record(model, exam) if way else model.record(exam)
 
 
 def _sit(model: Local | Served, exam: EvalSet, fresh: bool, progress: Progress) -> Run:
-    way = _WAYS.get(exam.benchmark.task.type.output)
+    way = _way(exam)
     return way.sit(model, exam, fresh, progress) if way else model.sit(exam, fresh, progress)
 
 
@@ -65,14 +68,14 @@ def estimate(exams: Sequence[EvalSet], model: Served, fresh: bool = False) -> di
     waiting: list[Prompt] = []
     for exam in exams:
         _record(model, exam)  # which refuses what a server cannot do
-        talks = exam.benchmark.task.type.output == "reply"
+        talks = exam.benchmark.task.type.answer_kind.is_rated
         waiting += replies.unsent(model, exam, fresh) if talks else model.unsent(exam, fresh)
     return model.count(waiting)
 
 
 def prompts(exam: EvalSet, model: Local | Served | None = None) -> Iterator[dict[str, Any]]:
     """What the model gets for each item. With none, what one without a chat template would."""
-    if way := _WAYS.get(exam.benchmark.task.type.output):
+    if way := _way(exam):
         yield from way.prompts(model, exam)
         return
     for prompt in exam.prompts:

@@ -8,10 +8,10 @@ import msgspec
 from benchbuild.curate.annotation.assignment import people_needed
 from benchbuild.curate.annotation.drafts import inherited_label
 from benchbuild.curate.annotation.queues import Need, is_waiting, need_of
-from benchbuild.curate.benchmark import margin
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.records import Record
 from benchbuild.project.task import Task
+from benchbuild.stats.intervals import margin
 
 TEST_SIZES = (100, 204, 400, 1000, 2000)
 

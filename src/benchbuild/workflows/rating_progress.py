@@ -34,7 +34,7 @@ class RatingProgress(msgspec.Struct):
 
 
 def measure_rating(ledger: Ledger) -> RatingProgress | None:
-    if ledger.task.type.output != "reply":
+    if not ledger.task.type.answer_kind.is_rated:
         return None
     ratings = Ratings(ledger)
     first = list(ratings.first())

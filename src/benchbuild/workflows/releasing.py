@@ -293,7 +293,7 @@ def _with_items(benchmarks: Mapping[str, Benchmark]) -> dict[str, Benchmark]:
 
 def _withheld_kinds(selection: Selection) -> str:
     tasks = (each.task for each in selection.chosen.values() if each.splits["test"])
-    kinds = {task.type.answers for task in tasks if task.name in selection.withheld}
+    kinds = {task.type.answer_kind.answers for task in tasks if task.name in selection.withheld}
     return " and ".join(sorted(filter(None, kinds)))
 
 

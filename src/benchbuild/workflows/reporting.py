@@ -49,25 +49,25 @@ def report(
 ) -> Report:
     settings, benchmarks = project.settings, benchmarks_of(project, tasks)
     title = title_of(settings, [each.task.language for each in benchmarks.values()])
-    standings = Leaderboard.of(title, benchmarks, split, settings.sizes)
-    if not (standings.all_results or standings.rated):
+    leaderboard = Leaderboard.of(title, benchmarks, split, settings.sizes)
+    if not (leaderboard.all_results or leaderboard.rated):
         labelled = any(each.task.type.is_labelled for each in benchmarks.values())
         first = (
             f"Make one: benchbuild baseline {'majority TASK' if labelled else 'llm TASK --model M'}"
         )
         raise UserError(
-            "\n".join([*standings.notes, f"There is no run on {split} to report. {first}"])
+            "\n".join([*leaderboard.notes, f"There is no run on {split} to report. {first}"])
         )
     reported = {each.task.name: each for each in benchmarks.values()}
     secret = not withheld_tasks(project, withhold).isdisjoint(reported)
-    if secret and split == "test" and standings.contests:
-        standings.notes.append(
+    if secret and split == "test" and leaderboard.classification:
+        leaderboard.notes.append(
             "The test labels are withheld, and so are the tables that tell them."
         )
     languages = {each.task.language.code for each in reported.values()}
     near = (t for t in project.tasks() if t.language.code in languages and t.name not in reported)
     flores = flores_tasks([*reported.values(), *(Benchmark(Ledger(task)) for task in near)])
-    return Report(standings, detailed, secret, flores)
+    return Report(leaderboard, detailed, secret, flores)
 
 
 @no_collection()

@@ -10,7 +10,6 @@ from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.splits.plan import plan_splits
 from benchbuild.project.runs import load_runs
-from benchbuild.scoring.first_metric import first_metric_first
 from benchbuild.workflows.rating_progress import RatingProgress, measure_rating
 from benchbuild.workflows.team_statistics import Agreement, Work, measure_agreement, measure_work
 
@@ -85,9 +84,7 @@ def _runs(benchmark: Benchmark) -> list[RunSummary]:
     summaries = []
     for run in load_runs(benchmark.task):
         state = run.status if run.data_hash == benchmark.hash else "stale"
-        metrics = first_metric_first(
-            benchmark.task.type, run.metrics if state == "finished" else {}
-        )
+        metrics = benchmark.task.type.order_metrics(run.metrics) if state == "finished" else {}
         summaries.append(RunSummary(run.baseline, run.signature, state, metrics))
     return summaries
 

@@ -6,9 +6,10 @@ from statistics import median
 import msgspec
 
 from benchbuild.core.events import PEOPLES_ROLES, Judgement
-from benchbuild.curate import agreement
+from benchbuild.curate.agreement import first_labels
 from benchbuild.curate.annotation.assignment import owed
 from benchbuild.curate.ledger import Ledger
+from benchbuild.stats import agreement
 
 
 class PairAgreement(msgspec.Struct):
@@ -41,7 +42,7 @@ class Work(msgspec.Struct):
 
 
 def measure_agreement(ledger: Ledger) -> Agreement:
-    given = agreement.first_labels(ledger) if ledger.task.type.is_labelled else ()
+    given = first_labels(ledger) if ledger.task.type.answer_kind.is_annotated else ()
     units = [labels for labels in given if len(labels) > 1]
     values = [list(labels.values()) for labels in units]
     pairs = agreement.label_pairs(units)

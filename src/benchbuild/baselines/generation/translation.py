@@ -15,11 +15,11 @@ from benchbuild.baselines.llm.run_notes import note_dropped, note_written, timed
 from benchbuild.baselines.llm.templates import ENGLISH, direction_of
 from benchbuild.core.errors import UserError
 from benchbuild.core.progress import Progress
+from benchbuild.kinds.text import LINE_END, predict_texts
 from benchbuild.project.runs import Run
-from benchbuild.scoring.runs import finish_run, predict_texts
+from benchbuild.scoring.runs import finish_run
 from benchbuild.text.normalise import nfc, squeeze
 
-LINE_END = "\n"
 SLACK = 1.5  # how much longer than the longest reference a translation may be
 
 

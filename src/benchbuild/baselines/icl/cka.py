@@ -6,8 +6,8 @@ from typing import TypedDict
 import numpy as np
 
 from benchbuild.baselines.llm.hf_model import Local
-from benchbuild.scoring.classification_metrics import Array
 from benchbuild.sources.parallel import Pair
+from benchbuild.stats.bootstrap import Array
 
 FEWEST_PAIRS = 3  # of two, the similarity is always 1
 AT_ONCE, LONGEST = 8, 512  # texts, and tokens of each

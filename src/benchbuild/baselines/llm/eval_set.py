@@ -74,11 +74,11 @@ def build_eval_set(benchmark: Benchmark, setting: Setting) -> EvalSet:
     if setting.limit and setting.limit >= len(records):
         setting = replace(setting, limit=None)
     records = records[: setting.limit]
-    kind = benchmark.task.type
-    if kind.output in ("likelihood", "reply"):
+    task_type = benchmark.task.type
+    if not task_type.answer_kind.takes_examples:
         return _without_examples(benchmark, setting, records)
     file = load_prompt(benchmark.task, setting.prompt)
-    if kind.output == "text":
+    if task_type.answer_kind.is_translation:
         names = (language.name for language in direction_of(benchmark))
         file = replace(file, shared=dict(zip(_LANGUAGES, names, strict=True)))
     examples = choose_examples(
@@ -89,7 +89,7 @@ def build_eval_set(benchmark: Benchmark, setting: Setting) -> EvalSet:
     )
     solved = tuple(FewShotExample(wording, label) for wording, label in worded)
     prompts = [Prompt(record.id, file.word(record.fields), solved) for record in records]
-    shown = {p.wording if kind.is_labelled else replace(p.wording, words=()) for p in prompts}
+    shown = {p.wording if task_type.is_labelled else replace(p.wording, words=()) for p in prompts}
     if len(prompts) > 2 and len(shown) == 1:
         raise UserError(f"{file.place}: shows nothing of the item. Put its fields in {{{{ }}}}.")
     hash = digest([prompt.wording for prompt in prompts], [each.text for each in solved])
@@ -101,7 +101,7 @@ def _without_examples(benchmark: Benchmark, setting: Setting, records: list[Reco
     task = benchmark.task
     if setting.shots:
         raise UserError(f"{task.name}: takes no examples. Leave out --shots.")
-    if task.type.output == "likelihood":
+    if not task.type.answer_kind.has_prompt:
         if setting.prompt != ENGLISH:
             raise UserError(f"{task.name}: its texts are scored alone. Leave out --prompt.")
         prompts = [Prompt.of(str(each.fields[task.type.target]), each.id) for each in records]

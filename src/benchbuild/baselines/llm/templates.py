@@ -50,7 +50,7 @@ class PromptFile:
 
     def word(self, fields: Fields) -> Wording:
         kind = self.task.type
-        if kind.output == "text":  # its one answer is the reference, which the item must not show
+        if kind.answer_kind.hides_target:  # the item must not show its reference
             # Only the first line of a translation is read, so the original must not have several.
             lines: Fields = {t.name: _on_one_line(str(fields.get(t.name, ""))) for t in kind.texts}
             wording = self._render(_variables(self.task, fields | lines | {kind.target: ""}))
@@ -96,8 +96,10 @@ def write_prompts(task: Task) -> list[Path]:
     folder, shipped = task.folder / "prompts", TEMPLATES / task.type.name / "prompts"
     english = _SHARED / "own-type.jinja" if task.settings.fields else shipped / f"{ENGLISH}.jinja"
     written = []
-    codes = {"likelihood": [], "reply": [ENGLISH]}.get(task.type.output)
-    for code in dict.fromkeys([ENGLISH, task.language.code] if codes is None else codes):
+    codes = [ENGLISH] if task.type.answer_kind.has_prompt else []
+    if task.type.answer_kind.takes_examples:
+        codes.append(task.language.code)
+    for code in dict.fromkeys(codes):
         path = folder / f"{code}.jinja"
         if path.exists():
             continue

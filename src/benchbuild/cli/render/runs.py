@@ -2,11 +2,12 @@
 
 from benchbuild.cli.output import say, say_json, say_next, say_notes, text
 from benchbuild.cli.render.tables import say_report_table
+from benchbuild.kinds import all_handlers
 from benchbuild.project.runs import Run, Scores
 from benchbuild.reports.tables import ReportCell, ReportTable
 from benchbuild.scoring.classification_metrics import METRICS
-from benchbuild.scoring.corpus_metrics import CORPUS_METRICS
 
+CORPUS_METRICS = {name: m for kind in all_handlers() for name, m in kind.scorer.metrics.items()}
 TITLES = METRICS | {name: metric.title for name, metric in CORPUS_METRICS.items()}
 MOST_VALUES_SHOWN = 8  # of one tag; the record has them all
 

@@ -19,7 +19,7 @@ def say_report_table(table: ReportTable) -> None:
     for columns in _pieces(table, console.width, stacked):
         grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
         for place in columns:
-            if place < table.words:
+            if place < table.text_columns:
                 grid.add_column(text(table.header[place]), overflow="fold")
             else:
                 grid.add_column(text(table.header[place]), justify="right", no_wrap=True)
@@ -40,10 +40,10 @@ def _pieces(table: ReportTable, width: int, stacked: bool) -> list[list[int]]:
     for place, title in enumerate(table.header):
         lines = (line for row in table.rows for line in _shown(row[place], stacked).split())
         widths.append(GAP + max([text(title).cell_len, *(line.cell_len for line in lines)]))
-    room = width + GAP - min(sum(widths[: table.words]), width * 2 // 5)
+    room = width + GAP - min(sum(widths[: table.text_columns]), width * 2 // 5)
     pieces = [list[int]()]
-    for place in range(table.words, len(widths)):
+    for place in range(table.text_columns, len(widths)):
         if pieces[-1] and sum(widths[each] for each in (*pieces[-1], place)) > room:
             pieces.append([])
         pieces[-1].append(place)
-    return [[*range(table.words), *piece] for piece in pieces]
+    return [[*range(table.text_columns), *piece] for piece in pieces]

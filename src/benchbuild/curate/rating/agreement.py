@@ -6,9 +6,9 @@ from collections.abc import Iterable, Sequence
 import msgspec
 
 from benchbuild.core.events import Judgement
-from benchbuild.curate.agreement import alpha, alpha_interval
 from benchbuild.curate.rating.cases import PREFERENCE, TIE
 from benchbuild.project.verdicts import JudgeVerdict
+from benchbuild.stats.agreement import alpha, alpha_interval
 
 Opinion = Judgement | JudgeVerdict
 
@@ -20,7 +20,7 @@ class RaterAgreement(msgspec.Struct):
 
 
 def among(opinions: Iterable[Opinion], aspect: str) -> RaterAgreement:
-    return _concord(list(_by_case(opinions, aspect).values()), aspect)
+    return _agreement(list(_by_case(opinions, aspect).values()), aspect)
 
 
 def between(judge: Iterable[Opinion], people: Iterable[Opinion], aspect: str) -> RaterAgreement:
@@ -29,7 +29,7 @@ def between(judge: Iterable[Opinion], people: Iterable[Opinion], aspect: str) ->
     units = [
         [own[0], theirs[case][0]] for case, own in _by_case(judge, aspect).items() if case in theirs
     ]
-    return _concord(units, aspect)
+    return _agreement(units, aspect)
 
 
 def _by_case(opinions: Iterable[Opinion], aspect: str) -> dict[tuple[str, ...], list[int]]:
@@ -44,7 +44,7 @@ def _by_case(opinions: Iterable[Opinion], aspect: str) -> dict[tuple[str, ...], 
     return dict(units)
 
 
-def _concord(units: Sequence[list[int]], aspect: str) -> RaterAgreement:
+def _agreement(units: Sequence[list[int]], aspect: str) -> RaterAgreement:
     ordinal, shared = aspect != PREFERENCE.aspect, sum(len(unit) > 1 for unit in units)
     return RaterAgreement(
         alpha(units, ordinal=ordinal), alpha_interval(units, ordinal=ordinal), shared

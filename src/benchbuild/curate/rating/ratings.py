@@ -33,7 +33,8 @@ class Ratings:
     ledger: Ledger
 
     def __post_init__(self) -> None:
-        if (task := self.ledger.task).type.output != "reply":
+        task = self.ledger.task
+        if not task.type.answer_kind.is_rated:
             raise UserError(f"{task.name}: has no replies to rate. Those are for a chat task.")
 
     @cached_property

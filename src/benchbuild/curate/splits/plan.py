@@ -159,7 +159,7 @@ class _Part:
     def _has_surplus(self) -> bool:
         """Whether there are more items than the sizes can ever take, and train may have them."""
         # Items without labels are kept back instead, to replace those that people reject.
-        if self.free[0].out_of_domain or not self.task.type.is_labelled:
+        if self.free[0].out_of_domain or not self.task.type.answer_kind.is_annotated:
             return False
         if self.in_shares:
             return sum(self.asked.values()) < 1 - 1e-6

@@ -126,8 +126,7 @@ def vocabulary(leak_filter: LeakFilter, language: Language) -> set[str]:
     return {
         word
         for task, record in leak_filter.items
-        # A task that asks for a text, as translation does, holds two languages.
-        if task.language.code == language.code and task.type.output != "text"
+        if task.language.code == language.code and not task.type.answer_kind.is_translation
         for text in task.type.texts
         for word in words(fold(str(record.fields.get(text.name, ""))))
     }

@@ -1,0 +1,195 @@
+"""The tables that open the report: every system's scores, and the main comparisons."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from benchbuild.core.plurals import counted
+from benchbuild.reports.leaderboard import Leaderboard
+from benchbuild.reports.systems import System
+from benchbuild.reports.tables import (
+    ABSENT,
+    ReportCell,
+    ReportTable,
+    count_cell,
+    interval,
+    p_value,
+    percent,
+    rank_cell,
+    score_cell,
+)
+from benchbuild.reports.task_results import SIGNIFICANCE_LEVEL, SystemResult, TaskResults
+from benchbuild.scoring.classification_metrics import METRICS
+
+_TEST_COLUMNS = ("Difference", "p", "Verdict")
+_PROMPT_ADDITIONS = ("shots", "pairs", "glosses", "text")  # settings that add to a plain prompt
+_LEGEND = {
+    "*": "* is the best machine.",
+    "=": "= marks machines that tie for best "
+    f"(paired test, Holm's correction, {SIGNIFICANCE_LEVEL:.0%}).",
+    "±": "± is the standard deviation over seeds.",
+    "†": "† is on part of the items.",
+}
+
+
+def summary_tables(leaderboard: Leaderboard) -> Iterator[ReportTable]:
+    if leaderboard.classification:
+        yield _overview(leaderboard)
+    for task in leaderboard.classification:
+        if task.human and task.ranked:
+            yield _against_people(leaderboard, task, task.human)
+    for original, variant in leaderboard.variants:
+        yield _orthographies(leaderboard, original, variant)
+    for task in leaderboard.classification:
+        yield from _in_context_methods(leaderboard, task)
+    for task in leaderboard.other_tasks:
+        yield _corpus_scores(leaderboard, task)
+
+
+def _overview(leaderboard: Leaderboard) -> ReportTable:
+    """A row for each system, and a column for each metric of each classification task."""
+    columns = [
+        (task, metric) for task in leaderboard.classification for metric in task.type.metrics
+    ]
+    only_accuracy = all(metric == "accuracy" for _, metric in columns)
+    header = [
+        task.name if task.type.metrics == ("accuracy",) else f"{task.name} {METRICS[metric]}"
+        for task, metric in columns
+    ]
+    rows = [
+        [ReportCell(leaderboard.names[system])]
+        + [_overview_cell(task, system, metric) for task, metric in columns]
+        for system in leaderboard.systems
+    ]
+    if len(leaderboard.averaged) > 1:
+        header.append("Mean")
+        for row, mean in zip(rows, map(leaderboard.mean, leaderboard.systems), strict=True):
+            row.append(ReportCell(percent(mean.value), interval(*mean[1:])) if mean else ABSENT)
+    shown = "".join(cell.text for row in rows for cell in row[1:])
+    note = ["In percent, with 95% intervals resampled by group."]
+    note += [meaning for sign, meaning in _LEGEND.items() if sign in shown]
+    if not only_accuracy:
+        note.append("Marks and the mean go by each task's first column.")
+    title = f"{'Accuracy' if only_accuracy else 'Scores'} on {leaderboard.split}"
+    return ReportTable(title, ["System", *header], rows, " ".join(note))
+
+
+def _overview_cell(task: TaskResults, system: System, metric: str) -> ReportCell:
+    if not (result := task.results.get(system)):
+        return ABSENT
+    if not task.is_complete(result):
+        return score_cell(result, metric, " †")
+    if metric == result.scorer.metric and len(task.ranks) > 1 and task.ranks.get(system) == 1:
+        return score_cell(result, metric, " =" if task.is_tied(system) else " *", best=True)
+    return score_cell(result, metric)
+
+
+def _test_cells(
+    lead: float, p: float, ahead: str = "better", behind: str = "worse"
+) -> list[ReportCell]:
+    verdict = ahead if lead > 0 else behind
+    if p >= SIGNIFICANCE_LEVEL:
+        verdict = "tie"
+    return [ReportCell(f"{100 * lead:+.1f}"), ReportCell(p_value(p)), ReportCell(verdict)]
+
+
+def _against_people(
+    leaderboard: Leaderboard, task: TaskResults, human: SystemResult
+) -> ReportTable:
+    rows = [[ReportCell("Human"), score_cell(human), ABSENT, ABSENT, ABSENT]]
+    on_sample = (result.on(human.items) for result in task.ranked)
+    for result in sorted(on_sample, key=lambda result: -result.score):
+        test = _test_cells(*task.tests[result.system, human.system], "above", "below")
+        rows.append([ReportCell(leaderboard.names[result.system]), score_cell(result), *test])
+    title = f"{task.name}: on the {counted(len(human.items))} that people answered"
+    people = human.runs[0].details.get("people")
+    note = f"Each item had one answer. People who answered: {people}." if people else ""
+    return ReportTable(title, ["System", leaderboard.metric_name(task), *_TEST_COLUMNS], rows, note)
+
+
+def _orthographies(
+    leaderboard: Leaderboard, original: TaskResults, variant: TaskResults
+) -> ReportTable:
+    pairs = [
+        (converted.on(result.items), result.on(converted.items))
+        for system, result in original.results.items()
+        if (converted := variant.results.get(system)) and converted.items & result.items
+    ]
+    rows = [
+        [
+            ReportCell(leaderboard.names[result.system]),
+            score_cell(result),
+            score_cell(converted),
+            *_test_cells(*test),
+        ]
+        for (converted, result), test in zip(pairs, original.compare_all(pairs), strict=True)
+    ]
+    note = f"{leaderboard.metric_name(original)} on the same items."
+    if not rows:
+        note = "No system has been run on both yet."
+    header = ["System", original.name, variant.name, *_TEST_COLUMNS]
+    return ReportTable(f"{original.name} in two orthographies", header, rows, note)
+
+
+def _in_context_methods(leaderboard: Leaderboard, task: TaskResults) -> Iterator[ReportTable]:
+    """A table for each LLM that was run with both a plain prompt and an in-context method."""
+
+    def cells(result: SystemResult) -> list[ReportCell]:
+        name = leaderboard.names[result.system]
+        if any("chosen_among" in run.details for run in result.runs):
+            name += ", chosen on validation"
+        return [ReportCell(name), count_cell(len(result.items)), score_cell(result)]
+
+    title = f"{task.name}: in-context methods against the plain prompt"
+    header = ["System", "Items", leaderboard.metric_name(task), *_TEST_COLUMNS]
+    note = "Paired tests against the first row, on the items that both answered, Holm-corrected."
+    by_model = defaultdict(list)
+    for result in task.results.values():
+        if result.runs[0].baseline == "llm":
+            by_model[result.system.model].append(result)
+    for results in by_model.values():
+        plain = max(filter(_is_plain, results), key=lambda result: len(result.items), default=None)
+        has_method = any("context_seconds" in result.runs[0].details for result in results)
+        if plain and has_method and len(results) > 1:
+            pairs = [(result, plain) for result in results if result is not plain]
+            rows = [[*cells(plain), ABSENT, ABSENT, ABSENT]]
+            for (result, _), test in zip(pairs, task.compare_all(pairs), strict=True):
+                rows.append(cells(result) + _test_cells(*test))
+            yield ReportTable(title, header, rows, note)
+
+
+def _is_plain(result: SystemResult) -> bool:
+    settings = result.runs[0].settings
+    return settings.get("method", "zs") == "zs" and not any(map(settings.get, _PROMPT_ADDITIONS))
+
+
+def _corpus_scores(leaderboard: Leaderboard, task: TaskResults) -> ReportTable:
+    """The table of a task that is not classification, such as translation."""
+    metrics = next(iter(task.results.values())).scorer.metrics
+    best, rows = next(iter(task.ranked), None), []
+    for system, result in task.results.items():
+        row = [rank_cell(task, system), ReportCell(leaderboard.names[system])]
+        row.append(count_cell(len(result.items)))
+        for name in task.type.metrics:
+            low, high = map(metrics[name].text, result.scores.intervals[name])
+            row.append(
+                ReportCell(metrics[name].text(result.scores.metrics[name]), f"[{low}, {high}]")
+            )
+        if best and best is not result:
+            row.append(ReportCell(p_value(task.tests[system, best.system][1])))
+        else:
+            row.append(ABSENT)
+        rows.append(row)
+    signatures = {
+        f"{metrics[name].title}: {signature}."
+        for result in task.results.values()
+        for name, signature in result.runs[0].details.get("sacrebleu", {}).items()
+    }
+    first = metrics[task.type.metrics[0]]
+    note = [
+        f"{'Higher' if first.sign > 0 else 'Lower'} is better. 95% intervals, resampled by group.",
+        f"p compares {first.title} with the best system's (paired bootstrap, Holm's correction).",
+        *sorted(signatures),
+    ]
+    header = ["Rank", "System", "Items", *(metrics[name].title for name in task.type.metrics), "p"]
+    title = f"{task.name} on {leaderboard.split}"
+    return ReportTable(title, header, rows, " ".join(note), text_columns=2)

@@ -1,0 +1,1 @@
+"""Statistics on plain numbers. `status` uses this package, so numpy is imported only on use."""
