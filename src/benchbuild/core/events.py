@@ -70,6 +70,7 @@ class Add(Event, kw_only=True):
     content: Item
     hash: str = ""  # of the fields; stored, as it would be a fifth of the time to load
     repeat: bool = False  # another file gave this item first, and stays its source
+    based_on: tuple[str, ...] = ()  # other people's adds and edits whose text it repeats
 
     def __post_init__(self) -> None:
         self.hash = self.hash or digest(self.content.fields)
@@ -78,6 +79,8 @@ class Add(Event, kw_only=True):
 class Edit(Event, kw_only=True):
     fields: Fields
     carries: tuple[str, ...] = ()  # hashes of texts whose judgements still count after this edit
+    # The rejections that the editor knew of. Others still count. Format 1 has None: all of them.
+    overrules: tuple[str, ...] | None = None
 
 
 class Judgement(Event, kw_only=True):
@@ -129,6 +132,7 @@ class Written(Event, kw_only=True):
     """Closes a draft."""
 
     items: tuple[str, ...]
+    based_on: tuple[str, ...] = ()  # as in its items
 
 
 class Assign(Event, kw_only=True):

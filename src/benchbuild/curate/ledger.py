@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
-from benchbuild.core.events import Add, AnyEvent, Edit, Packed, Reply
+from benchbuild.core.events import Add, AnyEvent, Edit, Packed, Reply, Written
 from benchbuild.core.memory import no_collection
 from benchbuild.curate.privacy.people import People
 from benchbuild.curate.privacy.redaction import alias_of, rejection, without_text
@@ -90,6 +90,12 @@ class Ledger:
         events = (event for own in self._unused.values() for event in own)
         return [event for event in events if isinstance(event, Add | Edit)]
 
+    def may_copy(self, record: Record, person: str) -> bool:
+        """Whether a person's new item may repeat this one's text. Always, unless `everyone`."""
+        undone = self.undone.get(record.id, ()) if self._everyone else ()
+        others = self.declined - {person}
+        return not any(version.by in others or version in undone for version in record.versions)
+
     def versions(self, item: str) -> list[Add | Edit]:
         """Every text that an item has had, even in steps that were undone."""
         events = (*self.histories.get(item, ()), *self.undone.get(item, ()))
@@ -142,13 +148,24 @@ class Ledger:
                 if event.by in self.declined:
                     self._unused[event.item].append(event)
             events = [e for e in events if e.by not in self.declined]
-            unused = (event for own in self._unused.values() for event in own)
-            if written := {event.item for event in unused if type(event) is Add}:
-                twins = twins_of(written, events)  # which are their sentences, corrected
-                events = [e for e in events if type(e) is not Add or e.item not in twins]
+            events = self._without_copies(events)
         self.apply(events)
         if self._checked:
             check_settings(self.task, self.journal, self.records.values())
+
+    def _without_copies(self, events: list[AnyEvent]) -> list[AnyEvent]:
+        """Leave out the items that repeat a text by someone who declined the licence."""
+        refused = self.refused_versions()
+        if not (ids := {version.id for version in refused}):
+            return events
+        # A twin in format 1 does not say what it is based on.
+        twins = twins_of({version.item for version in refused if type(version) is Add}, events)
+        return [
+            event
+            for event in events
+            if not (isinstance(event, Add | Written) and ids.intersection(event.based_on))
+            and not (type(event) is Add and event.item in twins and event.by)
+        ]
 
     def _without_erased(self, events: list[AnyEvent]) -> list[AnyEvent]:
         erasures = self.people.erasures

@@ -36,7 +36,7 @@ class Record(msgspec.Struct, gc=False):
     fields: Fields  # as they are now
     shown: str  # their hash
     tags: dict[str, str]
-    judgements: list[Judgement]  # those that stand, of the present text
+    judgements: list[Judgement]  # those that stand: of the present text, and rejections
     split: Split | None  # permanent: from the source, or from `split`
     earmark: Place | None
     verdict: Verdict
@@ -167,7 +167,7 @@ def resolve(history: Sequence[AnyEvent], rules: GoldRules) -> Record | None:
     for event in standing:
         if type(event) is not Judgement:
             changes.append(event)
-        elif event.shown == added.hash and not event.run:
+        elif (event.shown == added.hash or event.rejected is not None) and not event.run:
             record.judgements.append(event)
     aim = item.split
     if len(changes) > 1 or changes[0] is not added:
@@ -218,6 +218,12 @@ def _objects_to(event: AnyEvent, record: Record) -> bool:
     return False
 
 
+def _outlasts(judgement: Judgement, edits: Sequence[Edit]) -> bool:
+    """A rejection, say for private data, is not lifted by someone who only fixed a typo unaware."""
+    lifted = any(edit.overrules is None or judgement.id in edit.overrules for edit in edits)
+    return judgement.rejected is not None and not lifted
+
+
 def _apply_changes(record: Record, changes: Sequence[AnyEvent]) -> None:
     texts: dict[str, Fields] = {}
     placed: set[Split] = set()
@@ -245,7 +251,11 @@ def _apply_changes(record: Record, changes: Sequence[AnyEvent]) -> None:
     record.earmark = None if placed else record.earmark
     if texts.keys() != {record.shown} or record.of(Edit):
         record.shown, record.fields = min(texts.items(), key=lambda text: text[0])
-        present = record.texts
-        record.judgements = [j for j in record.of(Judgement) if j.shown in present and not j.run]
+        present, edits = record.texts, record.of(Edit)
+        record.judgements = [
+            judgement
+            for judgement in record.of(Judgement)
+            if not judgement.run and (judgement.shown in present or _outlasts(judgement, edits))
+        ]
     if (len(texts) > 1 or len(placed) > 1) and not record.item.draft:
         record.verdict = Verdict("conflict")

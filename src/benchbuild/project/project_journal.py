@@ -53,6 +53,10 @@ def format1_people(root: Path) -> dict[Path, list[Declared]]:
     return {path: list(_declared(path)) for path in paths}
 
 
+def format1_id(name: str, revision: int, question: str, value: object, copies: str = "") -> str:
+    return digest(name, revision, question, value, copies)
+
+
 def _declared(path: Path) -> Iterator[Declared]:
     person = convert(read_toml(path), _Format1Person, path)
     answers = {
@@ -64,7 +68,7 @@ def _declared(path: Path) -> Iterator[Declared]:
         # As in a pack, an empty credit counts as cleared if a copy of the file has it filled.
         copies = path.parents[1].name if question == "credit" else ""
         if value is not None:
-            id = digest(person.name, person.revision, question, value, copies)
+            id = format1_id(person.name, person.revision, question, value, copies)
             yield Declared(id=id, by=person.name, question=question, value=value, pack=copies)
 
 

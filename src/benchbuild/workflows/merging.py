@@ -88,7 +88,8 @@ def _merge_one(
     project: Project, returned: Return, sent: Mapping[int, Sent], merged: Merged
 ) -> None:
     events: defaultdict[Ledger, list[AnyEvent]] = defaultdict(list)
-    for answer in returned.answers:
+    # A row that leaves a shared passage empty needs the row in which it is written.
+    for answer in sorted(returned.answers, key=lambda a: "" in (a.fields or {}).values()):
         try:
             if answer.number not in sent:
                 raise UserError("is not in that pack")

@@ -12,6 +12,7 @@ from benchbuild.core.items import HELD_OUT, Fields, Split
 from benchbuild.core.memory import no_collection
 from benchbuild.curate.annotation import drafts, editing, judging
 from benchbuild.curate.annotation.queues import Mode, likely_first, of_kind, queue
+from benchbuild.curate.annotation.shared_texts import copied_from
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.privacy.people import person_named
 from benchbuild.curate.records import Record
@@ -124,7 +125,10 @@ class Sitting(BaseSitting[str | None]):
             self.comment(editing.as_suggestion(fields))
             self.notice = "This item is final, so your edit was kept as a comment."
             return
-        events = editing.edit(self.ledger, self._record(), fields)
+        record = self._record()
+        rejecters = {each.by for each in record.judgements if each.rejected is not None}
+        informed = self.mode == "review" or rejecters == {self.person}
+        events = editing.edit(self.ledger, record, fields, informed=informed)
         self._store(events)
         edited = list(dict.fromkeys(event.item for event in events))
         stale = [id for id in edited if id not in self.answers]
@@ -133,7 +137,9 @@ class Sitting(BaseSitting[str | None]):
 
     def fill_draft(self, filled: drafts.Filled) -> None:
         seconds = self._seconds_spent()
-        self._store(drafts.write(self.task.type, self._record(), filled, seconds))
+        draft = self._record()
+        based_on = copied_from(self.ledger, draft, filled.values)
+        self._store(drafts.write(self.task.type, draft, filled, seconds, based_on))
         self._seconds.append(seconds)
         self._advance()
 
@@ -150,7 +156,7 @@ class Sitting(BaseSitting[str | None]):
         self._judge(answer=twin.wrong if twin else None, also=events)
 
     def settle_text(self, fields: Fields) -> None:
-        self._store([editing.keep_version(self._record(), fields)])
+        self._store([editing.choose_version(self._record(), fields)])
 
     def keep_all(self) -> None:
         """Settle a draft that was written twice. The new items come next."""

@@ -7,6 +7,7 @@ from benchbuild.core.events import Assign, Purpose
 from benchbuild.core.items import digest
 from benchbuild.curate.annotation.queues import Need, need_of
 from benchbuild.curate.ledger import Ledger
+from benchbuild.curate.privacy.redaction import people_in
 from benchbuild.curate.records import Record
 from benchbuild.project.task_settings import GoldRules
 
@@ -62,9 +63,7 @@ def hide_checks(ledger: Ledger, people: Sequence[str], count: int) -> Iterator[A
     have = Counter(person for record in ledger for person in record.given_to("check"))
     for record in sorted(ledger, key=lambda record: digest("check", record.id)):
         if record.verdict.made in trusted:
-            seen = {event.by for event in ledger.histories[record.id]}.union(
-                *(record.assigned or {}).values()
-            )
+            seen = {name for event in ledger.histories[record.id] for name in people_in(event)}
             if new := [person for person in people if have[person] < count and person not in seen]:
                 have.update(new)
                 yield assign(record, record.given_to("check").union(new), "check")

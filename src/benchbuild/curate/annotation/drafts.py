@@ -94,9 +94,17 @@ def asks_label(task_type: TaskType, draft: Record | None) -> bool:
 
 
 def write(
-    task_type: TaskType, draft: Record | None, filled: Filled, seconds: float | None = None
+    task_type: TaskType,
+    draft: Record | None,
+    filled: Filled,
+    seconds: float | None = None,
+    based_on: tuple[str, ...] = (),
+    ids: Mapping[str, str] | None = None,
 ) -> list[AnyEvent]:
-    """Turn a draft, or a blank form, into its items. The writer is their first judge."""
+    """Turn a draft, or a blank form, into its items. The writer is their first judge.
+
+    `ids` are by label, of the items that the writer is now correcting.
+    """
     base = draft.item if draft else Item(token_hex(8), {}, WRITTEN_HERE)
     values = tidy(form_of(task_type), filled.values)
     _check_translated(task_type, base, values)
@@ -119,10 +127,11 @@ def write(
             for name, text in _of_label(proposed, label).items()
             if fields.get(name) == text
         }
+        # The same ids in every clone, so that writing one draft twice is a conflict. Which item
+        # gets which follows from the texts: an id must not tell its label.
+        id = digest(base.id, "written", sorted(map(digest, made)).index(digest(fields)))
         item = Item(
-            # The same ids in every clone, so that writing one draft twice is a conflict. Which
-            # item gets which follows from the texts: a published id must not tell its label.
-            id=digest(base.id, "written", sorted(map(digest, made)).index(digest(fields))),
+            id=ids[label] if ids and ids.keys() == set(labels) else id,
             fields=fields,
             source=base.source,
             tags={**(draft.tags if draft else {}), **filled.tags, **unchecked},
@@ -130,11 +139,11 @@ def write(
             split=base.split,
         )
         roles: list[Role] = ["writer", "reference"] if label == inherited else ["writer"]
-        events += _added(item, label, roles, draft)
+        events += _added(item, label, roles, draft, based_on)
     next(event for event in events if isinstance(event, Judgement)).seconds = seconds
     if draft:
         written = tuple(event.item for event in events if isinstance(event, Add))
-        events.append(Written(item=draft.id, items=written))
+        events.append(Written(item=draft.id, items=written, based_on=based_on))
     return events
 
 
@@ -167,13 +176,14 @@ def write_twin(task_type: TaskType, record: Record, filled: Filled) -> list[AnyE
         tags={**record.tags, **filled.tags},
         groups=tuple(dict.fromkeys([*record.item.groups, pair_of(record)])),
     )
-    return list(_added(item, task_type.twin.right, ["writer"], record))
+    based_on = tuple(version.id for version in record.versions if version.by)
+    return list(_added(item, task_type.twin.right, ["writer"], record, based_on))
 
 
 def _added(
-    item: Item, label: str, roles: Sequence[Role], parent: Record | None
+    item: Item, label: str, roles: Sequence[Role], parent: Record | None, based_on: tuple[str, ...]
 ) -> Iterator[AnyEvent]:
-    yield Add(item=item.id, content=item)
+    yield Add(item=item.id, content=item, based_on=based_on)
     for role in roles:
         yield Judgement(item=item.id, role=role, shown=digest(item.fields), answer=label)
     if parent and parent.earmark:

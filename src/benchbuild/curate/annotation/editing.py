@@ -17,11 +17,14 @@ from benchbuild.tasks.fields import looks_the_same, span_of, tidy
 from benchbuild.text.spans import follow
 
 
-def edit(ledger: Ledger, record: Record, given: Fields) -> list[AnyEvent]:
-    """Edit an item, and the texts that it shares with others written from its draft."""
+def edit(ledger: Ledger, record: Record, given: Fields, *, informed: bool) -> list[AnyEvent]:
+    """Edit an item, and the texts that it shares with others written from its draft.
+
+    An `informed` editor has seen the item's rejections, so the new text is free of them.
+    """
     task_type = ledger.task.type
     fields = tidy(task_type, given)
-    events = _edit_one(task_type, record, fields)
+    events = _edit_one(task_type, record, fields, informed)
     for sibling in _siblings(ledger, record):
         events += _edit_one(task_type, sibling, _shared(task_type, record.fields, fields, sibling))
     grouped = [text.name for text in task_type.texts if text.group]
@@ -37,9 +40,24 @@ def as_suggestion(fields: Fields) -> str:
     return "Suggested: " + " | ".join(text for text in fields.values() if isinstance(text, str))
 
 
-def keep_version(record: Record, fields: Fields) -> Edit:
+def keep_version(record: Record, fields: Fields, *, informed: bool = False) -> Edit:
     """Make these the item's fields, in place of every version that it has."""
-    return Edit(item=record.id, replaces=tuple(each.id for each in record.versions), fields=fields)
+    rejections = [each for each in record.of(Judgement) if each.rejected is not None]
+    return Edit(
+        item=record.id,
+        replaces=tuple(version.id for version in record.versions),
+        fields=fields,
+        overrules=tuple(r.id for r in rejections if informed or r not in record.judgements),
+    )
+
+
+def choose_version(record: Record, fields: Fields) -> Edit:
+    """Settle a conflict. The text that stays keeps its author, who may yet decline the licence."""
+    event = keep_version(record, fields, informed=True)
+    for version in record.versions:
+        if fields_of(version) == fields:
+            event.by, event.carries = version.by, _carried(version)
+    return event
 
 
 def can_keep_all(ledger: Ledger, record: Record) -> bool:
@@ -55,8 +73,7 @@ def keep_all(record: Record) -> list[AnyEvent]:
     # A text that is out in a pack keeps the id, or the labels that come back would not count.
     sent, own = {each.shown for each in record.of(Packed)}, digest(record.item.fields)
     first = versions.pop(max(versions, key=lambda shown: (shown in sent, shown == own)))
-    stays = keep_version(record, fields_of(first))
-    events: list[AnyEvent] = [replace(stays, by=first.by, carries=_carried(first))]
+    events: list[AnyEvent] = [choose_version(record, fields_of(first))]
     for shown, version in versions.items():
         base = version.content if isinstance(version, Add) else record.item
         item = replace(base, id=digest(record.id, shown), fields=fields_of(version))
@@ -75,10 +92,12 @@ def _carried(version: Add | Edit) -> tuple[str, ...]:
     return version.carries if isinstance(version, Edit) else ()
 
 
-def _edit_one(task_type: TaskType, record: Record, fields: Fields) -> list[AnyEvent]:
+def _edit_one(
+    task_type: TaskType, record: Record, fields: Fields, informed: bool = False
+) -> list[AnyEvent]:
     if fields == record.fields:
         return []
-    event = keep_version(record, fields)
+    event = keep_version(record, fields, informed=informed)
     if looks_the_same(task_type, record.fields, fields):
         event.carries = tuple(sorted(record.texts))
         return [event]

@@ -7,10 +7,20 @@ from functools import partial
 import msgspec
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.events import AnyEvent, Comment, Edit, Judgement, Part, Returned, Undo, now
+from benchbuild.core.events import (
+    AnyEvent,
+    Comment,
+    Edit,
+    Judgement,
+    Part,
+    Returned,
+    Undo,
+    Written,
+    now,
+)
 from benchbuild.core.items import Fields, digest
 from benchbuild.curate.annotation import drafts, editing, judging
-from benchbuild.curate.annotation.shared_texts import known_fields
+from benchbuild.curate.annotation.shared_texts import copied_from, known_fields
 from benchbuild.curate.packs.responses import ReturnedAnswer
 from benchbuild.curate.packs.sent import Sent
 from benchbuild.curate.rating.cases import Case
@@ -71,9 +81,8 @@ class Merge:
                 number=number,
             )
         )
-        return (
-            "merged before" if latest and latest.hash == content and not undone else self._outcome
-        )
+        is_same = latest and (latest.hash, latest.parts) == (content, parts)
+        return "merged before" if is_same else self._outcome
 
     def _undone(self, receipt: Returned) -> list[str]:
         """The parts that it took over from an earlier merge, which has been undone since."""
@@ -126,8 +135,10 @@ class Merge:
                 for aspect, choice in sorted(answer.ratings.items())
             }
         if self.sent.record.item.draft and answer.rejected is None:
-            content = digest(answer.fields, answer.label, answer.tags)
-            return {"text": (content, self._write)} if answer.fields else {}
+            if not answer.fields:
+                return {}
+            content = digest(answer.fields | self._shared_texts(), answer.label, answer.tags)
+            return {"text": (content, self._write)}
         if answer.fields and not self.sent.record.item.draft:
             steps["text"] = digest(answer.fields), self._edit
         if answer.label or answer.rejected is not None:
@@ -142,6 +153,9 @@ class Merge:
         except UserError as error:  # what was typed must not be lost with it
             answer = self.answer
             typed = [*(answer.fields or {}).values(), *(answer.twin or {}).values(), answer.label]
+            ledger, written = self.sent.ledger, (answer.fields, answer.twin)
+            if any(ledger.people.erasures.has_text(ledger.task.type, f or {}) for f in written):
+                typed = []
             self._comment(f"Not taken ({error}): {' | '.join(map(str, filter(None, typed)))}")
             self._outcome = f"{NOT_TAKEN}: {error}"
             return False
@@ -161,10 +175,10 @@ class Merge:
         if fields is None:
             self._comment(editing.as_suggestion(self.answer.fields or {}))
         elif sent.packed.shown in record.texts:
-            self._add(*editing.edit(sent.ledger, record, fields))
+            self._add(*editing.edit(sent.ledger, record, fields, informed=False))
         elif fields not in (record.fields, sent.fields):  # both edits stand, for review to settle
             replaces = tuple(version.id for version in sent.versions)
-            self._add(Edit(item=record.id, replaces=replaces, fields=fields))
+            self._add(Edit(item=record.id, replaces=replaces, fields=fields, overrules=()))
 
     def _judge(self) -> None:
         answer, packed, record = self.answer, self.sent.packed, self.sent.record
@@ -188,7 +202,8 @@ class Merge:
             events[0] = msgspec.structs.replace(events[0], shown=shown, replaces=tuple(own))
         elif shown not in record.texts:
             events = [msgspec.structs.replace(events[0], shown=shown, replaces=())]
-            self._outcome = "for text that has been edited since: stored, but not counted"
+            if answer.rejected is None:
+                self._outcome = "for text that has been edited since: stored, but not counted"
         self._add(*events)
 
     def _rate(self, case: Case, aspect: str, choice: int) -> None:
@@ -216,15 +231,32 @@ class Merge:
         # The page cannot propose again when a mark moves, so an untouched proposal is made anew.
         proposed = drafts.proposals(kind, self.sent.fields)
         values |= {name: "" for name in proposed if values.get(name) in proposed.values()}
-        known = known_fields(ledger, self.sent.record)
-        values |= {
-            t.name: known.get(t.name, "") for t in kind.texts if t.group and not values.get(t.name)
-        }
-        filled = drafts.Filled(values, self.answer.label, self._tags())
-        events = drafts.write(kind, self.sent.record, filled, self._seconds())
+        values |= self._shared_texts()
+        filled, draft = drafts.Filled(values, self.answer.label, self._tags()), self.sent.record
+        based_on, ids = copied_from(ledger, draft, values), self._written_before()
+        events = drafts.write(kind, draft, filled, self._seconds(), based_on, ids)
         self._add(*events)
         if any(ledger.records[event.item].state == "conflict" for event in events):
             self._outcome = "for drafts that were written twice: review settles it"
+
+    def _shared_texts(self) -> Fields:
+        """For a passage that was left empty, since it is written in another row."""
+        ledger, given = self.sent.ledger, self.answer.fields or {}
+        empty = [t.name for t in ledger.task.type.texts if t.group and not given.get(t.name)]
+        known = known_fields(ledger, self.sent.record, self.sent.packed.person) if empty else {}
+        return {name: known.get(name, "") for name in empty}
+
+    def _written_before(self) -> dict[str, str]:
+        """By label, the items that this person wrote from the draft in an earlier return."""
+        histories, person = self.sent.ledger.histories, self.sent.packed.person
+        closings = (e for e in histories[self.sent.packed.item] if isinstance(e, Written))
+        items = (item for closing in closings if closing.by == person for item in closing.items)
+        return {
+            str(event.answer): item
+            for item in items
+            for event in histories.get(item, ())
+            if isinstance(event, Judgement) and (event.by, event.role) == (person, "writer")
+        }
 
     def _comment(self, text: str) -> None:
         record, person = self.sent.record, self.sent.packed.person

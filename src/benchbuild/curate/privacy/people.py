@@ -10,7 +10,7 @@ from benchbuild.core.errors import UserError
 from benchbuild.core.events import AnyEvent, Asked, Declared, now
 from benchbuild.core.items import digest
 from benchbuild.curate.privacy.redaction import Erasures
-from benchbuild.project.project_journal import read_project_events
+from benchbuild.project.project_journal import format1_id, read_project_events
 from benchbuild.text.normalise import fold, squeeze
 
 Answers = Mapping[str, str | bool | None]  # by question; None where it is not answered
@@ -79,7 +79,8 @@ class People:
             value = squeeze(value) if isinstance(value, str) else value
             if value is None or (value == "" and question == "variety"):
                 continue
-            if (id := digest(pack, revision, question, value)) not in known:
+            id = digest(pack, revision, question, value)
+            if id not in known and format1_id(name, revision, question, value) not in known:
                 replaced = sorted(i for i in earlier if known.get(i) == question and value != "")
                 events.append(
                     Declared(

@@ -1,0 +1,130 @@
+"""Several people's work on one text: whose it is, and what survives a later change."""
+
+import shutil
+from itertools import permutations
+from pathlib import Path
+
+import pytest
+from curate.packs.test_merge import packed, returned
+from samples import sentiment, sitting, task
+
+from benchbuild.core.events import Add
+from benchbuild.core.items import Item
+from benchbuild.curate.annotation.drafts import Filled
+from benchbuild.curate.ledger import Ledger
+
+
+def texts(cli, name, field):
+    return sorted(item[field] for item in cli.items(name) if item["state"] != "draft")
+
+
+def add_drafts(cli, name, *fields):
+    cli("new-task", name, "--lang", "eng")
+    items = [Item(f"d{n}", each, draft=True, tags={"a": "b"}) for n, each in enumerate(fields)]
+    Ledger(task(name)).store([Add(item=item.id, content=item) for item in items])
+
+
+def question(passage=""):
+    answers = {f"mc_answer{n}": f"Answer {n}" for n in range(1, 5)}
+    return {"flores_passage": passage, "question": "Why?", **answers}
+
+
+@pytest.fixture
+def passage(cli):
+    add_drafts(cli, "belebele", *({"link": "one", "question_number": n} for n in (1, 2)))
+
+
+def send(cli, made, *passages, revision=1):
+    answers = (
+        {"number": number, "revision": revision, "fields": question(text), "label": "1"}
+        for number, text in enumerate(passages, 1)
+    )
+    cli("merge", returned(made, *answers))
+
+
+@pytest.mark.parametrize("order", list(permutations(["ana", "ben"])))
+def test_a_rejection_outlasts_an_edit_by_someone_who_did_not_know(cli, order):
+    sentiment(cli, 1, labelled=True)
+    packs = {person: packed(person) for person in order}
+    said = {
+        "ana": {"rejected": "private"},
+        "ben": {"fields": {"sentence": "New"}, "label": "negative"},
+    }
+    for person in order:
+        cli("merge", returned(packs[person], {"number": 1, **said[person]}))
+    [item] = cli.items("sentiment")
+    assert item["state"] == "rejected"
+    sitting("eve", "review", items=[item["id"]]).edit({"sentence": "Nothing private"})
+    assert cli.items("sentiment")[0]["state"] == "pending"
+
+
+def test_a_shared_passage_is_corrected_in_every_row_whatever_their_order(cli, passage):
+    made = packed("ana", "belebele")
+    send(cli, made, "", "A pasage.")
+    send(cli, made, "", "A passage.", revision=2)
+    assert texts(cli, "belebele", "flores_passage") == ["A passage."] * 2
+
+
+@pytest.mark.parametrize("declines", ["before", "after"])
+def test_a_passage_is_not_used_under_another_name_once_its_writer_declines(cli, passage, declines):
+    send(cli, packed("ana", "belebele", limit=1), "Hers.")
+    if declines == "before":
+        cli("person", "ana", "--no-consent")
+        send(cli, packed("ben", "belebele"), "His.", "")
+    else:
+        sitting("ben", name="belebele", only="drafts").fill_draft(Filled(question("Hers."), "1"))
+        cli("person", "ana", "--no-consent")
+        assert cli.json("status", "belebele")["states"] == {"draft": 2}
+    assert "Hers." not in texts(cli, "belebele", "flores_passage")
+
+
+def test_a_text_that_a_reviewer_keeps_is_still_its_writers(cli, passage):
+    for person, writer in {
+        p: sitting(p, name="belebele", items=["d0"]) for p in ("ana", "ben")
+    }.items():
+        writer.fill_draft(Filled(question(f"By {person}.") | writer.current.fields, "1"))
+    reviewer = sitting("eve", "review", "belebele")
+    reviewer.settle_text(next(v.content.fields for v in reviewer.current.versions if v.by == "ana"))
+    cli("person", "ana", "--no-consent")
+    assert texts(cli, "belebele", "flores_passage") == ["By ben."]
+
+
+def test_a_twin_of_an_edit_goes_when_its_editor_declines(cli):
+    cli("new-task", "cola", "--lang", "eng")
+    Path("lines.txt").write_text("They goes.\n")
+    cli("import", "cola", "lines.txt")
+    sitting("ana", name="cola").edit({"sentence": "Her own words goes."})
+    sitting("ben", name="cola").write_twin(Filled({"sentence": "Her own words go."}))
+    cli("person", "ana", "--no-consent")
+    assert texts(cli, "cola", "sentence") == ["They goes."]
+
+
+def test_correcting_one_hypothesis_leaves_the_labels_of_the_other(cli):
+    add_drafts(cli, "rte", {"text": "It rains."})
+    made = packed("ana", "rte")
+    for revision in range(8):
+        fields = {"text": "It rains.", "hypothesis.entailment": "It is wet."}
+        fields["hypothesis.not_entailment"] = f"It is dry, take {revision}."
+        cli("merge", returned(made, {"number": 1, "revision": revision, "fields": fields}))
+        [item] = (item for item in cli.items("rte") if item["hypothesis"] == "It is wet.")
+        if not revision:
+            sitting("ben", name="rte", items=[item["id"]]).label("entailment")
+        assert item["state"] == ("gold" if revision else "pending")
+
+
+def test_an_item_in_someones_pack_is_no_hidden_check_for_them(cli):
+    sentiment(cli, 1, labelled=True)
+    made = packed()
+    cli("share", "sentiment", "--among", "ana", "--checks", 1)
+    cli("merge", returned(made, {"number": 1, "rejected": "private"}))
+    assert cli.items("sentiment")[0]["state"] == "rejected"
+
+
+def test_a_refusal_that_format_1_merged_is_not_new_when_it_is_merged_again(cli):
+    sentiment(cli, 1)
+    back = returned(packed(), about={"revision": 7, "consent": False})
+    Path("datasets/eng/people").mkdir()
+    Path("datasets/eng/people/0.toml").write_text('name = "ana"\nconsent = false\nrevision = 7\n')
+    cli("person", "ana", "--consent")
+    cli("merge", shutil.copy(back, "again.json"))
+    assert cli.json("status", "sentiment")["declined"] == []
