@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 from typer.main import get_command
 
+import benchbuild
 from benchbuild.cli import app, labelling
 
 ROOT = Path(__file__).parents[1]
@@ -35,16 +36,26 @@ def test_commands(cli, monkeypatch, page):
     assert any(status["judgements"] == 3 for status in cli.json("status"))
 
 
-def test_the_python_example(cli):
-    exec(blocks("docs/python.md", "python")[0], {})
+def test_the_python_examples(cli):
+    from tiny_llms import save_tiny
+
+    save_tiny("HuggingFaceTB/SmolLM2-135M-Instruct")  # a folder, so that nothing is downloaded
+    names = {}
+    for example in blocks("docs/python.md", "python"):
+        exec(example, names)
     assert Path("out/data/sentiment/test.parquet").is_file()
+    assert [run.settings["shots"] for run in names["runs"]] == [0, 2]
+    assert "SmolLM2" in Path("report.md").read_text("utf-8")
 
 
 def test_every_command_has_a_function_that_exists():
-    rows = re.findall(r"^\| (`.*) \| (.*) \|$", (ROOT / "docs/python.md").read_text("utf-8"), re.M)
-    listed = {name for commands, _ in rows for name in re.findall(r"`([\w-]+)", commands)}
-    assert listed == get_command(app).commands.keys() - {"demo"}
-    for _, functions in rows:
+    page = (ROOT / "docs/python.md").read_text("utf-8")
+    rows = re.findall(r"^\| (`.*) \| (`.*) \|(.*)\|$", page, re.M)
+    listed = {name for commands, *_ in rows for name in re.findall(r"`([\w-]+)", commands)}
+    assert listed == get_command(app).commands.keys()
+    public = {name for _, names, _ in rows for name in re.findall(r"`(\w+)`", names)}
+    assert public == {name for name in benchbuild.__all__ if name.islower()}
+    for *_, functions in rows:
         for module, name in re.findall(r"`([\w.]+)\.(\w+)`", functions):
             assert callable(getattr(import_module(f"benchbuild.workflows.{module}"), name))
 

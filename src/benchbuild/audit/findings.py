@@ -41,6 +41,10 @@ class Finding(msgspec.Struct):
     def is_called(self, name: str) -> bool:
         return name in (self.code, self.name)
 
+    def __repr__(self) -> str:
+        severity = self.severity if self.waived is None else "waived"
+        return f"<Finding {self.name} in {self.task} ({severity}): {self.message}>"
+
 
 def quoted(*texts: str, longest: int = 70) -> str:
     lines = (line if len(line) <= longest else f"{line[:longest]}…" for line in map(squeeze, texts))

@@ -27,6 +27,9 @@ class Repair:
     fixed: Counter[str] = field(default_factory=Counter)  # items, by code
     left: int = 0  # items that were passed over
 
+    def __repr__(self) -> str:
+        return f"<Repair: {len(self.events):,} edits, {self.left:,} items left as they were>"
+
 
 def plan_repair(ledger: Ledger, spared: Iterable[str] = ()) -> Repair:
     """Fix every defect that is safe to fix, except those whose codes are in `spared`."""

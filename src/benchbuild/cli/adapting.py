@@ -1,7 +1,5 @@
 """`adapt`."""
 
-import re
-from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -9,17 +7,12 @@ import typer
 from typer import Argument, Option
 
 from benchbuild.cli import training_options
-from benchbuild.cli.options import AsJson, Trusted, parse_pairs
-from benchbuild.core.errors import UserError
+from benchbuild.cli.options import AsJson, Trusted, options_of
 from benchbuild.training.config import Adapting, Method, ObjectiveName
 
 if TYPE_CHECKING:
-    from benchbuild.project.folders import Project
-    from benchbuild.sources.corpora import Reading
-    from benchbuild.text.language import Language
     from benchbuild.training.data.sources import Adaptation, SourceReport
 
-_SIZES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
 CORPUS = "Files, folders or archives of text. For another language than --lang: rus=PATH."
 PARALLEL = "Tables, TMX, FLORES, or two files of lines. Unless the other side is English: rus=FILE."
 EPOCHS = "Times through the text: 1, or 2 for --chat. Under --budget, the most for any: 4."
@@ -64,84 +57,14 @@ def adapt(
 ) -> None:
     """Train a model further on text, instructions or translations."""
     from benchbuild.cli.output import progress_bar, say_json
-    from benchbuild.project.folders import Project
-    from benchbuild.workflows.adapting import Corpus, Parallel, Sources, adapt
+    from benchbuild.workflows.adapting import adapt_model
 
-    settings = Adapting(
-        **training_options.shared(command.params),
-        objective=objective,
-        budget=_parse_size(budget) if budget else None,
-        parallel_share=parallel_share,
-        shard=shard,
-    )
-    project = Project.find()
-    texts, pairs = _by_language(project, corpora, lang), _by_language(project, parallel, "eng")
-    sources = Sources(
-        [Corpus(language, paths) for language, paths in texts.items()],
-        [Parallel(_language(project, lang), other, paths) for other, paths in pairs.items()],
-        chat or (),
-        _parse_reading(reading),
-    )
     with progress_bar() as progress:
-        record = adapt(project, sources, settings, output, progress)
+        record = adapt_model(None, **options_of(command), progress=progress)
     if record:
         say_json([record]) if as_json else _say(record, output)
         if record.status == "failed":
             raise typer.Exit(1)
-
-
-def _parse_size(text: str) -> int:
-    found = re.fullmatch(r"(\d{1,15}(?:\.\d+)?(?:e\d\d?)?)([kmbg]?)", text.lower().replace("_", ""))
-    if not (size := int(float(found[1]) * _SIZES[found[2]]) if found else 0):
-        raise UserError(f'--budget: "{text}" is not a number of characters, such as 500000 or 3B.')
-    return size
-
-
-def _by_language(
-    project: "Project", given: list[str] | None, usual: str
-) -> "dict[Language, list[Path]]":
-    """Each is PATH or CODE=PATH."""
-    paths: dict[Language, list[Path]] = {}
-    language = cache(partial(_language, project))  # a shell's * may name thousands of files
-    for each in dict.fromkeys(given or ()):
-        found = None if Path(each).exists() else re.fullmatch(r"([\w-]+)=(.+)", each)
-        code, path = found.groups() if found else (usual, each)
-        paths.setdefault(language(code), []).append(Path(path).expanduser())
-    return paths
-
-
-def _language(project: "Project", code: str) -> "Language":
-    """As the project describes it, if it does."""
-    from benchbuild.text.language import find_language
-
-    known = {task.language.code: task.language for task in project.tasks()}
-    if code:
-        found = find_language(code)
-        return known.get(found.code, found)
-    if len(known) != 1:
-        raise UserError(
-            f"Say which language the text is in, as in: --lang {next(iter(known), 'bel')}"
-        )
-    return known.popitem()[1]
-
-
-def _parse_reading(given: list[str] | None) -> "Reading":
-    import msgspec
-
-    from benchbuild.sources.corpora import Reading
-
-    chosen = parse_pairs("--set", given)
-    if unknown := chosen.keys() - {"column", "lines", "private"}:
-        raise UserError(f'--set: "{unknown.pop()}" is not column, lines or private.')
-    try:
-        return Reading(**{
-            key: msgspec.convert(value, Reading.__annotations__[key], strict=False)
-            for key, value in chosen.items()
-        })  # fmt: skip
-    except msgspec.ValidationError as error:
-        raise UserError(
-            "--set: lines is auto, wrapped or separate; private is true or false."
-        ) from error
 
 
 def _say(record: "Adaptation", folder: Path) -> None:

@@ -6,7 +6,7 @@ import typer
 
 from benchbuild.cli import finetune, human, llm, tuning
 from benchbuild.cli.help import group
-from benchbuild.cli.options import AsJson, ScoredSplit, TaskName, open_task, parse_split
+from benchbuild.cli.options import AsJson, ScoredSplit, TaskName
 
 
 def majority(task: TaskName, split: ScoredSplit = "test", as_json: AsJson = False) -> None:
@@ -14,7 +14,7 @@ def majority(task: TaskName, split: ScoredSplit = "test", as_json: AsJson = Fals
     from benchbuild.cli.render.runs import say_run
     from benchbuild.workflows import baselines
 
-    say_run(baselines.majority(open_task(task), parse_split(split)), as_json)
+    say_run(baselines.majority(task, split), as_json)
 
 
 def linear(
@@ -27,7 +27,7 @@ def linear(
     from benchbuild.cli.render.runs import say_run
     from benchbuild.workflows import baselines
 
-    say_run(baselines.linear(open_task(task), parse_split(split), seed), as_json)
+    say_run(baselines.linear(task, split, seed), as_json)
 
 
 app = group(

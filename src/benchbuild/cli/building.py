@@ -1,15 +1,13 @@
 """`build`."""
 
-import tomllib
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from benchbuild.cli.options import (
     TaskName,
-    open_task,
-    parse_pairs,
+    options_of,
 )
 from benchbuild.cli.source_options import (
     Credit,
@@ -17,12 +15,12 @@ from benchbuild.cli.source_options import (
     DryRun,
     Licence,
     Tags,
-    parse_tags,
     say_added,
 )
 
 
 def build(
+    command: typer.Context,
     task: TaskName,
     sources: Annotated[
         list[Path] | None, typer.Argument(metavar="SOURCE", help="Files or folders.")
@@ -54,26 +52,5 @@ def build(
     from benchbuild.workflows import building
 
     with progress_bar() as progress:
-        added = building.build(
-            open_task(task),
-            sources or (),
-            settings={key: _value(text) for key, text in parse_pairs("--set", settings).items()},
-            tags=parse_tags(tags, domain),
-            reference=reference,
-            known=known or (),
-            unlike=unlike or (),
-            licence=licence,
-            credit=credit,
-            copyrighted=copyrighted,
-            progress=progress,
-            dry_run=dry_run,
-        )
+        added = building.build(**options_of(command), progress=progress)
     say_added(added)
-
-
-def _value(text: str) -> Any:
-    """A TOML value or, without its quotes, a string."""
-    try:
-        return tomllib.loads(f"value = {text}")["value"]
-    except tomllib.TOMLDecodeError:
-        return text

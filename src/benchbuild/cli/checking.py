@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
-from benchbuild.cli.options import AnyTask, AsJson, parse_list
+from benchbuild.cli.options import AnyTask, AsJson
 from benchbuild.core.errors import UserError
 
 if TYPE_CHECKING:
@@ -48,6 +48,7 @@ def check(
     from benchbuild.cli.render import findings as show
     from benchbuild.project.folders import Project
     from benchbuild.workflows import checking
+    from benchbuild.workflows.arguments import as_list
 
     project = Project.find()
     tasks = [project.task(task)] if task else project.tasks()
@@ -59,9 +60,9 @@ def check(
         show.say_undone(tasks[0], checking.undo_repair(tasks[0]))
         return
     for each in tasks if repair else ():
-        show.say_repaired(each, checking.repair(each, parse_list(only)))
+        show.say_repaired(each, checking.repair(each, only))
 
-    scope = checking.Scope(parse_list(opened or waive or only), corpus or (), model or ())
+    scope = checking.Scope(as_list(opened or waive or only), corpus or (), model or ())
     with progress_bar() as progress:
         findings = checking.check(project, tasks, scope, progress)
     if opened:

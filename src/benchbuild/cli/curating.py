@@ -40,4 +40,4 @@ def items(task: TaskName) -> None:
 
     ledger = Ledger(open_task(task))
     say_notes(ledger.damage, error=True)
-    say_json(curating.items(ledger))
+    say_json(curating.item_rows(ledger))

@@ -43,12 +43,12 @@ def diagnose(
     from benchbuild.cli.output import progress_bar, say, say_json
     from benchbuild.project.folders import Project
     from benchbuild.workflows import diagnosing
-    from benchbuild.workflows.llm import Local
+    from benchbuild.workflows.model_options import as_local_model
 
     if plot and plot.suffix.lower() != ".svg":
         raise UserError(f"--plot: end the name {plot.name} in .svg.")
     chosen = [*map(open_task, tasks or ())] or diagnosing.tasks_to_diagnose(Project.find())
-    local = Local(model, chat, device=device, bits=int(bits) if bits else None, trusted=trusted)
+    local = as_local_model(model, chat=chat, device=device, bits=bits, trusted=trusted)
     with progress_bar() as progress:
         found = [
             diagnosing.diagnose(task, local, parallel or (), limit, progress, beside or ())

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
-from benchbuild.cli.options import AsJson, TaskName, open_task, task_names
+from benchbuild.cli.options import AsJson, TaskName, options_of, task_names
 from benchbuild.training.finetune_config import DEFAULT_MODEL, Recipe
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ FREEZE = "none, embeddings, all, a number of layers above the embeddings, or a l
 
 
 def finetune(
+    command: typer.Context,
     task: TaskName,
     model: Annotated[str, Option(help="An encoder on the Hub, or a folder.")] = DEFAULT_MODEL,
     freeze: Annotated[str, Option(metavar="DEPTH", help=FREEZE)] = "none",
@@ -47,18 +48,7 @@ def finetune(
     from benchbuild.workflows.finetune import finetune
 
     with progress_bar() as progress:
-        series = finetune(
-            open_task(task),
-            model,
-            Recipe(epochs, rate, batch, weight_decay, max_length, plain),
-            freeze=freeze,
-            seeds=range(seed, seed + seeds),
-            train_on=[open_task(name) for name in train_on or ()],
-            save=save,
-            device=device,
-            trust_remote_code=trust_remote_code,
-            progress=progress,
-        )
+        series = finetune(**options_of(command), progress=progress)
     if as_json:
         _say_json(series)
     else:

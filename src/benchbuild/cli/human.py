@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from benchbuild.cli.options import AsJson, TaskNames, open_task, parse_list
+from benchbuild.cli.options import AsJson, TaskNames
 
 
 def human(
@@ -25,10 +25,11 @@ def human(
     from benchbuild.cli.output import say, say_json, say_next
     from benchbuild.cli.render.runs import say_run
     from benchbuild.workflows import human as workflow
+    from benchbuild.workflows.arguments import as_tasks
 
-    tasks = list({task.name: task for task in map(open_task, names)}.values())
+    tasks = as_tasks(names)
     if people:
-        packs = workflow.deal(tasks, parse_list(people), folder, items)
+        packs = workflow.deal(tasks, people, folder, items)
         orders = {
             str(path): {section.ledger.task.name: len(section.items) for section in pack.sections}
             for path, pack in packs.items()

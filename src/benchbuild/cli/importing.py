@@ -6,10 +6,7 @@ import typer
 
 from benchbuild.cli.options import (
     TaskName,
-    open_task,
-    parse_list,
-    parse_pairs,
-    parse_split,
+    options_of,
     split_names,
 )
 from benchbuild.cli.source_options import (
@@ -18,12 +15,12 @@ from benchbuild.cli.source_options import (
     DryRun,
     Licence,
     Tags,
-    parse_tags,
     say_added,
 )
 
 
 def import_(
+    command: typer.Context,
     task: TaskName,
     files: Annotated[
         list[str], typer.Argument(metavar="FILE", help="Files, or a Hub data set's name.")
@@ -61,25 +58,6 @@ def import_(
     dry_run: DryRun = False,
 ) -> None:
     """Bring in labelled or unlabelled items from tables or the Hub."""
-    from benchbuild.tasks.importing.rows import RowOptions
     from benchbuild.workflows.importing import import_files
 
-    options = RowOptions(
-        split=None if split is None else "none" if split.lower() == "none" else parse_split(split),
-        mapping=parse_pairs("--map", mapping),
-        labels=parse_pairs("--labels", parse_list(labels)),
-        annotators=parse_list(annotators),
-    )
-    say_added(
-        import_files(
-            open_task(task),
-            files,
-            options,
-            config=config,
-            licence=licence,
-            credit=credit,
-            tags=parse_tags(tags, domain),
-            same_file=same_file,
-            dry_run=dry_run,
-        )
-    )
+    say_added(import_files(**options_of(command)))

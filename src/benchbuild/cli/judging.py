@@ -5,11 +5,21 @@ from typing import Annotated
 import typer
 
 from benchbuild.cli.llm import say_requests
-from benchbuild.cli.options import Bits, Device, Models, Pairs, TaskName, Trusted, open_task
+from benchbuild.cli.options import (
+    Bits,
+    Device,
+    Models,
+    Pairs,
+    TaskName,
+    Trusted,
+    open_task,
+    options_of,
+)
 from benchbuild.core.errors import UserError
 
 
 def judge(
+    command: typer.Context,
     task: TaskName,
     model: Annotated[str, typer.Option(help="The judge: on the Hub or a server, or a folder.")],
     pairs: Pairs = False,
@@ -28,20 +38,15 @@ def judge(
     """Have an LLM rate the replies. The report keeps its verdicts apart."""
     from benchbuild.cli.output import progress_bar, say, say_next
     from benchbuild.workflows import judging
-    from benchbuild.workflows.llm import Local, Served
+    from benchbuild.workflows.llm import Served
+    from benchbuild.workflows.model_options import as_model
 
     if dry_run and not server:
         raise UserError("--dry-run goes only with --server.")
     hearing = judging.prepare(open_task(task), pairs=pairs, models=models or ())
-    chosen: Local | Served
-    if server:
-        chosen = Served(
-            model, server, key_env, max_tokens or Served.max_tokens, concurrency, timeout
-        )
+    chosen = as_model(**options_of(command, "task", "pairs", "models", "dry_run", "fresh"))
+    if isinstance(chosen, Served):
         say_requests(judging.estimate(hearing, chosen, fresh))
-    else:
-        quantised = int(bits) if bits else None
-        chosen = Local(model, device=device, bits=quantised, trusted=trusted, max_tokens=max_tokens)
     if not dry_run:
         with progress_bar() as progress:
             heard = judging.judge(hearing, chosen, fresh, progress)

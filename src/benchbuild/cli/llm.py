@@ -1,20 +1,21 @@
 """`baseline llm` and `prompts`, which take the same options."""
 
-from dataclasses import replace
-from itertools import chain
+from functools import partial
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
 from benchbuild.cli import icl_options
-from benchbuild.cli.options import AsJson, ScoredSplit, TaskNames, open_task, parse_split
-from benchbuild.core.answer_kinds import LIKELIHOOD, AnswerKind
+from benchbuild.cli.options import (
+    AsJson,
+    ScoredSplit,
+    TaskNames,
+    options_of,
+)
 from benchbuild.core.errors import UserError
 
 if TYPE_CHECKING:
-    from benchbuild.baselines.llm.eval_set import EvalSet
     from benchbuild.project.runs import Run
-    from benchbuild.workflows.llm import Local, Served
 
 
 def _local(help: str, *names: str, **more: Any) -> Any:
@@ -84,83 +85,24 @@ def llm_or_prompts(
     retries: Annotated[int, _served("For each request.", min=0)] = 5,
     dry_run: Annotated[bool, _served("Only count the requests and tokens.", "--dry-run")] = False,
 ) -> None:
-    from benchbuild.cli.output import progress_bar
-    from benchbuild.workflows.icl import MethodSearch, Resources, check_resources
-    from benchbuild.workflows.llm import Local, Served, Setting
-
-    names = icl_options.each_of(prompt) or ["eng"]
-    settings = [Setting(name, seed=seed, split=parse_split(split), limit=limit) for name in names]
-    if not model and (command.info_name == "llm" or chat or server):
-        raise UserError("Say which model, as in: --model HuggingFaceTB/SmolLM2-135M-Instruct")
-    if (dry_run and not server) or (server and chat is False):
-        raise UserError("--dry-run goes only with --server, and --no-chat only without it.")
-    chosen: Local | Served
-    if server:
-        budget = max_tokens or Served.max_tokens
-        chosen = Served(model, server, key_env, budget, concurrency, timeout, retries)
-    else:
-        quantised = int(bits) if bits else None
-        chosen = Local(model, chat, max_length, device, dtype, quantised, batch_tokens, trusted)
-        chosen = replace(chosen, max_tokens=max_tokens, beams=beams, stride=stride)
-    opened = list({task.name: task for task in map(open_task, tasks)}.values())
-    _refuse_idle(command.params, {task.type.answer_kind for task in opened})
-    if choose and (command.info_name == "prompts" or dry_run or settings[0].split != "test"):
-        raise UserError("--choose scores validation, then test. To look at one, use --split alone.")
-    methods = icl_options.parse_methods(command.params, lambda: _takes_turns(chosen, chat))
-    with progress_bar() as progress:
-        aids = Resources(parallel or (), word_list, translator, device, progress)
-        check_resources(aids, methods)
-        trials = [MethodSearch.of(task, aids) for task in opened]
-        asked = [replace(each, split="validation") for each in settings] if choose else settings
-        exams = [trial.exams(asked, methods) for trial in trials]
-        aids.helpers.clear()  # to leave their memory to the LLM
-    if command.info_name == "prompts":
-        _say_prompts([*chain(*exams)], chosen if model else None)
-    elif runs := _score([*chain(*exams)], chosen, fresh, dry_run, as_json):
-        with progress_bar() as progress:
-            best = [trial.best(settings, methods, runs) for trial in trials if choose]
-        _say_runs(_score(best, chosen, fresh, False, as_json) + runs, as_json)
-
-
-def _refuse_idle(given: dict[str, Any], kinds: set[AnswerKind]) -> None:
-    if given["beams"] > 1 and (given["server"] or not any(kind.is_generated for kind in kinds)):
-        raise UserError("--beams is for a model that runs here and writes a translation or reply.")
-    if given["stride"] and LIKELIHOOD not in kinds:
-        raise UserError("--stride is for a task that measures perplexity.")
-    if given["choose"] and not all(kind.takes_examples for kind in kinds):
-        raise UserError("--choose is for tasks with labels or translations.")
-
-
-def _takes_turns(model: "Local | Served", chat: bool | None) -> bool:
-    from benchbuild.workflows.llm import Local
-
-    return model.reader.chat if isinstance(model, Local) and model.name else chat is not False
-
-
-def _say_prompts(exams: "list[EvalSet]", model: "Local | Served | None") -> None:
-    from benchbuild.cli.output import say_json
-    from benchbuild.workflows.llm import prompts
-
-    for exam in exams:
-        run = {"task": exam.benchmark.task.name, "template": exam.name, "shots": exam.setting.shots}
-        run |= {key: value for key, value in exam.settings.items() if value is not None}
-        say_json(line | run if len(exams) > 1 else line for line in prompts(exam, model))
-
-
-def _score(
-    exams: "list[EvalSet]", model: "Local | Served", fresh: bool, dry_run: bool, as_json: bool
-) -> "list[Run]":
     from benchbuild.cli.output import progress_bar, say_json
-    from benchbuild.workflows.llm import Served, estimate, llm
+    from benchbuild.workflows.llm_evaluation import LlmEvaluation, require_model
 
-    if isinstance(model, Served) and exams:
-        count = estimate(exams, model, fresh)
-        say_requests(count, error=as_json)
-        if dry_run:
-            say_json([count] if as_json else [])
-            return []
+    if command.info_name == "llm":
+        require_model(model)
+    if dry_run and not server:
+        raise UserError("--dry-run goes only with --server.")
     with progress_bar() as progress:
-        return list(llm(exams, model, fresh, progress))
+        evaluation = LlmEvaluation(**options_of(command, "dry_run"), progress=progress)
+        if command.info_name == "prompts":
+            say_json(evaluation.prompts())
+            return
+        if dry_run:
+            say_requests(count := evaluation.estimate(), error=as_json)
+            say_json([count] if as_json else [])
+            return
+        runs = evaluation.run(announce=partial(say_requests, error=as_json))
+    _say_runs(runs, as_json)
 
 
 def say_requests(count: dict[str, int], error: bool = False) -> None:

@@ -1,15 +1,11 @@
 """Arguments that several commands take, and their parsing."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from benchbuild.core.errors import UserError
-
 if TYPE_CHECKING:
-    from benchbuild.core.items import Split
     from benchbuild.project.task import Task
 
 
@@ -58,23 +54,7 @@ def open_task(name: str) -> "Task":
     return Project.find().task(name)
 
 
-def parse_split(name: str) -> "Split":
-    from benchbuild.tasks.importing.columns import split_named
-
-    if split := split_named(name):
-        return split
-    raise UserError(f'--split: "{name}" is not train, validation, dev or test')
-
-
-def parse_list(text: str | None) -> list[str]:
-    return [part.strip() for part in (text or "").split(",") if part.strip()]
-
-
-def parse_pairs(option: str, given: Iterable[str] | None) -> dict[str, str]:
-    pairs = {}
-    for each in given or ():
-        key, equals, value = each.partition("=")
-        if not equals or not key.strip():
-            raise UserError(f'{option}: "{each}" should look like NAME=VALUE')
-        pairs[key.strip()] = value.strip()
-    return pairs
+def options_of(command: typer.Context, *leaving_out: str) -> dict[str, Any]:
+    """A command's parameters, for a workflow that takes them under the same names."""
+    unwanted = {"as_json", *leaving_out}
+    return {name: value for name, value in command.params.items() if name not in unwanted}

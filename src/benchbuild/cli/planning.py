@@ -18,12 +18,9 @@ def plan(
 ) -> None:
     """Show the hours left, and how precise a test set of each size is."""
     from benchbuild.cli.output import say_json
-    from benchbuild.curate.ledger import Ledger
-    from benchbuild.project.folders import Project
     from benchbuild.workflows.planning import forecast
 
-    tasks = [open_task(task)] if task else Project.find().tasks()
-    forecasts = [forecast(Ledger(each), accuracy) for each in tasks]
+    forecasts = forecast([open_task(task)] if task else None, accuracy)
     if as_json:
         say_json([forecasts[0] if task else forecasts])
     for each in () if as_json else forecasts:

@@ -4,8 +4,6 @@ from typing import Annotated
 
 import typer
 
-from benchbuild.core.errors import UserError
-
 
 def redact(
     name: Annotated[str | None, typer.Option("--person", help="A name to erase.")] = None,
@@ -16,17 +14,9 @@ def redact(
 ) -> None:
     """Erase a person's name or an item's text, for good."""
     from benchbuild.cli.output import say, say_notes
-    from benchbuild.project.folders import Project
     from benchbuild.workflows import redacting
 
-    if bool(name) == bool(items):
-        raise UserError("Give either --person NAME or --item ID.")
-    project = Project.find()
-    erasure = (
-        redacting.erase_person(project, name)
-        if name
-        else redacting.erase_items(project, items or ())
-    )
+    erasure = redacting.redact(person=name, items=items, dry_run=True)
     say(erasure.summary)
     if not yes:
         typer.confirm("It cannot be undone. Go on?", abort=True)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from benchbuild.cli.options import parse_list, task_names
+from benchbuild.cli.options import task_names
 from benchbuild.cli.reporting import Withhold
 from benchbuild.core.errors import UserError
 
@@ -54,14 +54,13 @@ def export(
     from benchbuild.cli.output import say, say_next
     from benchbuild.project.folders import Project
     from benchbuild.workflows import releasing
+    from benchbuild.workflows.arguments import each_of
 
     options = releasing.Options(anonymous, withhold, label_counts)
     if layout == "lm-eval":
         if record or label_counts:
             raise UserError("--record and --label-counts go with --format hub.")
-        _export_harness(
-            folder, tasks or [], options, parse_list(",".join(prompts or ())), shots or [0]
-        )
+        _export_harness(folder, tasks or [], options, each_of(prompts), shots or [0])
         return
     if prompts or shots:
         raise UserError("--prompt and --shots go with --format lm-eval.")

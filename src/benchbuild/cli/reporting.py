@@ -11,10 +11,7 @@ from benchbuild.cli.options import (
     AsJson,
     ScoredSplit,
     TaskName,
-    open_task,
-    parse_list,
-    parse_pairs,
-    parse_split,
+    options_of,
 )
 
 Form = Literal["markdown", "csv", "latex", "html"]
@@ -50,9 +47,7 @@ def report(
     from benchbuild.reports.formats import FORMATS, as_data
     from benchbuild.workflows import reporting
 
-    made = reporting.report(
-        Project.find(), tasks or (), parse_split(split), detailed=details, withhold=withhold
-    )
+    made = reporting.report(Project.find(), tasks or (), split, detailed=details, withhold=withhold)
     written = reporting.write_report(made, output, form) if output else []
     for path in written:
         say(f"Wrote {path}", error=as_json)
@@ -72,6 +67,7 @@ def report(
 
 
 def score(
+    command: typer.Context,
     task: TaskName,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A table of id and prediction.")],
     model: Annotated[str | None, typer.Option(help="Its name; by default, the file's.")] = None,
@@ -91,14 +87,4 @@ def score(
     from benchbuild.cli.render.runs import say_run
     from benchbuild.workflows import reporting
 
-    run = reporting.score(
-        open_task(task),
-        file,
-        model,
-        split=parse_split(split),
-        kind=kind,
-        parameters=parameters,
-        seed=seed,
-        meanings=parse_pairs("--labels", parse_list(labels)),
-    )
-    say_run(run, as_json)
+    say_run(reporting.score(**options_of(command)), as_json)

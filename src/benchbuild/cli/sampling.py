@@ -5,10 +5,11 @@ from typing import Annotated
 
 import typer
 
-from benchbuild.cli.options import Device, TaskName, Trusted, open_task
+from benchbuild.cli.options import Device, TaskName, Trusted, open_task, options_of
 
 
 def sample(
+    command: typer.Context,
     task: TaskName,
     model: Annotated[str, typer.Option(help="A causal model: a name on the Hub, or a folder.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="A new .jsonl file.")],
@@ -25,20 +26,9 @@ def sample(
     """Draw sentences from a language model, for people to judge."""
     from benchbuild.cli.output import progress_bar, say_funnel, say_next
     from benchbuild.workflows import sampling
-    from benchbuild.workflows.llm import Local
 
     opened = open_task(task)
-    local = Local(model, chat=False, device=device, trusted=trusted, max_tokens=max_tokens)
     with progress_bar() as progress:
-        funnel = sampling.sample(
-            opened,
-            local,
-            output,
-            like or (),
-            count=count,
-            temperature=temperature,
-            seed=seed,
-            progress=progress,
-        )
+        funnel = sampling.sample(**options_of(command), progress=progress)
     say_funnel(funnel, "model-written sentences")
     say_next(f'benchbuild build {opened.name} "{output}"')

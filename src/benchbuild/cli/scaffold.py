@@ -5,7 +5,6 @@ from typing import Annotated
 
 import typer
 
-from benchbuild.cli.options import parse_list
 from benchbuild.core.resources import type_names
 
 TYPES = f"{', '.join(type_names())}, or a task.toml of your own."
@@ -28,7 +27,7 @@ def new_task(
     from benchbuild.workflows import scaffold
 
     project = Project.around(Path()) or Project(Path.cwd())
-    task = scaffold.new_task(project, task_type, lang, name, parse_list(labels), language_name)
+    task = scaffold.new_task(project, task_type, lang, name, labels, language_name)
     named = f", labels {', '.join(task.type.labels)}" * task.type.is_labelled
     say(f"Made {task.name}: {task.language.name}{named}.")
     say(f"Its settings, guidelines and prompts are in {task.folder.relative_to(project.root)}.")

@@ -4,7 +4,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from benchbuild.cli.options import parse_pairs
 from benchbuild.core.plurals import count_phrase
 
 if TYPE_CHECKING:
@@ -24,10 +23,6 @@ Domain = Annotated[str | None, typer.Option(help="Short for --tag domain=VALUE."
 DryRun = Annotated[
     bool, typer.Option("--dry-run", help="Show what it would do, and store nothing.")
 ]
-
-
-def parse_tags(tags: list[str] | None, domain: str | None) -> dict[str, str]:
-    return parse_pairs("--tag", tags) | ({"domain": domain} if domain else {})
 
 
 def say_added(added: "Added") -> None:

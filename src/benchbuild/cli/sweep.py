@@ -144,7 +144,6 @@ def _say_end(made: "Sweep", slurm: bool, with_report: bool, as_json: bool) -> No
 
 def _report(made: "Sweep", as_json: bool) -> object:
     """Of the grid's tasks: on test, unless the grid scores only another split."""
-    from benchbuild.cli.options import parse_split
     from benchbuild.cli.output import say_notes
     from benchbuild.cli.render.tables import say_report_table
     from benchbuild.reports.formats import as_data
@@ -153,7 +152,7 @@ def _report(made: "Sweep", as_json: bool) -> object:
     splits = {entry.split or "test" for entry in made.entries}
     tasks = list(dict.fromkeys(entry.task for entry in made.entries))
     try:
-        found = report(made.grid.project, tasks, parse_split(min(splits, key="test".__ne__)))
+        found = report(made.grid.project, tasks, "test" if "test" in splits else min(splits))
     except UserError as error:  # as when every run failed, which must still be told
         say_notes([str(error)], error=as_json)
         return None

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from benchbuild.cli.options import TaskName, open_task, parse_list
+from benchbuild.cli.options import TaskName, open_task
 from benchbuild.core.plurals import counted
 
 
@@ -25,9 +25,7 @@ def share(
     from benchbuild.workflows import team
 
     opened = open_task(task)
-    shared = team.share(
-        opened, parse_list(among), overlap=overlap, checks=checks, taking_from=leaver
-    )
+    shared = team.share(opened, among, overlap=overlap, checks=checks, taking_from=leaver)
     say(f"Gave out {counted(shared.given)}.")
     people = sorted(shared.owed | shared.checks)
     say_table(["", "To do", "Checks"], [[p, shared.owed[p], shared.checks[p]] for p in people])

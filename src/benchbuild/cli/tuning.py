@@ -7,7 +7,7 @@ import typer
 from typer import Option
 
 from benchbuild.cli import training_options
-from benchbuild.cli.options import AsJson, TaskName, Trusted, open_task
+from benchbuild.cli.options import AsJson, TaskName, Trusted, options_of
 from benchbuild.training.config import Tuning
 
 if TYPE_CHECKING:
@@ -48,10 +48,8 @@ def tune(
     from benchbuild.cli.render.runs import say_run
     from benchbuild.workflows.tuning import tune
 
-    shared = training_options.shared(command.params)
-    settings = Tuning(**shared, patience=patience, prompt=prompt, chat=chat, limit=limit, save=save)
     with progress_bar() as progress:
-        run = tune(open_task(task), settings, progress)
+        run = tune(**options_of(command), progress=progress)
     if not run:
         return
     if run.status == "finished" and not as_json:

@@ -7,9 +7,7 @@ import typer
 
 from benchbuild.cli.options import (
     TaskName,
-    open_task,
 )
-from benchbuild.core.errors import UserError
 from benchbuild.core.plurals import count_phrase, counted
 
 
@@ -22,14 +20,10 @@ def variant(
     """Derive a task in another orthography. It keeps the ids, labels and splits."""
     from benchbuild.cli.output import say, say_next, say_notes
     from benchbuild.curate.ledger import Ledger
-    from benchbuild.project.folders import Project
     from benchbuild.workflows import variants
     from benchbuild.workflows.status import next_command
 
-    if (table is None) == (command is None):
-        raise UserError("Give either --table FILE or --command PROGRAM.")
-    convert = variants.by_table(table) if table else variants.by_command(command or "")
-    made = variants.derive(Project.find(), open_task(task), name, convert)
+    made = variants.variant(task, name, table=table, command=command)
     were = "was" if made.updated == 1 else "were"
     say(f"{made.task.name} has {counted(made.items)}; {made.updated:,} {were} updated now.")
     if made.unchanged:

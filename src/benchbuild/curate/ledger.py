@@ -190,3 +190,6 @@ class Ledger:
             for event in undone
             if isinstance(event, Packed | Reply) or (type(event) is Add and event.item not in added)
         ]
+
+    def __repr__(self) -> str:
+        return f"<Ledger of {self.task.name}: {len(self.records):,} items>"

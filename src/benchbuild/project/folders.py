@@ -1,6 +1,7 @@
 """Finding the project, and the tasks in it."""
 
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 
 from benchbuild.core.errors import UserError
@@ -11,21 +12,28 @@ from benchbuild.project.task import Task
 PROJECT_FILE = "benchbuild.toml"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, init=False)
 class Project:
     root: Path
 
+    def __init__(self, root: str | PathLike[str]) -> None:
+        """The folder need not exist yet: `new_task` makes it."""
+        object.__setattr__(self, "root", Path(root).expanduser().resolve())
+
+    def __repr__(self) -> str:
+        return f"Project({str(self.root)!r})"
+
     @classmethod
-    def around(cls, folder: Path) -> "Project | None":
+    def around(cls, folder: str | PathLike[str]) -> "Project | None":
         """The project that a folder is in, if any."""
-        folder = folder.resolve()
+        folder = Path(folder).resolve()
         for root in (folder, *folder.parents):
             if (root / PROJECT_FILE).is_file() or any(root.glob("datasets/*/language.toml")):
                 return cls(root)
         return None
 
     @classmethod
-    def find(cls, folder: Path = Path()) -> "Project":
+    def find(cls, folder: str | PathLike[str] = ".") -> "Project":
         if project := cls.around(folder):
             return project
         raise UserError(

@@ -69,6 +69,11 @@ class Run(msgspec.Struct, kw_only=True):
         }
         return "|".join(f"{key}:{value}" for key, value in parts.items() if value is not None)
 
+    def __repr__(self) -> str:
+        scores = ", ".join(f"{name} {value:.3f}" for name, value in self.metrics.items())
+        system = " ".join(filter(None, [self.baseline, self.model]))
+        return f"<Run of {system} on {self.task}, {self.split}: {scores or self.status}>"
+
 
 def run_name(run: Run) -> str:
     """The start of the names of a run's files. Runs with one signature share it."""

@@ -76,6 +76,9 @@ class Task:
         path = self.folder / "guidelines.md"
         return read_text(path) if path.is_file() else ""
 
+    def __repr__(self) -> str:
+        return f"<Task {self.name}: {self.type.name} in {self.language.name}>"
+
 
 def read_language(folder: Path) -> Language:
     path = folder / "language.toml"

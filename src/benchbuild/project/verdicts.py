@@ -23,6 +23,9 @@ class Judge(msgspec.Struct):
     verdicts: list[JudgeVerdict]
     format: int = FORMAT
 
+    def __repr__(self) -> str:
+        return f"<Judge {self.model}: {len(self.verdicts):,} verdicts>"
+
 
 def load_judges(task: Task) -> list[Judge]:
     """Each judge once, with all that it has said in any clone."""

@@ -49,6 +49,9 @@ class HarnessTask:
     prompt_hash: str
     scoring: Row  # the part of the config that depends on the kind of answer
 
+    def __repr__(self) -> str:
+        return f"<HarnessTask {self.name}: {len(self.rows):,} items>"
+
 
 def harness_tasks(
     selection: Selection, settings: Sequence[Setting], canary: str

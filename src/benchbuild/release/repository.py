@@ -40,6 +40,10 @@ class Release:
     secrets: Secrets
     unasked: str = ""  # says whose work it holds without their consent
 
+    def __repr__(self) -> str:
+        names = ", ".join(config.name for config in self.configs)
+        return f"<Release {self.edition.history[0][0]} of {names}; {len(self.notes)} notes>"
+
 
 def assemble(
     project: Project,

@@ -67,6 +67,9 @@ class Report:
         )
         return list(dict.fromkeys(each for part in (*scored, *rated) for each in part))
 
+    def __repr__(self) -> str:
+        return f"<Report of {self.leaderboard.title} on {self.leaderboard.split}>"
+
 
 def markdown(report: Report) -> str:
     return render("report/report.md.jinja", report=report, signatures=report.all_signatures)

@@ -4,8 +4,9 @@ import re
 from pathlib import Path
 
 from benchbuild.core.errors import UserError
+from benchbuild.sources.frames import read_frame
 from benchbuild.sources.io.compression import suffix_of
-from benchbuild.sources.tables.reading import TABLES, Table, from_records
+from benchbuild.sources.tables.reading import TABLES, Table
 
 
 def is_hub_name(name: str) -> bool:
@@ -32,16 +33,4 @@ def read_hub(name: str, config: str | None = None) -> list[Table]:
             f"{name}: is not a file, and could not be loaded from the Hub: {error}\n"
             "Check the name, --config and the connection. If it is private, run: hf auth login"
         ) from error
-    return [
-        from_records(
-            f"{name}, {split}",
-            list(enumerate(part.to_list(), 1)),
-            part=str(split),
-            class_names={
-                column: feature.names
-                for column, feature in part.features.items()
-                if isinstance(feature, datasets.ClassLabel)
-            },
-        )
-        for split, part in parts.items()
-    ]
+    return read_frame(parts, name)

@@ -1,6 +1,10 @@
 """`adapt`."""
 
+import os
+import re
+from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -9,24 +13,73 @@ from benchbuild.core.items import digest
 from benchbuild.core.progress import Progress, no_progress
 from benchbuild.models.lookup import require_extra
 from benchbuild.project.folders import Project
+from benchbuild.sources.corpora import Reading
 from benchbuild.sources.io.compression import STANDARD_INPUT
+from benchbuild.text.language import Language, find_language
 from benchbuild.training.config import MOST_REPEATS, Adapting
 from benchbuild.training.data.sources import Adaptation, Corpus, Parallel, Sources
+from benchbuild.workflows.arguments import (
+    Pairs,
+    PathLike,
+    Paths,
+    ProjectLike,
+    as_pairs,
+    as_path,
+    as_paths,
+    as_project,
+)
+from benchbuild.workflows.model_options import training_fields
 
-__all__ = ["Adapting", "Corpus", "Parallel", "Sources", "adapt"]
+__all__ = ["Adapting", "Corpus", "Parallel", "Sources", "adapt", "adapt_model"]
+
+
+_SIZES = {"": 1, "k": 10**3, "m": 10**6, "b": 10**9, "g": 10**9}
+
+
+def adapt_model(
+    project: ProjectLike,
+    corpora: Paths = (),
+    *,
+    model: PathLike,
+    output: PathLike,
+    lang: str = "",
+    parallel: Paths = (),
+    chat: Paths = (),
+    budget: int | str | None = None,
+    reading: Pairs = None,
+    progress: Progress = no_progress,
+    **options: Any,
+) -> Adaptation | None:
+    """Train a model further on text, instructions or translations.
+
+    A file in another language is given as "rus=PATH". `options` are the fields of `Adapting`,
+    such as `epochs=2`.
+    """
+    characters = None if budget in (None, "") else _parse_size(str(budget))
+    settings = Adapting(**training_fields({"model": model, "budget": characters} | options))
+    project = as_project(project)
+    texts, pairs = _by_language(project, corpora, lang), _by_language(project, parallel, "eng")
+    sources = Sources(
+        [Corpus(language, paths) for language, paths in texts.items()],
+        [Parallel(_language(project, lang), other, paths) for other, paths in pairs.items()],
+        as_paths(chat),
+        _parse_reading(reading),
+    )
+    return adapt(project, sources, settings, output, progress)
 
 
 def adapt(
-    project: Project,
+    project: ProjectLike,
     sources: Sources,
     settings: Adapting,
-    folder: Path,
+    folder: PathLike,
     progress: Progress = no_progress,
 ) -> Adaptation | None:
     """Train the model further and save it, unless the folder holds that very run.
 
     Of several processes, all but the first return None.
     """
+    project, folder = as_project(project), as_path(folder)
     _check(sources, settings)
     require_extra("torch", "transformers", "accelerate", "peft")
 
@@ -63,6 +116,53 @@ def adapt(
         if processes.is_first:
             scratch.remove()
     return record if processes.is_first else None
+
+
+def _parse_size(text: str) -> int:
+    found = re.fullmatch(r"(\d{1,15}(?:\.\d+)?(?:e\d\d?)?)([kmbg]?)", text.lower().replace("_", ""))
+    if not (size := int(float(found[1]) * _SIZES[found[2]]) if found else 0):
+        raise UserError(f'--budget: "{text}" is not a number of characters, such as 500000 or 3B.')
+    return size
+
+
+def _by_language(project: Project, given: Paths, usual: str) -> dict[Language, list[Path]]:
+    """Each is PATH or CODE=PATH."""
+    paths: dict[Language, list[Path]] = {}
+    language = cache(partial(_language, project))  # a shell's * may name thousands of files
+    listed = [given] if isinstance(given, str | os.PathLike) else given or ()
+    for each in dict.fromkeys(os.fspath(path) for path in listed):
+        found = None if Path(each).exists() else re.fullmatch(r"([\w-]+)=(.+)", each)
+        code, path = found.groups() if found else (usual, each)
+        paths.setdefault(language(code), []).append(Path(path).expanduser())
+    return paths
+
+
+def _language(project: Project, code: str) -> Language:
+    """As the project describes it, if it does."""
+    known = {task.language.code: task.language for task in project.tasks()}
+    if code:
+        found = find_language(code)
+        return known.get(found.code, found)
+    if len(known) != 1:
+        raise UserError(
+            f"Say which language the text is in, as in: --lang {next(iter(known), 'bel')}"
+        )
+    return known.popitem()[1]
+
+
+def _parse_reading(given: Pairs) -> Reading:
+    chosen = as_pairs("--set", given)
+    if unknown := chosen.keys() - {"column", "lines", "private"}:
+        raise UserError(f'--set: "{unknown.pop()}" is not column, lines or private.')
+    try:
+        return Reading(**{
+            key: msgspec.convert(value, Reading.__annotations__[key], strict=False)
+            for key, value in chosen.items()
+        })  # fmt: skip
+    except msgspec.ValidationError as error:
+        raise UserError(
+            "--set: lines is auto, wrapped or separate; private is true or false."
+        ) from error
 
 
 def _check(sources: Sources, settings: Adapting) -> None:

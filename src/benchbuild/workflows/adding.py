@@ -31,6 +31,11 @@ class Added:
     step: Step
     dry_run: bool
 
+    def __repr__(self) -> str:
+        name = "Dry run for" if self.dry_run else "Added to"
+        counts = f"{self.funnel.kept:,} new items, {self.funnel.dropped.total():,} dropped"
+        return "\n".join([f"<{name} {self.ledger.task.name}: {counts}>", *self.funnel.notes[:3]])
+
 
 def add_candidates(
     ledger: Ledger,

@@ -71,3 +71,6 @@ class BaseSitting(Generic[Position]):
         self.ledger.check(events)
         self._journal.append(events)
         self.ledger.apply(events)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {self.person} in {self.task.name}>"

@@ -1,19 +1,19 @@
 """`baseline majority` and `baseline linear`."""
 
-from benchbuild.core.items import Split
 from benchbuild.curate.benchmark import Benchmark
-from benchbuild.curate.ledger import Ledger
 from benchbuild.project.runs import Run
-from benchbuild.project.task import Task
+from benchbuild.workflows.arguments import TaskLike, as_ledger, as_split
 
 
-def majority(task: Task, split: Split = "test") -> Run:
+def majority(task: TaskLike, split: str = "test") -> Run:
+    """Always answer with the commonest label."""
     from benchbuild.baselines.majority import run_majority
 
-    return run_majority(Benchmark(Ledger(task)), split)
+    return run_majority(Benchmark(as_ledger(task)), as_split(split))
 
 
-def linear(task: Task, split: Split = "test", seed: int = 13) -> Run:
+def linear(task: TaskLike, split: str = "test", seed: int = 13) -> Run:
+    """Train a linear SVM on character n-grams."""
     from benchbuild.baselines.linear import run_linear
 
-    return run_linear(Benchmark(Ledger(task)), split, seed)
+    return run_linear(Benchmark(as_ledger(task)), as_split(split), seed)

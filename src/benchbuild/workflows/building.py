@@ -1,6 +1,7 @@
 """`build`: run a task type's builder on some sources."""
 
 import pkgutil
+import tomllib
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -16,18 +17,40 @@ from benchbuild.curate.ledger import Ledger
 from benchbuild.project.task import Task
 from benchbuild.tasks.request import Builder, BuildRequest
 from benchbuild.workflows.adding import Added, add_candidates
+from benchbuild.workflows.arguments import (
+    Pairs,
+    PathLike,
+    Paths,
+    TaskLike,
+    as_pairs,
+    as_path,
+    as_paths,
+    as_tags,
+    as_task,
+)
 
 
 def build(
-    task: Task,
-    sources: Sequence[str | Path] = (),
+    task: TaskLike,
+    sources: Paths = (),
     *,
-    settings: Mapping[str, Any] | None = None,
-    tags: Mapping[str, str] | None = None,
+    settings: Pairs = None,
+    tags: Pairs = None,
+    domain: str | None = None,
+    reference: PathLike | None = None,
+    known: Paths = (),
+    unlike: Paths = (),
     dry_run: bool = False,
     **options: Any,
 ) -> Added:
-    """`settings` go over those of `[build]`, by dotted key. `options` are BuildRequest's."""
+    """Make items from sources, with the builder of the task's type.
+
+    `settings` override those of `[build]` in task.toml. `options` are the other fields of
+    `BuildRequest`, such as `licence` and `credit`.
+    """
+    task, tags = as_task(task), as_tags(tags, domain)
+    if not isinstance(settings, Mapping):
+        settings = {key: _toml_value(text) for key, text in as_pairs("--set", settings).items()}
     if task.type.builder is None:
         raise UserError(
             f"{task.name}: its type has no builder. Bring items in with: "
@@ -38,8 +61,11 @@ def build(
         task_type=task.type,
         language=task.language,
         folder=task.folder,
-        sources=[Path(source) for source in sources],
-        settings=_overridden(task.settings.build, settings or {}),
+        sources=as_paths(sources),
+        reference=as_path(reference) if reference else None,
+        known=as_paths(known),
+        unlike=as_paths(unlike),
+        settings=_overridden(task.settings.build, settings),
         existing=[record.item for record in ledger.records.values()],
         seed=task.settings.split.seed,
         embed=partial(_embed, task, options.get("progress", no_progress)),
@@ -55,8 +81,16 @@ def build(
         filled_in, notes = complete_sources(ledger, again)
         request.funnel.notes += notes
     return add_candidates(
-        ledger, builder(request), request.funnel, tags or {}, completed=filled_in, dry_run=dry_run
+        ledger, builder(request), request.funnel, tags, completed=filled_in, dry_run=dry_run
     )
+
+
+def _toml_value(text: str) -> Any:
+    """Text that is no TOML value is a string without its quotes."""
+    try:
+        return tomllib.loads(f"value = {text}")["value"]
+    except tomllib.TOMLDecodeError:
+        return text
 
 
 def _embed(task: Task, progress: Progress, model: str, texts: Sequence[str]) -> Any:

@@ -1,5 +1,6 @@
 """`check`, and what can be done about its findings."""
 
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,12 +13,24 @@ from benchbuild.audit.text_checks import TEXT_DEFECTS
 from benchbuild.audit.waivers import Waiver, read_waivers, set_waivers
 from benchbuild.core.errors import UserError
 from benchbuild.core.progress import Progress, no_progress
+from benchbuild.core.results import Results
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.ledger import Ledger
-from benchbuild.project.folders import Project
 from benchbuild.project.task import Task
 from benchbuild.release.card_warnings import remember_warnings
 from benchbuild.text.normalise import squeeze
+from benchbuild.workflows.arguments import (
+    Names,
+    Paths,
+    ProjectLike,
+    TaskLike,
+    Tasks,
+    as_ledger,
+    as_list,
+    as_paths,
+    as_task,
+    project_and_tasks,
+)
 
 
 @dataclass(frozen=True)
@@ -35,13 +48,20 @@ class Scope:
 
 
 def check(
-    project: Project,
-    tasks: Sequence[Task] = (),
+    project: ProjectLike = None,
+    tasks: Tasks = (),
     scope: Scope | None = None,
     progress: Progress = no_progress,
-) -> list[Finding]:
-    """The findings of these tasks, or of all."""
-    scope, everything = scope or Scope(), project.tasks()
+    *,
+    only: Names = (),
+    corpus: Paths = (),
+    model: Paths = (),
+) -> Results[Finding]:
+    """Find leaks, shortcuts, wrong labels and other faults in the named tasks, or in all."""
+    project, tasks = project_and_tasks(project, tasks)
+    models = [model] if isinstance(model, str | os.PathLike) else model or ()
+    scope = scope or Scope(as_list(only), as_paths(corpus), [os.fspath(name) for name in models])
+    everything = project.tasks()
     tasks, codes = tasks or everything, scope.codes
     if missing := next((path for path in scope.corpora if not path.exists()), None):
         raise UserError(f"--corpus: there is no {missing}")
@@ -64,7 +84,7 @@ def check(
         )
         if not scope.only:
             remember_warnings(Benchmark(ledger), found)
-    return [each for each in findings if not scope.only or any(map(each.is_called, scope.only))]
+    return Results(f for f in findings if not scope.only or any(map(f.is_called, scope.only)))
 
 
 def items_of(task: Task, findings: Sequence[Finding]) -> list[str]:
@@ -74,27 +94,38 @@ def items_of(task: Task, findings: Sequence[Finding]) -> list[str]:
     raise UserError(f"That {why}. See the findings: benchbuild check {task.name}")
 
 
-def waive(task: Task, findings: Sequence[Finding], reason: str) -> list[Waiver]:
+def waive(
+    task: TaskLike, findings: Finding | Sequence[Finding] | str, reason: str
+) -> Results[Waiver]:
+    """Accept findings, which may be given by name. The card repeats the reason."""
+    task = as_task(task)
+    if isinstance(findings, str):
+        findings = check(task, only=findings) if as_list(findings) else []
+    elif isinstance(findings, Finding):
+        findings = [findings]
     if not findings:
         raise UserError(f"That is not found now. See the findings: benchbuild check {task.name}")
     if not squeeze(reason):
         raise UserError('Say why, for the card: --reason "These are the official splits."')
     new = {finding.name: Waiver.of(finding, squeeze(reason)) for finding in findings}
     set_waivers(task, new)
-    return list(new.values())
+    return Results(new.values())
 
 
-def unwaive(task: Task, name: str) -> list[Waiver]:
+def unwaive(task: TaskLike, name: str) -> Results[Waiver]:
+    """Withdraw the waiver of a finding."""
+    task = as_task(task)
     waivers = read_waivers(task)
     if not (gone := [waiver for waiver in waivers if waiver.recalled().is_called(name)]):
         names = ", ".join(waiver.finding for waiver in waivers) or "none"
         raise UserError(f'{task.name} has no waiver for "{name}". It has: {names}.')
     set_waivers(task, {waiver.finding: None for waiver in gone})
-    return gone
+    return Results(gone)
 
 
-def repair(task: Task, only: Sequence[str] = ()) -> Repair:
-    """Fix what can be fixed safely. A waived finding is left alone, unless `only` names it."""
+def repair(task: TaskLike, only: Names = ()) -> Repair:
+    """Fix the text defects that are safe to fix. Waived ones stay, unless `only` names them."""
+    task, only = as_task(task), as_list(only)
     if unknown := next((code for code in only if code not in TEXT_DEFECTS), None):
         raise UserError(f'"{unknown}" has no safe repair. These have: {", ".join(TEXT_DEFECTS)}.')
     waived = [waiver.finding for waiver in read_waivers(task)]
@@ -104,8 +135,9 @@ def repair(task: Task, only: Sequence[str] = ()) -> Repair:
     return planned
 
 
-def undo_repair(task: Task) -> Repair:
-    ledger = Ledger(task)
+def undo_repair(task: TaskLike) -> Repair:
+    """Take the last repair back."""
+    ledger = as_ledger(task)
     planned = plan_undo(ledger)
     ledger.store(planned.events)
     return planned

@@ -9,11 +9,12 @@ import msgspec
 
 from benchbuild.core.events import Judgement, now
 from benchbuild.core.memory import no_collection
+from benchbuild.core.results import Results
 from benchbuild.curate.gold import decide
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.privacy.people import person_named
 from benchbuild.curate.splits.plan import Plan, plan_splits
-from benchbuild.project.task import Task
+from benchbuild.workflows.arguments import TaskLike, as_ledger, as_task
 
 
 @dataclass(frozen=True)
@@ -24,8 +25,9 @@ class Accepted:
 
 
 @no_collection()
-def accept(task: Task, name: str) -> Accepted:
+def accept(task: TaskLike, name: str) -> Accepted:
     """Make the builder's labels gold in every split, marked as unreviewed."""
+    task = as_task(task)
     ledger, person, at = Ledger(task), person_named(name), now()
     events, left_out = [], Counter[str]()
     for record in ledger:
@@ -53,16 +55,21 @@ def accept(task: Task, name: str) -> Accepted:
 
 
 @no_collection()
-def split(task: Task) -> tuple[Plan, Ledger]:
+def split(task: TaskLike) -> tuple[Plan, Ledger]:
     """Place the gold items. Run again, it tops the splits up, and moves nothing."""
+    task = as_task(task)
     ledger = Ledger(task)
     plan = plan_splits(task, ledger, final=True)
     ledger.store(plan.events, "split")
     return plan, ledger
 
 
-def items(ledger: Ledger) -> Iterator[dict[str, Any]]:
-    """Each item and open draft, as plain values."""
+def items(ledger: Ledger | TaskLike) -> Results[dict[str, Any]]:
+    """Each item and open draft of a task, as plain values. `pandas.DataFrame` takes the list."""
+    return Results(item_rows(as_ledger(ledger)))
+
+
+def item_rows(ledger: Ledger) -> Iterator[dict[str, Any]]:
     blank = dict.fromkeys(ledger.task.type.columns)
     for record in ledger:
         yield {

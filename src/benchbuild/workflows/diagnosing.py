@@ -9,7 +9,6 @@ from benchbuild.baselines.icl import cka, diagnosis
 from benchbuild.baselines.icl.prompt_phrases import running_text
 from benchbuild.baselines.icl.resources import Resources
 from benchbuild.baselines.llm.eval_set import Setting, build_eval_set
-from benchbuild.baselines.llm.hf_model import Local
 from benchbuild.core.disk import replace_file
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import HELD_OUT, Split, digest
@@ -21,7 +20,16 @@ from benchbuild.project.task import Task
 from benchbuild.reports.plots import plot_similarity
 from benchbuild.sources.parallel import Pair
 from benchbuild.text.language import Language
+from benchbuild.workflows.arguments import Names, Paths, TaskLike, as_list, as_paths, as_task
 from benchbuild.workflows.icl import MethodSearch
+from benchbuild.workflows.model_options import ModelLike, as_local_model
+
+
+class Diagnosis(dict[str, Any]):
+    """The values that `diagnose --json` prints."""
+
+    def __repr__(self) -> str:
+        return f"<Diagnosis of {self['model']} on {self['task']}: try {', '.join(self['try'])}>"
 
 
 def tasks_to_diagnose(project: Project) -> list[Task]:
@@ -39,17 +47,22 @@ def _split_for(benchmark: Benchmark) -> Split | None:
 
 
 def diagnose(
-    task: Task,
-    model: Local,
-    parallel: Sequence[Path] = (),
+    task: TaskLike,
+    model: ModelLike,
+    parallel: Paths = (),
     limit: int = 100,
     progress: Progress = no_progress,
-    beside: Sequence[str] = (),
-) -> dict[str, Any]:
-    """`limit` bounds both the items and the pairs of sentences that are read.
+    beside: Names = (),
+    **model_options: Any,
+) -> Diagnosis:
+    """Measure how well an LLM knows the language, and say what to try.
+
+    `limit` bounds both the items and the pairs of sentences that are read.
 
     The model's states are compared with those for English, and for the languages `beside`.
     """
+    task, parallel, beside = as_task(task), as_paths(parallel), as_list(beside)
+    model = as_local_model(model, **model_options)
     task.require_labels("diagnose")
     trial = MethodSearch.of(task, Resources(parallel))
     split = _split_for(trial.benchmark) or "test"
@@ -67,7 +80,7 @@ def diagnose(
         trial.benchmark.splits["test"],
     )
     costs = diagnosis.costs(model, exam, measures.tokenizer_parity or 1)
-    return {
+    found = {
         "task": task.name,
         "model": run.model,
         "pairs": len(pairs),
@@ -90,6 +103,7 @@ def diagnose(
         "try": presets,
         "caveat": diagnosis.RULE_OF_THUMB,
     }
+    return Diagnosis(found)
 
 
 def write_plot(found: Sequence[dict[str, Any]], path: Path) -> None:

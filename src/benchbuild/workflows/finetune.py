@@ -1,7 +1,8 @@
 """`baseline finetune`."""
 
 from collections.abc import Sequence
-from pathlib import Path
+from dataclasses import replace
+from typing import Any
 
 from benchbuild.baselines.finetune.results import Series
 from benchbuild.baselines.finetune.transfer import mix
@@ -14,22 +15,43 @@ from benchbuild.models.sweeping import Rehearsed, reuse
 from benchbuild.project.folders import Project
 from benchbuild.project.task import Task
 from benchbuild.training.finetune_config import DEFAULT_MODEL, Recipe, read_depths
+from benchbuild.workflows.arguments import (
+    Names,
+    PathLike,
+    TaskLike,
+    Tasks,
+    as_list,
+    as_path,
+    as_task,
+    as_tasks,
+)
+from benchbuild.workflows.model_options import as_model_name
 
 
 def finetune(
-    task: Task,
-    model: str = DEFAULT_MODEL,
+    task: TaskLike,
+    model: PathLike = DEFAULT_MODEL,
     recipe: Recipe | None = None,
     *,
-    freeze: str = "none",
-    seeds: Sequence[int] = (13, 14, 15),
-    train_on: Sequence[Task] = (),
-    save: Path | None = None,
+    freeze: Names = "none",
+    seeds: int | Sequence[int] = 3,
+    seed: int = 13,
+    train_on: Tasks = (),
+    save: PathLike | None = None,
     device: str = "auto",
     trust_remote_code: bool = False,
     progress: Progress = no_progress,
+    **training: Any,
 ) -> Series:
-    """Run each depth of `freeze` with each seed, but for the runs that are already finished."""
+    """Fine-tune an encoder at each depth of `freeze` with each seed. Finished runs are reused.
+
+    `seeds` is a list, or how many to count from `seed`. `training` are the fields of `Recipe`,
+    such as `epochs=3`.
+    """
+    task, model = as_task(task), as_model_name(model)
+    recipe = replace(recipe or Recipe(), **training)
+    seeds = range(seed, seed + seeds) if isinstance(seeds, int) else seeds
+    train_on, save = as_tasks(train_on, Project(task.root)), as_path(save) if save else None
     task.require_labels("fine-tuning")
     require_extra()
     benchmark = Benchmark(Ledger(task))
@@ -43,7 +65,7 @@ def finetune(
 
     chosen, named = pick_device(device), (model, trust_remote_code)
     encoder = reuse(Encoder, named, lambda: Encoder(*named))
-    depths = read_depths(freeze, encoder.layers)
+    depths = read_depths(",".join(as_list(freeze)), encoder.layers)
     if save:
         check_classifier_folder(save, model)
     # A sweep gives each depth and seed a command, and these share tokens and frozen states.
@@ -58,7 +80,7 @@ def finetune(
             recipe,
             chosen,
         ),
-        lambda: Experiment(benchmark, transfer, encoder, recipe or Recipe(), chosen),
+        lambda: Experiment(benchmark, transfer, encoder, recipe, chosen),
     )
     experiment.save, experiment.progress = save, progress
     try:

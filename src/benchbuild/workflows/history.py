@@ -9,12 +9,13 @@ import msgspec
 from benchbuild.core.errors import UserError
 from benchbuild.core.events import Add, AnyEvent, Judgement, Place, Revert
 from benchbuild.core.memory import no_collection
+from benchbuild.core.results import Results
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.privacy.people import People
 from benchbuild.curate.privacy.redaction import is_rejection, people_in
 from benchbuild.project.journal import read_steps
 from benchbuild.project.steps import Journal, Step
-from benchbuild.project.task import Task
+from benchbuild.workflows.arguments import TaskLike, as_task
 
 # What each kind of event is counted as. The others only keep records.
 _COUNTED = {
@@ -62,17 +63,29 @@ class Undoing:
     id: str  # of the undo, which is a step too
     carry_out: Callable[[], None]
 
+    def __repr__(self) -> str:
+        return f"<Undoing of {self.entry.kind} {self.entry.id}: {dict(self.changes)}>"
+
 
 @no_collection()
-def history(task: Task) -> list[HistoryEntry]:
+def history(task: TaskLike) -> Results[HistoryEntry]:
     """Every command and sitting that changed the task's items, oldest first."""
+    task = as_task(task)
     journal, people = read_steps(task.journal), People(task.root)
-    return [_entry(journal, step, people) for step in journal.steps]
+    return Results(_entry(journal, step, people) for step in journal.steps)
+
+
+def undo_now(task: TaskLike, id: str) -> Undoing:
+    """Take back a step that `history` lists. The undo is a step too, and can be undone."""
+    undoing = undo(task, id)
+    undoing.carry_out()
+    return undoing
 
 
 @no_collection()
-def undo(task: Task, id: str) -> Undoing:
+def undo(task: TaskLike, id: str) -> Undoing:
     """Nothing changes until `carry_out` is called. The step's events stay in the journal."""
+    task = as_task(task)
     # Unchecked, since the step may be the very thing that keeps the task from opening.
     ledger = Ledger(task, checked=False)
     step = next((each for each in ledger.journal.steps if each.id == id.strip().lower()), None)

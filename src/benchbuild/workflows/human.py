@@ -8,6 +8,7 @@ from pathlib import Path
 from benchbuild.core.conflicts import ignore_in_git
 from benchbuild.core.errors import UserError
 from benchbuild.core.events import AnyEvent
+from benchbuild.core.results import Results
 from benchbuild.curate.annotation.human_baseline import (
     answer_of,
     deal_items,
@@ -22,17 +23,35 @@ from benchbuild.curate.privacy.people import person_named
 from benchbuild.project.runs import Run
 from benchbuild.project.task import Task
 from benchbuild.reports.rendering import as_markdown
+from benchbuild.workflows.arguments import (
+    Names,
+    PathLike,
+    TaskLike,
+    Tasks,
+    as_list,
+    as_path,
+    as_task,
+    as_tasks,
+)
 from benchbuild.workflows.packing import write_pack
 from benchbuild.workflows.sitting import Sitting
 
 DEFAULT_FOLDER = Path("packs")
 
 
-def deal(
-    tasks: Sequence[Task], names: Sequence[str], folder: Path, size: int = 100
-) -> dict[Path, Pack]:
+def human(
+    tasks: Tasks, people: Names = None, *, items: int = 100, output: PathLike = "packs"
+) -> Results[Path] | Results[Run]:
+    """With `people`, write a pack of test items for each. Without, score the answers so far."""
+    if people:
+        return Results(deal(tasks, people, output, items))
+    return Results(score(task) for task in as_tasks(tasks))
+
+
+def deal(tasks: Tasks, names: Names, folder: PathLike, size: int = 100) -> dict[Path, Pack]:
     """Deal the tasks that are not dealt yet, and write each person one pack of what they owe."""
-    people = sorted(set(map(person_named, names)))
+    tasks, folder = as_tasks(tasks), as_path(folder)
+    people = sorted(set(map(person_named, as_list(names))))
     benchmarks = [*map(_opened, tasks)]
     deals = [(b, list(deal_items(b, people, size))) for b in benchmarks if not _people_of([b])]
     for benchmark, events in deals:
@@ -58,10 +77,10 @@ def deal(
     return packs
 
 
-def score(task: Task) -> Run:
+def score(task: TaskLike) -> Run:
     from benchbuild.baselines.human import run_human
 
-    return run_human(_opened(task))
+    return run_human(_opened(as_task(task)))
 
 
 def trials(tasks: Sequence[Task], name: str) -> list["HumanBaselineSitting"]:

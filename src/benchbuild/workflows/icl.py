@@ -1,7 +1,9 @@
 """In-context methods for `baseline llm` and `prompts`, and choosing among them on validation."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import product
+from typing import Any
 
 from benchbuild.baselines.icl.eval_sets import build_method_eval_set
 from benchbuild.baselines.icl.example_pool import ExamplePool
@@ -24,8 +26,14 @@ from benchbuild.models.lookup import announce
 from benchbuild.project.runs import Run
 from benchbuild.project.task import Task
 from benchbuild.text.language import Language, find_language
+from benchbuild.workflows.arguments import Names, as_list, each_of
 
 __all__ = ["PRESETS", "Method", "MethodSearch", "Resources", "check_resources", "make_method"]
+
+SELECTIONS = ("first", "balanced", *FOR_EACH_ITEM)
+_LISTS = ("examples_from", "pairs_by", "retriever", "text", "other", "layout", "instruction")
+_FLAGS = ("with_translations", "glosses")
+METHOD_OPTIONS = (*_LISTS, *_FLAGS, "pairs")
 
 
 @dataclass(frozen=True)
@@ -119,6 +127,50 @@ class MethodSearch:
     ) -> list[tuple[Setting, Method]]:
         fitted = dict.fromkeys(method.fitted(self.benchmark.task.type) for method in methods)
         return [(setting, method) for method in fitted for setting in settings]
+
+
+def parse_methods(
+    presets: Names, options: Mapping[str, Any], is_chat: Callable[[], bool]
+) -> list[Method]:
+    """Each preset with every combination of the values that `options` list."""
+    values: dict[str, list[Any]] = {name: each_of(options.get(name)) for name in _LISTS}
+    for name in ("shots", "pairs"):
+        values[name] = [_count(name, text) for text in each_of(options.get(name))]
+    values |= {name: [options[name]] for name in _FLAGS if options.get(name) is not None}
+    values["examples"] = examples = as_list(options.get("examples"))
+    if not set(examples) <= set(SELECTIONS):  # they are the ids of items
+        values |= {"examples": [",".join(examples)], "shots": values["shots"] or [len(examples)]}
+    values = {name: listed for name, listed in values.items() if listed}
+    names = each_of(presets)
+    in_turns = bool(names or "layout" in values) and is_chat()
+    methods = [
+        make_method(name, dict(zip(values, row, strict=True)), in_turns)
+        for name in (PRESETS if "all" in names else names or [""])
+        for row in product(*values.values())
+    ]
+    _refuse_unused(values, methods)
+    return methods
+
+
+def _count(option: str, text: str) -> int:
+    if not text.isdecimal() or len(text) > 9:
+        what = "examples" if option == "shots" else option
+        raise UserError(f'--{option}: "{text}" is not a number of {what}')
+    return int(text)
+
+
+def _refuse_unused(given: Mapping[str, list[Any]], methods: list[Method]) -> None:
+    shots = "shots" in given or any(method.shots for method in methods)
+    needs = {
+        "examples_from": (shots, "--shots K"),
+        "with_translations": (shots, "--shots K"),
+        "examples": (shots or given.get("examples") == ["first"], "--shots K"),
+        "pairs_by": (any(method.pairs for method in methods), "--pairs K"),
+        "retriever": (any(method.retrieves for method in methods), "--examples nearest or --pairs"),
+    }
+    for name, (used, remedy) in needs.items():
+        if name in given and not used:
+            raise UserError(f"--{name.replace('_', '-')} does nothing without {remedy}.")
 
 
 def check_resources(aids: Resources, methods: Sequence[Method]) -> None:

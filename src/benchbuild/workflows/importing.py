@@ -1,8 +1,11 @@
 """`import`: bring in items that already exist as a table."""
 
-from collections.abc import Mapping, Sequence
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from os.path import normcase
 from pathlib import Path
+from typing import cast
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Source, digest
@@ -13,48 +16,74 @@ from benchbuild.curate.ingest.imports import Import
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.privacy.people import person_named
 from benchbuild.project.task import Task
+from benchbuild.sources.frames import Frame, is_frame, read_frame
 from benchbuild.sources.hub import is_hub_name, read_hub
 from benchbuild.sources.tables.reading import Table, read_tables
 from benchbuild.tasks.importing.columns import check_mapping
 from benchbuild.tasks.importing.rows import RowOptions, TableReader
 from benchbuild.workflows.adding import Added, store_items, tagged
+from benchbuild.workflows.arguments import (
+    Names,
+    Pairs,
+    PathLike,
+    TaskLike,
+    as_list,
+    as_pairs,
+    as_path,
+    as_split,
+    as_tags,
+    as_task,
+)
 
 
 @no_collection()
 def import_files(
-    task: Task,
-    files: Sequence[str | Path],
+    task: TaskLike,
+    files: PathLike | Frame | Iterable[PathLike | Frame],
     options: RowOptions | None = None,
     *,
+    split: str | None = None,
+    mapping: Pairs = None,
+    labels: Pairs = None,
+    annotators: Names = None,
     config: str | None = None,
     licence: str | None = None,
     credit: str = "",
-    tags: Mapping[str, str] | None = None,
+    tags: Pairs = None,
+    domain: str | None = None,
     same_file: bool | None = None,
     dry_run: bool = False,
 ) -> Added:
-    """Import files, or Hub data sets by name. If any has a fault, nothing is imported.
+    """Import files, Hub data sets by name, DataFrames, Datasets or DatasetDicts.
+
+    If any of them has a fault, nothing is imported.
 
     A file that was imported before replaces what it gave then. It is known by its whole path.
-    With `same_file`, it is known by its name alone.
+    With `same_file`, it is known by its name alone. Data in memory is known by its contents.
     """
-    options = options or RowOptions()
+    task, tags, options = as_task(task), as_tags(tags, domain), options or RowOptions()
+    if split is not None:
+        options = replace(options, split="none" if split.lower() == "none" else as_split(split))
+    options = replace(
+        options,
+        mapping=as_pairs("--map", mapping) or options.mapping,
+        labels=as_pairs("--labels", labels) or options.labels,
+        annotators=as_list(annotators) or options.annotators,
+    )
     check_mapping(task.type, options.mapping)
     funnel, faults = FilterCounts(), list[str]()
     imported: dict[str, ImportedFile] = {}
-    for file in map(str, files):
-        on_hub = is_hub_name(file)
-        source = Source(file if on_hub else Path(file).name, "", licence or "unknown", credit)
-        id = digest(file, config) if on_hub else _file_id(Path(file), task.root)
-        read = imported.setdefault(id, ImportedFile(id, source.file))
-        read.judges |= {("blind", person_named(name)) for name in options.annotators}
+    is_one = isinstance(files, str | os.PathLike) or is_frame(files)
+    for file in [files] if is_one else cast(Iterable[PathLike | Frame], files):
         try:
-            score = options.header_score(task.type)
-            tables = read_hub(file, config) if on_hub else read_tables(Path(file), score)
+            id, name, tables = _read(file, task, options, config)
+            source = Source(name, "", licence or "unknown", credit)
+            read = imported.setdefault(id, ImportedFile(id, name))
+            read.judges |= {("blind", person_named(person)) for person in options.annotators}
             for table in _with_items(tables, source, funnel):
                 reader = TableReader(table, task.type, options, source)
                 read.columns.update(table.columns)
-                read.rows += tagged(reader.read(funnel, faults), tags or {})
+                read.rows += tagged(reader.read(funnel, faults), tags)
                 read.gives_splits |= bool(options.split) or "split" in reader.columns
                 if reader.has_labels:
                     read.judges.add(("reference", ""))
@@ -74,6 +103,24 @@ def import_files(
     ledger = Ledger(task)
     step = Import(ledger, list(imported.values()), funnel, same_file).step()
     return store_items(ledger, step, funnel, dry_run=dry_run)
+
+
+def _read(
+    file: PathLike | Frame, task: Task, options: RowOptions, config: str | None
+) -> tuple[str, str, list[Table]]:
+    """Its id, its name and its tables."""
+    kind = type(file).__name__
+    if is_frame(file):
+        tables = read_frame(file, kind)
+        id = digest([(t.part, t.class_names, [row.cells for row in t.rows]) for t in tables])
+        # Each has a name of its own, or it could be taken for a correction of another.
+        return id, f"{kind}-{id[:8]}", tables
+    if not isinstance(file, str | os.PathLike):
+        raise UserError(f"Give a file, a DataFrame, a Dataset or a DatasetDict, and not a {kind}.")
+    if is_hub_name(name := os.fspath(file)):
+        return digest(name, config), name, read_hub(name, config)
+    path = as_path(file)
+    return _file_id(path, task.root), path.name, read_tables(path, options.header_score(task.type))
 
 
 def _file_id(path: Path, root: Path) -> str:

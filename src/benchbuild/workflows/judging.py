@@ -1,18 +1,19 @@
 """`judge`: have an LLM rate the replies too."""
 
-from collections.abc import Sequence
+from typing import Any
 
 from benchbuild.baselines.llm.api_model import Served
-from benchbuild.baselines.llm.hf_model import Local
 from benchbuild.baselines.llm_judge import JudgeRequests
 from benchbuild.core.progress import Progress, no_progress
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.rating.ratings import Ratings
-from benchbuild.project.task import Task
 from benchbuild.project.verdicts import Judge, save_judge
+from benchbuild.workflows.arguments import Names, TaskLike, as_list, as_task
+from benchbuild.workflows.model_options import ModelLike, as_model
 
 
-def prepare(task: Task, *, pairs: bool = False, models: Sequence[str] = ()) -> JudgeRequests:
+def prepare(task: TaskLike, *, pairs: bool = False, models: Names = ()) -> JudgeRequests:
+    task, models = as_task(task), as_list(models)
     return JudgeRequests(task, Ratings(Ledger(task)).require_cases(pairs=pairs, models=models))
 
 
@@ -23,11 +24,19 @@ def estimate(hearing: JudgeRequests, model: Served, fresh: bool = False) -> dict
 
 
 def judge(
-    hearing: JudgeRequests,
-    model: Local | Served,
+    hearing: JudgeRequests | TaskLike,
+    model: ModelLike,
     fresh: bool = False,
     progress: Progress = no_progress,
+    *,
+    pairs: bool = False,
+    models: Names = (),
+    **model_options: Any,
 ) -> Judge:
+    """Have an LLM rate the replies of a task, or the requests that `prepare` has made."""
+    if not isinstance(hearing, JudgeRequests):
+        hearing = prepare(hearing, pairs=pairs, models=models)
+    model = as_model(model, **model_options)
     Ratings(Ledger(hearing.task)).keep_replies()
     heard = hearing.hold(model, fresh, progress)
     save_judge(hearing.task, heard)

@@ -13,12 +13,14 @@ from benchbuild.baselines.llm.hf_model import Local
 from benchbuild.baselines.llm.layouts import IN_TURNS, Prompt
 from benchbuild.core.items import digest
 from benchbuild.core.progress import Progress, no_progress
+from benchbuild.core.results import Results
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.ledger import Ledger
 from benchbuild.kinds import handler_for
 from benchbuild.models.sweeping import skipped_by_sweep
 from benchbuild.project.runs import Run
-from benchbuild.project.task import Task
+from benchbuild.workflows.arguments import Tasks, as_tasks
+from benchbuild.workflows.model_options import ModelLike, as_model
 
 __all__ = ["Local", "Served", "Setting", "estimate", "llm", "prompts", "set_exams", "spread"]
 
@@ -36,21 +38,24 @@ def _way(exam: EvalSet) -> _Way | None:
     return cast(_Way, import_module(module)) if module else None
 
 
-def set_exams(tasks: Sequence[Task], settings: Sequence[Setting] = (Setting(),)) -> list[EvalSet]:
+def set_exams(tasks: Tasks, settings: Sequence[Setting] = (Setting(),)) -> list[EvalSet]:
     """Every task under every setting. Faults in them show here, before a model is loaded."""
-    benchmarks = [Benchmark(Ledger(task)) for task in tasks]
+    benchmarks = [Benchmark(Ledger(task)) for task in as_tasks(tasks)]
     return [build_eval_set(benchmark, setting) for benchmark in benchmarks for setting in settings]
 
 
 def llm(
-    exams: Sequence[EvalSet],
-    model: Local | Served,
+    exams: EvalSet | Sequence[EvalSet],
+    model: ModelLike,
     fresh: bool = False,
     progress: Progress = no_progress,
-) -> Iterator[Run]:
+) -> Results[Run]:
     """Each run is stored as it ends. With `fresh`, no earlier result is reused."""
+    exams, model = [exams] if isinstance(exams, EvalSet) else exams, as_model(model)
     done = skipped_by_sweep([(e.benchmark.task, _record(model, e)) for e in exams], fresh)
-    return (run or _sit(model, e, fresh, progress) for run, e in zip(done, exams, strict=True))
+    return Results(
+        run or _sit(model, e, fresh, progress) for run, e in zip(done, exams, strict=True)
+    )
 
 
 def _record(model: Local | Served, exam: EvalSet) -> Run:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.events import AnyEvent
+from benchbuild.core.results import Results
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.packs.merging import NOT_TAKEN, Merge
 from benchbuild.curate.packs.responses import (
@@ -24,6 +25,7 @@ from benchbuild.project.project_journal import write_project_events
 from benchbuild.project.steps import Step
 from benchbuild.sources.io.files import read_text, require_file
 from benchbuild.sources.tables.reading import SPREADSHEETS
+from benchbuild.workflows.arguments import Paths, ProjectLike, as_paths, as_project
 
 
 @dataclass
@@ -37,11 +39,12 @@ class Merged:
     faults: list[str] = field(default_factory=list)  # what could not be taken
 
 
-def merge(project: Project, paths: Sequence[Path]) -> list[Merged]:
+def merge(project: ProjectLike, paths: Paths) -> Results[Merged]:
     """A fault in one file or row holds up no other, since merging again adds nothing twice."""
+    project = as_project(project)
     packs = sent_packs(Ledger(task, everyone=True) for task in project.tasks())
-    results = []
-    for path in paths:
+    results = Results[Merged]()
+    for path in as_paths(paths):
         results.append(merged := Merged(path.name))
         try:
             returns = _read(path, packs, merged.faults)

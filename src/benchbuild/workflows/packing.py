@@ -18,19 +18,20 @@ from benchbuild.curate.validation import check_name
 from benchbuild.project.folders import Project
 from benchbuild.project.project_journal import write_project_events
 from benchbuild.project.steps import Step
-from benchbuild.project.task import Task
+from benchbuild.workflows.arguments import Names, PathLike, TaskLike, as_list, as_path, as_task
 
 
 def pack(
-    task: Task,
+    task: TaskLike,
     name: str,
-    path: Path,
+    path: PathLike,
     *,
     limit: int | None = None,
     only: Literal["items", "drafts"] | None = None,
     blanks: int = 0,
 ) -> Pack:
     """Pack a person's blind queue, and `blanks` empty forms for new items."""
+    task, path = as_task(task), as_path(path)
     ledger, person = Ledger(task), person_named(name)
     _check_path(path)
     records = choose(ledger, person, limit, only)
@@ -43,15 +44,16 @@ def pack(
 
 
 def pack_replies(
-    task: Task,
+    task: TaskLike,
     name: str,
-    path: Path,
+    path: PathLike,
     *,
     limit: int | None = None,
     pairs: bool = False,
-    models: Sequence[str] = (),
+    models: Names = (),
 ) -> Pack:
     """Pack the conversations that a person has yet to rate or, with `pairs`, to compare."""
+    task, path, models = as_task(task), as_path(path), as_list(models)
     ratings, person = Ratings(ledger := Ledger(task)), person_named(name)
     _check_path(path)
     cases = ratings.queue(ratings.require_cases(pairs=pairs, models=models), person)[:limit]

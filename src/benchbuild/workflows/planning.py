@@ -2,9 +2,11 @@
 
 from collections import Counter
 from statistics import fmean
+from typing import overload
 
 import msgspec
 
+from benchbuild.core.results import Results
 from benchbuild.curate.annotation.assignment import people_needed
 from benchbuild.curate.annotation.drafts import inherited_label
 from benchbuild.curate.annotation.queues import Need, is_waiting, need_of
@@ -12,6 +14,7 @@ from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.records import Record
 from benchbuild.project.task import Task
 from benchbuild.stats.intervals import margin
+from benchbuild.workflows.arguments import ProjectLike, for_each_task
 
 TEST_SIZES = (100, 204, 400, 1000, 2000)
 
@@ -29,7 +32,18 @@ class Forecast(msgspec.Struct):
     margins: dict[int, float]  # half the 95% interval at that accuracy, by the size of test
 
 
-def forecast(ledger: Ledger, accuracy: float = 0.75) -> Forecast:
+@overload
+def forecast(ledger: Ledger | Task | str, accuracy: float = 0.75) -> Forecast: ...  # type: ignore[overload-overlap]
+@overload
+def forecast(ledger: ProjectLike = None, accuracy: float = 0.75) -> Results[Forecast]: ...
+def forecast(
+    ledger: Ledger | ProjectLike = None, accuracy: float = 0.75
+) -> Forecast | Results[Forecast]:
+    """The hours left, and how precise a test set of each size is. A project gives a list."""
+    return for_each_task(ledger, lambda each: _forecast(each, accuracy))
+
+
+def _forecast(ledger: Ledger, accuracy: float) -> Forecast:
     task, records = ledger.task, list(ledger)
     judged = [record for record in records if record.judges]
     rate = sum(record.state == "rejected" for record in judged) / (len(judged) or 1)

@@ -1,6 +1,5 @@
 """`rate`: one person's turn at rating models' replies."""
 
-from collections.abc import Sequence
 from time import monotonic
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.privacy.people import person_named
 from benchbuild.curate.rating.cases import FLAG, Case, RatingQuestion
 from benchbuild.curate.rating.ratings import Ratings, own_ratings
-from benchbuild.project.task import Task
+from benchbuild.workflows.arguments import Names, TaskLike, as_list, as_task
 from benchbuild.workflows.base_sitting import BaseSitting
 
 
@@ -23,8 +22,9 @@ class RatingSitting(BaseSitting[int]):
     """It asks one question at a time, so that half a case's answers are never lost."""
 
     def __init__(
-        self, task: Task, name: str, *, pairs: bool = False, models: Sequence[str] = ()
+        self, task: TaskLike, name: str, *, pairs: bool = False, models: Names = ()
     ) -> None:
+        task, models = as_task(task), as_list(models)
         super().__init__(Ledger(task), person_named(name), "rate")
         self.mode = "compare" if pairs else "rate"
         ratings = Ratings(self.ledger)

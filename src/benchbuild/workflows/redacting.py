@@ -30,6 +30,7 @@ from benchbuild.project.runs import erase_outputs
 from benchbuild.project.steps import Step
 from benchbuild.project.task import Task
 from benchbuild.project.variants import read_variant
+from benchbuild.workflows.arguments import Names, ProjectLike, as_list, as_project
 from benchbuild.workflows.scaffold import shipped_guidelines
 
 
@@ -40,9 +41,29 @@ class Erasure:
     summary: str
     carry_out: Callable[[], None]
 
+    def __repr__(self) -> str:
+        return f"<Erasure: {self.summary}>"
 
-def erase_person(project: Project, name: str) -> Erasure:
+
+def redact(
+    project: ProjectLike = None,
+    *,
+    person: str | None = None,
+    items: Names = None,
+    dry_run: bool = False,
+) -> Erasure:
+    """Erase a person's name or the text of some items, permanently."""
+    if bool(person) == bool(items):
+        raise UserError("Give either --person NAME or --item ID.")
+    erasure = erase_person(project, person) if person else erase_items(project, items)
+    if not dry_run:
+        erasure.carry_out()
+    return erasure
+
+
+def erase_person(project: ProjectLike, name: str) -> Erasure:
     """`name` may also be the alias of a name that was erased, and has come back."""
+    project = as_project(project)
     tasks, answers = project.tasks(), read_project_events(project.root)
     events = [event for task in tasks for event in _stored(task)]
     erasures = Erasures.of(answers)
@@ -88,8 +109,9 @@ def _unname(task: Task, hide: Callable[[str], str]) -> None:
     write_waivers(task, waivers)  # also if there are none: one that was withdrawn has a reason too
 
 
-def erase_items(project: Project, ids: Sequence[str]) -> Erasure:
+def erase_items(project: ProjectLike, ids: Names) -> Erasure:
     """Any other item with the same text goes too, or the text would not be gone."""
+    project, ids = as_project(project), as_list(ids)
     tasks = project.tasks()
     stored = {task.name: _stored(task) for task in tasks}
     known = {event.item for events in stored.values() for event in events}

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from benchbuild.audit import Finding, check_for_release
 from benchbuild.baselines.llm.eval_set import Setting
@@ -12,6 +11,7 @@ from benchbuild.core.disk import replace_files, replacing
 from benchbuild.core.errors import UserError
 from benchbuild.core.memory import no_collection
 from benchbuild.core.plurals import count_phrase
+from benchbuild.core.results import Results
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.ledger import Ledger
 from benchbuild.project.folders import Project
@@ -33,6 +33,7 @@ from benchbuild.release.versions import (
     versions_before,
 )
 from benchbuild.release.withholding import record_withheld, withheld_tasks
+from benchbuild.workflows.arguments import PathLike, ProjectLike, Tasks, as_path, project_and_tasks
 
 if TYPE_CHECKING:
     from benchbuild.release.upload import Published
@@ -65,25 +66,32 @@ class _Cleared:
 
 
 def prepare(
-    project: Project,
-    tasks: Sequence[str] = (),
+    project: ProjectLike,
+    tasks: Tasks = (),
     options: Options | None = None,
     *,
     strict: bool = False,
 ) -> Release:
     """The release of the named tasks, or of all, in memory. If `strict`, any error stops it."""
+    project, tasks = _named(project, tasks)
     return _prepare(project, _audit(project, tasks, strict), options, Earlier())
 
 
 def export(
-    project: Project,
-    folder: Path,
-    tasks: Sequence[str] = (),
+    project: ProjectLike,
+    folder: PathLike,
+    tasks: Tasks = (),
     options: Options | None = None,
     *,
     record: bool = False,
+    **choices: bool | None,
 ) -> Release:
-    """With `record` it counts as a release, as one that is published does."""
+    """Write the benchmark for the Hub. With `record` it counts as a release, as `publish` does.
+
+    `choices` are the fields of `Options`, such as `anonymous=True`.
+    """
+    project, tasks = _named(project, tasks)
+    folder, options = as_path(folder), _with_choices(options, choices)
     if record and options and options.anonymous:
         raise UserError("An anonymous export is no release. Leave out --record.")
     audited, earlier = _audit(project, tasks, strict=record), Earlier.in_folder(folder)
@@ -99,13 +107,16 @@ def export(
 
 
 def export_harness(
-    project: Project,
-    folder: Path,
-    tasks: Sequence[str] = (),
+    project: ProjectLike,
+    folder: PathLike,
+    tasks: Tasks = (),
     options: Options | None = None,
     settings: Sequence[Setting] = (Setting(),),
+    **choices: bool | None,
 ) -> tuple[list[lm_eval.HarnessTask], list[str]]:
     """Write a config for each task under each setting. Returns them, and notes."""
+    project, tasks = _named(project, tasks)
+    folder, options = as_path(folder), _with_choices(options, choices)
     audited, there = _audit(project, tasks, strict=False), lm_eval.configs_in(folder)
     beside = {task for task, _ in there.values()}
     cleared = _clear(project, audited, options, Earlier(), beside, lm_eval.withheld_in(folder))
@@ -136,7 +147,7 @@ def export_harness(
             "Without answers, run the harness with --predict_only --output_path DIR, and give the "
             "samples that it writes to: benchbuild score"
         )
-    return written, [*cleared.notes, *notes]
+    return Results(written), [*cleared.notes, *notes]
 
 
 def _removed(tasks: Collection[str]) -> list[str]:
@@ -145,15 +156,16 @@ def _removed(tasks: Collection[str]) -> list[str]:
 
 
 def publish(
-    project: Project,
+    project: ProjectLike,
     repo_id: str,
-    tasks: Sequence[str] = (),
+    tasks: Tasks = (),
     options: Options | None = None,
     *,
     public: bool = False,
     gate: bool = True,
     squash_history: bool | None = None,
     confirm: Callable[[str], bool] | None = None,
+    **choices: bool | None,
 ) -> tuple[Release, "Published"]:
     """Upload in one commit, tag it, and remember what went.
 
@@ -162,6 +174,8 @@ def publish(
     """
     from benchbuild.release import upload
 
+    project, tasks = _named(project, tasks)
+    options = _with_choices(options, choices)
     audited = _audit(project, tasks, strict=True)
     (project.root / FOLDER).mkdir(exist_ok=True)
     remote = upload.look_at(repo_id, public=public)
@@ -174,6 +188,15 @@ def publish(
     with _remembering(project, release.secrets.withheld, release.edition):
         published = upload.upload(release, remote, public=public, gate=gate, squash=history)
     return release, replace(published, notes=[*notes, *published.notes])
+
+
+def _named(project: ProjectLike, tasks: Tasks) -> tuple[Project, list[str]]:
+    project, named = project_and_tasks(project, tasks)
+    return project, [task.name for task in named]
+
+
+def _with_choices(options: Options | None, choices: Mapping[str, Any]) -> Options:
+    return replace(options or Options(), **choices)
 
 
 @contextmanager

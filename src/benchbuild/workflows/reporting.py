@@ -8,13 +8,11 @@ from typing import Any
 from benchbuild.baselines.external_predictions import score_file
 from benchbuild.core.disk import replace_files
 from benchbuild.core.errors import UserError
-from benchbuild.core.items import Split
 from benchbuild.core.memory import no_collection
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.ledger import Ledger
 from benchbuild.project.folders import Project
 from benchbuild.project.runs import Run
-from benchbuild.project.task import Task
 from benchbuild.release.gating import flores_tasks
 from benchbuild.release.metadata import title_of
 from benchbuild.release.versions import label_orders
@@ -24,6 +22,18 @@ from benchbuild.reports.leaderboard import Leaderboard
 from benchbuild.reports.local_names import model_name
 from benchbuild.reports.systems import kinds_of_models
 from benchbuild.text.normalise import squeeze
+from benchbuild.workflows.arguments import (
+    Pairs,
+    PathLike,
+    ProjectLike,
+    TaskLike,
+    Tasks,
+    as_pairs,
+    as_path,
+    as_split,
+    as_task,
+    project_and_tasks,
+)
 
 _SUFFIXES = {Path(file).suffix: name for name, (_, file) in FORMATS.items()}
 
@@ -40,14 +50,17 @@ def benchmarks_of(project: Project, tasks: Sequence[str] = ()) -> dict[str, Benc
 
 @no_collection()
 def report(
-    project: Project,
-    tasks: Sequence[str] = (),
-    split: Split = "test",
+    project: ProjectLike = None,
+    tasks: Tasks = (),
+    split: str = "test",
     *,
     detailed: bool = False,
     withhold: bool | None = None,
 ) -> Report:
-    settings, benchmarks = project.settings, benchmarks_of(project, tasks)
+    """Compare all runs of the named tasks, or of all. `write_report` writes the result."""
+    project, named = project_and_tasks(project, tasks)
+    split = as_split(split)
+    settings, benchmarks = project.settings, benchmarks_of(project, [t.name for t in named])
     title = title_of(settings, [each.task.language for each in benchmarks.values()])
     leaderboard = Leaderboard.of(title, benchmarks, split, settings.sizes)
     if not (leaderboard.all_results or leaderboard.rated):
@@ -71,8 +84,11 @@ def report(
 
 
 @no_collection()
-def write_report(report: Report, path: Path, form: str | None = None) -> list[Path]:
+def write_report(report: Report, path: PathLike, form: str | None = None) -> list[Path]:
     """To a file, in the format that its name ends in; to a folder, in every format."""
+    path = as_path(path)
+    if form and form not in FORMATS:
+        raise UserError(f'--format: "{form}" is not one of {", ".join(FORMATS)}.')
     if path.is_dir() or not (path.suffix or form):
         wanted = {path / file: name for name, (_, file) in FORMATS.items() if form in (None, name)}
     elif form := form or _SUFFIXES.get(path.suffix.lower()):
@@ -84,9 +100,18 @@ def write_report(report: Report, path: Path, form: str | None = None) -> list[Pa
 
 
 def score(
-    task: Task, file: Path, model: str | None = None, *, kind: str | None = None, **options: Any
+    task: TaskLike,
+    file: PathLike,
+    model: str | None = None,
+    *,
+    kind: str | None = None,
+    split: str = "test",
+    labels: Pairs = None,
+    **options: Any,
 ) -> Run:
     """Score predictions that were made elsewhere. `options` are those of `score_file`."""
+    task, file = as_task(task), as_path(file)
+    options = {"split": as_split(split), "meanings": as_pairs("--labels", labels)} | options
     model = squeeze(model or "") or file.stem
     if project := Project.around(task.folder):
         kind = kind or kinds_of_models(project).get(model_name(model, project.root))

@@ -4,6 +4,7 @@ import random
 from collections.abc import Sequence
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
@@ -19,6 +20,8 @@ from benchbuild.sources.corpora import Reading, read_documents
 from benchbuild.text.near_duplicates import letters_of
 from benchbuild.text.normalise import nfc, squeeze
 from benchbuild.text.sentences import split_sentences
+from benchbuild.workflows.arguments import PathLike, Paths, TaskLike, as_path, as_paths, as_task
+from benchbuild.workflows.model_options import ModelLike, as_local_model
 
 LEAD = 3  # sentences that show the model the language
 MOST_READ = 20_000  # sentences
@@ -26,17 +29,22 @@ LONGEST = 200  # characters of one of them
 
 
 def sample(
-    task: Task,
-    model: Local,
-    output: Path,
-    like: Sequence[Path] = (),
+    task: TaskLike,
+    model: ModelLike,
+    output: PathLike,
+    like: Paths = (),
     *,
     count: int = 500,
     temperature: float = 0.8,
     seed: int = 13,
     progress: Progress = no_progress,
+    **model_options: Any,
 ) -> FilterCounts:
-    """Write a file that `build` takes for a model's. The model goes on from lines of `like`."""
+    """Draw sentences from a model into a file for `build`. The model continues lines of `like`."""
+    task, output, like = as_task(task), as_path(output), as_paths(like)
+    if not isinstance(model, Local):
+        model_options = {"chat": False} | model_options
+    model = as_local_model(model, **model_options)
     if len(task.type.fields) > 1 or not task.type.is_labelled:
         raise UserError(f"{task.name}: its items are not sentences to label. Sample for CoLA.")
     if output.suffix != ".jsonl" or output.exists():

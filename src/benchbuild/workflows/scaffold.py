@@ -1,7 +1,6 @@
 """`new-task`: the folders and files that a team starts from."""
 
 import re
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +21,7 @@ from benchbuild.tasks import find_type
 from benchbuild.text.language import Language, find_language
 from benchbuild.text.normalise import squeeze
 from benchbuild.text.sandbox import SANDBOX
+from benchbuild.workflows.arguments import Names, PathLike, as_list
 
 SHARED = TEMPLATES / "shared"
 # The Hub takes these as config names, and Windows as folder names.
@@ -30,18 +30,20 @@ TASK_NAME = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)$)[a-z0-9][a-z0-9_-]{0,
 
 def new_project(root: Path) -> Project:
     _create(root / PROJECT_FILE, (SHARED / PROJECT_FILE).read_bytes())
-    return Project(root.resolve())
+    return Project(root)
 
 
 def new_task(
-    project: Project,
+    project: Project | PathLike,
     task_type: str | Path,
     lang: str,
     name: str | None = None,
-    labels: Sequence[str] = (),
+    labels: Names = (),
     language_name: str | None = None,
 ) -> Task:
     """Scaffold a task of a built-in type, or of the type in a task.toml. Nothing is overwritten."""
+    project = project if isinstance(project, Project) else Project(project)
+    labels = as_list(labels)
     own = Path(task_type).suffix.lower() == ".toml"
     built_in = "" if own else find_type(str(task_type).lower()).name
     settings_file = Path(task_type) if own else TEMPLATES / built_in / "task.toml"

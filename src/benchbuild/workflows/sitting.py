@@ -16,7 +16,7 @@ from benchbuild.curate.annotation.shared_texts import copied_from
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.privacy.people import person_named
 from benchbuild.curate.records import Record
-from benchbuild.project.task import Task
+from benchbuild.workflows.arguments import TaskLike, as_task
 from benchbuild.workflows.base_sitting import BaseSitting
 
 # Given the ledger and some ids, picks those to show next.
@@ -27,7 +27,7 @@ class Sitting(BaseSitting[str | None]):
     @no_collection()
     def __init__(
         self,
-        task: Task,
+        task: TaskLike,
         name: str,
         mode: Mode,
         *,
@@ -37,7 +37,7 @@ class Sitting(BaseSitting[str | None]):
         hurried: bool = False,
     ) -> None:
         """`hurried` takes the first item from a part of a large task; `catch_up` does the rest."""
-        person = person_named(name)
+        task, person = as_task(task), person_named(name)
         first = partial(likely_first, person=person) if hurried and not picker else None
         super().__init__(Ledger(task, only=first), person, mode)
         self.mode = mode

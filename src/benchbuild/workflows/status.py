@@ -1,15 +1,19 @@
 """`status`: how far a task has come, and what to do next."""
 
 from collections import Counter
+from typing import overload
 
 import msgspec
 
 from benchbuild.core.items import SPLITS, Split
+from benchbuild.core.results import Results
 from benchbuild.curate.annotation.queues import Need, is_waiting, need_of
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.splits.plan import plan_splits
 from benchbuild.project.runs import load_runs
+from benchbuild.project.task import Task
+from benchbuild.workflows.arguments import ProjectLike, for_each_task
 from benchbuild.workflows.rating_progress import RatingProgress, measure_rating
 from benchbuild.workflows.team_statistics import Agreement, Work, measure_agreement, measure_work
 
@@ -44,8 +48,22 @@ class Status(msgspec.Struct):
     damage: list[str]
     next: str
 
+    def __repr__(self) -> str:
+        return (
+            f"<Status of {self.task}: {self.items:,} items, {self.gold:,} gold. Next: {self.next}>"
+        )
 
-def status(ledger: Ledger) -> Status:
+
+@overload
+def status(ledger: Ledger | Task | str) -> Status: ...  # type: ignore[overload-overlap]
+@overload
+def status(ledger: ProjectLike = None) -> Results[Status]: ...
+def status(ledger: Ledger | ProjectLike = None) -> Status | Results[Status]:
+    """How far a task has come, and the next command. A project gives a list."""
+    return for_each_task(ledger, _status)
+
+
+def _status(ledger: Ledger) -> Status:
     task, records, benchmark = ledger.task, list(ledger), Benchmark(ledger)
     states = Counter(record.state for record in records)
     people = measure_work(ledger)

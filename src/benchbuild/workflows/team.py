@@ -1,7 +1,6 @@
 """`share` and `person`: who does what, and on which terms."""
 
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 from benchbuild.core.errors import UserError
@@ -11,9 +10,15 @@ from benchbuild.curate.annotation.queues import Need, need_of
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.privacy.people import People, Person, person_named
 from benchbuild.curate.validation import check_name
-from benchbuild.project.folders import Project
 from benchbuild.project.project_journal import write_project_events
-from benchbuild.project.task import Task
+from benchbuild.workflows.arguments import (
+    Names,
+    ProjectLike,
+    TaskLike,
+    as_list,
+    as_project,
+    as_task,
+)
 
 
 @dataclass(frozen=True)
@@ -25,14 +30,15 @@ class Shared:
 
 
 def share(
-    task: Task,
-    names: Sequence[str],
+    task: TaskLike,
+    names: Names,
     *,
     overlap: float | None = None,
     checks: int = 0,
     taking_from: str | None = None,
 ) -> Shared:
     """Share the items that need people or, with `taking_from`, one person's unanswered ones."""
+    task, names = as_task(task), as_list(names)
     ledger, people = Ledger(task), list(dict.fromkeys(map(person_named, names)))
     if not people:
         raise UserError("Name the people, such as: --among ana,ben")
@@ -71,7 +77,7 @@ def share(
 
 
 def describe(
-    project: Project,
+    project: ProjectLike,
     name: str,
     *,
     variety: str | None = None,
@@ -79,6 +85,7 @@ def describe(
     credit: str | None = None,
 ) -> Person:
     """Record what is given of a person's answers. They hold for the whole project."""
+    project = as_project(project)
     name, people = person_named(name), People(project.root)
     check_name(people.erasures, name)
     events = people.declare(name, {"variety": variety, "consent": consent, "credit": credit})

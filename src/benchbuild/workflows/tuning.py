@@ -1,5 +1,8 @@
 """`baseline tune`."""
 
+from dataclasses import replace
+from typing import Any
+
 from benchbuild.baselines.llm.eval_set import Setting, build_eval_set
 from benchbuild.core.progress import Progress, no_progress
 from benchbuild.curate.benchmark import Benchmark
@@ -10,17 +13,29 @@ from benchbuild.models.sweeping import finished_before
 from benchbuild.models.tokenization import open_reader
 from benchbuild.project.folders import Project
 from benchbuild.project.runs import Run
-from benchbuild.project.task import Task
 from benchbuild.training.config import Tuning
+from benchbuild.workflows.arguments import PathLike, TaskLike, as_task
+from benchbuild.workflows.model_options import training_fields
 
 __all__ = ["Tuning", "tune"]
 
 
-def tune(task: Task, settings: Tuning, progress: Progress = no_progress) -> Run | None:
+def tune(
+    task: TaskLike,
+    settings: Tuning | PathLike | None = None,
+    progress: Progress = no_progress,
+    **options: Any,
+) -> Run | None:
     """Tune an adapter and score it, unless that run is finished and its model need not be saved.
 
+    `settings` may be just the model. `options` are the fields of `Tuning`, such as `epochs=3`.
     Of several processes, all but the first return None.
     """
+    task = as_task(task)
+    if isinstance(settings, Tuning):
+        settings = replace(settings, **training_fields(options))
+    else:
+        settings = Tuning(**training_fields({"model": settings} | options))
     task.require_labels("tuning")
     require_extra("torch", "transformers", "accelerate", "peft")
     benchmark = Benchmark(Ledger(task))

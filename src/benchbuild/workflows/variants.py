@@ -26,6 +26,14 @@ from benchbuild.sources.io.files import read_text
 from benchbuild.tasks.direction import TAG as DIRECTION
 from benchbuild.text.language import direction_of
 from benchbuild.text.scripts import letters_by_script, share_in
+from benchbuild.workflows.arguments import (
+    PathLike,
+    ProjectLike,
+    TaskLike,
+    as_path,
+    as_project,
+    as_task,
+)
 from benchbuild.workflows.scaffold import TASK_NAME
 
 __all__ = ["Derived", "by_command", "by_table", "derive"]
@@ -40,8 +48,21 @@ class Derived:
     left_over: str  # letters of the old script that are still there
 
 
-def derive(project: Project, original: Task, name: str, convert: Converter) -> Derived:
+def variant(
+    task: TaskLike, name: str, *, table: PathLike | None = None, command: str | None = None
+) -> Derived:
+    """Derive a task in another orthography, by a table of rules or by a program."""
+    if (table is None) == (command is None):
+        raise UserError("Give either --table FILE or --command PROGRAM.")
+    convert = by_table(as_path(table)) if table else by_command(command or "")
+    task = as_task(task)
+    return derive(task, task, name, convert)
+
+
+def derive(project: ProjectLike, original: TaskLike, name: str, convert: Converter) -> Derived:
     """Make the variant, or bring it up to date. Whatever people did in it stays in its journal."""
+    project = as_project(project)
+    original = as_task(original, project)
     if not TASK_NAME.fullmatch(name):
         raise UserError(f'"{name}" cannot name a task. Use Latin letters, digits, - and _.')
     benchmark = Benchmark(Ledger(original))

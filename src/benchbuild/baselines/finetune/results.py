@@ -7,6 +7,7 @@ import msgspec
 
 from benchbuild.core.disk import replace_file
 from benchbuild.core.items import digest
+from benchbuild.core.results import Results
 from benchbuild.project.runs import Prediction, Run, run_name
 from benchbuild.project.task import Task
 
@@ -56,6 +57,9 @@ class Series(msgspec.Struct):
             _summarise(depth, [run for run in self.runs if run.settings["freeze"] == depth])
             for depth in depths
         ]
+
+    def __repr__(self) -> str:
+        return f"<Series of {len(self.runs)} runs, {self.reused} reused: {Results(self.runs)}>"
 
 
 def best_on_validation(runs: Sequence[Run]) -> Run | None:

@@ -55,6 +55,10 @@ class Pack:
             for (number, record), case in zip_longest(self.numbered(section), section.cases)
         ]
 
+    def __repr__(self) -> str:
+        count = sum(len(section.items) + len(section.cases) for section in self.sections)
+        return f"<Pack for {self.person}: {count:,} to answer>"
+
 
 def choose(ledger: Ledger, person: str, limit: int | None, only: str | None) -> list[Record]:
     """What the person's blind queue holds: shuffled items, then drafts in their order."""

@@ -32,6 +32,10 @@ class Plan:
     left_out: Counter[str] = field(default_factory=Counter)  # items, by reason
     notes: list[str] = field(default_factory=list)
 
+    def __repr__(self) -> str:
+        placed = sum(event.stage == "final" for event in self.events)
+        return f"<Plan: {placed:,} items placed, {self.left_out.total():,} left out>"
+
 
 @no_collection()
 def plan_splits(task: Task, records: Iterable[Record], *, final: bool) -> Plan:

@@ -67,3 +67,6 @@ class Adaptation(msgspec.Struct):
     seconds: float = 0.0  # of training
     resumed_at: int = 0  # a step
     reused: bool = False
+
+    def __repr__(self) -> str:
+        return f"<Adaptation of {self.model}: {self.status} after {self.steps:,} steps>"

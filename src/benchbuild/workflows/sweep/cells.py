@@ -47,6 +47,9 @@ class RunOutcome(Struct, kw_only=True):
     error: str | None = None
     command: str
 
+    def __repr__(self) -> str:
+        return f"<{self.state}: {self.command.removeprefix('benchbuild baseline ')}>"
+
 
 class Cell(Struct):
     place: str  # its table in the grid

@@ -1,0 +1,63 @@
+"""From a model's name and the options of a command to a `Local` or `Served` model."""
+
+from collections.abc import Callable
+from dataclasses import fields, replace
+from typing import Any
+
+from benchbuild.baselines.llm.api_model import Served
+from benchbuild.baselines.llm.hf_model import Local
+from benchbuild.core.errors import UserError
+from benchbuild.workflows.arguments import PathLike, as_path
+
+ModelLike = Local | Served | PathLike  # or a name on the Hub or on a server
+# The options whose names differ from those of the fields.
+_FIELDS = {
+    "server": "url",
+    "max_length": "context",
+    "batch_tokens": "batch",
+    "trust_remote_code": "trusted",
+}
+
+
+def as_model_name(model: PathLike) -> str:
+    """A name on the Hub stays as it is, also on Windows, where a path has other slashes."""
+    return model if isinstance(model, str) and model[:1] != "~" else str(as_path(model))
+
+
+def as_model(model: ModelLike, **options: Any) -> Local | Served:
+    """With the option `server` the model is behind an API, and otherwise it runs here."""
+    given = {_FIELDS.get(key, key): value for key, value in options.items() if value is not None}
+    if unknown := given.keys() - {each.name for kind in (Local, Served) for each in fields(kind)}:
+        raise UserError(f'There is no option "{min(unknown)}".')
+    if "bits" in given:
+        given["bits"] = int(given["bits"])
+    is_served = isinstance(model, Served) or bool(given.get("url"))
+    if is_served and given.get("chat") is False:
+        raise UserError("--no-chat is for a model that runs here. Leave it out with --server.")
+    if is_served and given.get("beams", 1) > 1:
+        raise UserError("--beams is for a model that runs here. Leave it out with --server.")
+    kind = Served if is_served else Local
+    own = {each.name: given[each.name] for each in fields(kind) if each.name in given}
+    if isinstance(model, Local | Served):
+        return replace(model, **own) if own else model
+    return kind(as_model_name(model), **own)
+
+
+def training_fields(options: dict[str, Any]) -> dict[str, Any]:
+    """The options of `tune` or `adapt`, with the types that their settings have."""
+    readers: dict[str, Callable[[Any], Any]] = {
+        "model": as_model_name,
+        "bits": str,
+        "save": as_path,
+    }
+    return {
+        name: readers[name](value) if name in readers else value
+        for name, value in options.items()
+        if value is not None
+    }
+
+
+def as_local_model(model: ModelLike, **options: Any) -> Local:
+    if not isinstance(chosen := as_model(model, **options), Local):
+        raise UserError("This needs a model that runs here, and not one on a server.")
+    return chosen

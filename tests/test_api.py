@@ -1,0 +1,175 @@
+"""`import benchbuild as bb`."""
+
+import ast
+import pkgutil
+import subprocess
+import sys
+from pathlib import Path
+
+import datasets
+import pandas
+import pytest
+
+import benchbuild as bb
+from benchbuild.workflows import llm
+
+pytestmark = pytest.mark.usefixtures("cli")  # for its empty folder
+
+
+@pytest.fixture
+def empty(cli):
+    return bb.new_task(bb.Project("s"), "sentiment", "bel")
+
+
+@pytest.fixture
+def task(empty):
+    bb.import_files(empty, str(bb.EXAMPLE / "sentiment.csv"), licence="MIT")
+    bb.split(empty)
+    return empty
+
+
+def frame(*labels, start=0):
+    sentences = [f"Гэта сказ нумар {n}." for n in range(start, start + len(labels))]
+    return pandas.DataFrame({"sentence": sentences, "label": labels})
+
+
+def labels_of(task):
+    return [item["label"] for item in bb.items(task)]
+
+
+def test_importing_loads_nothing_else():
+    code = "import sys, benchbuild; print([m for m in sys.modules if 'benchbuild.' in m])"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+def test_no_subpackage_can_shadow_a_public_name():
+    assert not {module.name for module in pkgutil.iter_modules(bb.__path__)} & set(bb.__all__)
+
+
+def test_editors_see_the_same_names():
+    module = ast.parse(Path(bb.__file__).read_text("utf-8"))
+    [block] = [node for node in module.body if isinstance(node, ast.If)]
+    seen = {}
+    exec(compile(ast.Module(block.body, []), "for editors", "exec"), seen)
+    assert all(seen[name] is getattr(bb, name) for name in bb.__all__)
+    assert bb.__version__[0].isdigit() and not hasattr(bb, "nothing")
+
+
+def test_a_task_can_be_given_in_any_form(task, monkeypatch):
+    project, expected = bb.Project("s"), bb.status(task)
+    assert bb.status(task.folder) == bb.status("s/datasets/bel/sentiment") == expected
+    assert bb.status(project) == bb.status("s") == bb.status([task]) == [expected]
+    assert bb.check(task) == bb.check(project) == bb.check("s", "sentiment")
+    monkeypatch.chdir("s")
+    assert bb.status("sentiment") == expected
+    assert bb.majority(project, "dev").split == "validation"
+    bb.new_task(project, "sentiment", "bel", "mood", labels="sad, glad")
+    assert [each.task for each in bb.plan("mood,sentiment")] == ["bel/mood", "bel/sentiment"]
+    with pytest.raises(bb.UserError, match="bel/mood, bel/sentiment"):
+        bb.split(project)
+
+
+def test_a_name_that_could_mean_two_things_is_refused(task, monkeypatch):
+    monkeypatch.chdir("s")
+    other = bb.new_task("sentiment", "cola", "bel")
+    with pytest.raises(bb.UserError, match="both a task and the folder"):
+        bb.status("sentiment")
+    with pytest.raises(bb.UserError, match="not in the project"):
+        bb.export([task, other], "out")
+
+
+def test_results_have_short_reprs(task):
+    Path("grid.toml").write_text("[linear]")
+    ids = [item["id"] for item in bb.items(task) if item["split"] == "test"]
+    pandas.DataFrame({"id": ids, "prediction": 1}).to_csv("guess.csv")
+    results = [
+        task,
+        bb.import_files(task, frame("positive"), licence="MIT"),
+        *(f(task) for f in (bb.split, bb.status, bb.plan, bb.items, bb.history, bb.check)),
+        *(f(task) for f in (bb.majority, bb.report, bb.repair, bb.prompts)),
+        bb.score(task, "guess.csv", labels={1: "positive"}),
+        bb.accept(task, "ana"),
+        bb.label(task, "ana"),
+        bb.share(task, "ana,ben"),
+        bb.pack(task, "ana", "ana.html"),
+        bb.person(task, "ana", consent=True),
+        bb.human(task, "eve,ian,joy", items=4),
+        bb.redact(task, person="ana", dry_run=True),
+        bb.export(task, "out", anonymous=True),
+        bb.export_harness(task, "harness"),
+        bb.sweep(task, "grid.toml"),
+    ]
+    assert [repr(each) for each in results if len(repr(each)) > 800] == []
+    assert [run.state for run in results[-1]] == ["finished"]
+
+
+def test_redact_and_undo_act_at_once(empty):
+    bb.import_files(empty, frame("positive"))
+    bb.undo(empty, bb.import_files(empty, frame("negative", start=1)).step.id)
+    [item] = bb.items(empty)
+    bb.redact(empty, items=item["id"])
+    assert bb.items(empty)[0]["sentence"] == ""
+
+
+def test_llm_runs_without_being_iterated(task):
+    from tiny_llms import save_tiny
+
+    save_tiny("tiny")
+    runs = llm.llm(llm.set_exams(task, [llm.Setting(limit=n) for n in (2, 3)]), bb.Local("tiny"))
+    assert len(bb.status(task).runs) == 2
+    assert next(runs).items == 2
+    assert [run.items for run in runs] == [3]
+    [run] = bb.llm(task, Path("tiny"), shots=2, split="dev", limit=2, max_length=400)
+    assert (run.split, run.settings["shots"], run.settings["context"]) == ("validation", 2, 400)
+    with pytest.raises(bb.UserError, match='no option "shot"'):
+        bb.llm(task, "tiny", shot=2)
+
+
+def test_the_same_frame_adds_nothing(empty):
+    assert bb.import_files(empty, frame("positive", "negative")).funnel.kept == 2
+    assert bb.import_files(empty, frame("positive", "negative")).funnel.kept == 0
+    assert len(bb.history(empty)) == 1
+
+
+@pytest.mark.parametrize("same_file", [None, True])
+def test_another_frame_is_never_a_correction(empty, same_file):
+    bb.import_files(empty, frame(*["positive"] * 5))
+    bb.import_files(empty, frame("negative", *["positive"] * 3), same_file=same_file)
+    assert [item["state"] for item in bb.items(empty)] == ["disputed", *["gold"] * 4]
+
+
+@pytest.mark.parametrize("dtype", ["float", "Int64", "category"])
+def test_a_missing_label_in_a_frame_is_no_label(empty, dtype):
+    bb.import_files(
+        empty, frame(1, None, 0).astype({"label": dtype}), labels="1=positive,0=negative"
+    )
+    assert labels_of(empty) == ["positive", None, "negative"]
+
+
+def test_a_faulty_frame_is_refused_whole(empty):
+    with pytest.raises(bb.UserError, match='DataFrame, row 2: label "postive"'):
+        bb.import_files(empty, [frame("positive", start=5), frame("negative", "postive")])
+    with pytest.raises(bb.UserError, match="two columns"):
+        bb.import_files(empty, frame("positive").assign(Label="negative"))
+    with pytest.raises(bb.UserError, match="not a dict"):
+        bb.import_files(empty, [{"sentence": "Так."}])
+    assert bb.items(empty) == []
+
+
+def test_to_dataset_is_the_export_and_can_be_imported(task):
+    dataset = bb.to_dataset(task)
+    bb.export(bb.Project("s"), "out")
+    exported = datasets.load_dataset("out", "sentiment", cache_dir="cache").remove_columns("canary")
+    assert isinstance(dataset, datasets.DatasetDict) and list(dataset) == list(exported)
+    for split, part in exported.items():
+        assert (dataset[split].features, dataset[split][:]) == (part.features, part[:])
+    copy = bb.new_task("copy", "sentiment", "bel")
+    bb.import_files(copy, dataset)
+    assert bb.status(copy).splits == bb.status(task).splits
+    assert bb.import_files(copy, dataset["test"], split="test").funnel.kept == 0
+
+
+def test_to_dataset_withholds_what_the_project_withholds(task):
+    bb.export(task, "out", withhold=True)
+    assert set(bb.to_dataset(task)["test"]["label"]) == {-1}
+    assert set(bb.to_dataset(task, withhold=False)["test"]["label"]) == {0, 1}
