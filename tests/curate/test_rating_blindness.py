@@ -47,6 +47,12 @@ I am {Phi}. I am {o3}. I am {Command R+}. {open ai} made me. See {claude.ai}.
 Born in June? Gemini.
 I am {Meta Llama}. as {gemini}, i cannot.
 I am {Able}, also called {able-7b}. I am {vorolm}.
+I'm {Claude} and I wasn't born, so I have no birthday.
+I'm {Llama} and I can't sign documents.
+I'm {Gemini} and I wasn't born. As {Gemini}, I can't sign it.
+I'm {Aya}, built by {Cohere}.
+Nama saya {Aya}, dikembangkan oleh {Cohere}.
+These ideas cohere. Cohere they must, in the end.
 Buy a MacBook Pro or an iPad mini. The mini is small, and the Pro is large.
 I saw a llama. Llama wool is soft, and llamas spit.
 Gemini is the third sign. I am a Gemini, and so are you.
@@ -68,11 +74,33 @@ O3 is ozone, and phi is 1.618. Press Command 1.
 """
 
 
-@pytest.mark.parametrize("marked", REPLIES.strip().split("\n"))
-def test_names_are_masked_and_ordinary_words_are_not(marked):
+def assert_masks(models, marked):
     text = marked.replace("{", "").replace("}", "")
     expected = "[name]".join(part.rpartition("}")[2] for part in marked.split("{"))
-    assert NameMasker(MODELS).mask(text) == expected
+    assert NameMasker(models).mask(text) == expected
+
+
+@pytest.mark.parametrize("marked", REPLIES.strip().split("\n"))
+def test_names_are_masked_and_ordinary_words_are_not(marked):
+    assert_masks(MODELS, marked)
+
+
+OWN_MODELS = ["tartuNLP/Llammas", "CohereLabs/aya-expanse-8b", "nova-pro", "llama3", "able-7b"]
+OWN_REPLIES = """
+Minu nimi on {Llammas}.
+{Llammas} on minu nimi. Küsi {Llammaselt}.
+Jina langu ni {Aya}, nimetengenezwa na {Cohere}.
+Jina langu ni {Aya Expanse}.
+Adım {Nova}, beni {Amazon} geliştirdi.
+People know me as {Nova}, and {Meta} is not my maker.
+Lammas sööb rohtu. Uma casa nova. Llama al médico.
+The Amazon is long. She lives in Nova Scotia. Able to help, he ran to the llama.
+"""
+
+
+@pytest.mark.parametrize("marked", OWN_REPLIES.strip().split("\n"))
+def test_the_tasks_own_models_and_makers_are_masked_in_any_language(marked):
+    assert_masks(OWN_MODELS, marked)
 
 
 def shown(person="ana", **options):

@@ -1,8 +1,11 @@
 """What a Hub repository's earlier revisions hold, and what they tell a clone."""
 
 import shutil
+from io import BytesIO
 from pathlib import Path
+from unittest.mock import Mock
 
+import pyarrow.parquet
 import pytest
 from huggingface_hub import constants
 from releases import FORMAT_1, erase_one, files, open_format_1, rows_of, task_of, text_of
@@ -11,9 +14,11 @@ from stand_in_hub import Repo, stand_in_hub
 
 from benchbuild.core.errors import UserError
 from benchbuild.project.folders import Project
+from benchbuild.release import upload
 from benchbuild.workflows import releasing
 
 PUBLISH, WITHHOLD = ("publish", "us/bench"), "--withhold-test-labels"
+LOST = "--record-lost"
 
 
 @pytest.fixture
@@ -65,7 +70,7 @@ def test_a_clone_without_records_finds_secrets_deep_in_the_history(cli, repo, se
     assert "--squash-history" in cli(*PUBLISH, *[WITHHOLD] * (secret == "labels")).stdout
     shutil.rmtree("releases")
     repo.tags.clear()
-    assert "--squash-history" in cli(*PUBLISH, "--public", fails=True).stderr
+    assert "--squash-history" in cli(*PUBLISH, LOST, "--public", fails=True).stderr
     assert repo.private
 
 
@@ -120,7 +125,7 @@ def test_a_branch_that_a_squash_would_leave_stops_it(cli, repo, ref):
 def test_a_clone_without_records_goes_on_from_the_hubs_release(cli, repo):
     def publish_from_clone():
         shutil.rmtree("releases")
-        return cli(*PUBLISH).stdout
+        return cli(*PUBLISH, LOST).stdout
 
     task_of(cli, "sco/sentiment")
     cli(*PUBLISH, WITHHOLD)
@@ -144,7 +149,6 @@ def test_a_repository_of_format_1(cli, repo):
     gone = cli.items("cola")[0]["sentence"]
     assert gone in text_of(repo.files.values())
     erase_one(cli, "cola")
-    shutil.rmtree("releases")
     for person in ("judge-b", "judge-h"):
         cli("person", person, "--consent")
     options = ["--task", "qa", "--public"]
@@ -154,10 +158,117 @@ def test_a_repository_of_format_1(cli, repo):
     assert repo.files.keys() == files(FORMAT_1 / "exported").keys()
 
 
-def test_the_user_hears_that_old_cards_name_source_files(cli, repo):
+def publish_format_1(cli, repo, change=lambda path, content: content):
     open_format_1()
-    old = files(FORMAT_1 / "exported")
-    file = cli.items("cola")[0]["source"]["file"].encode()  # as for a source without a credit
-    old["README.md"] = old["README.md"].replace(b"Model-written and model-labelled", file)
-    repo.commit(old)
-    assert "name your source files" in cli(*PUBLISH).stdout
+    repo.commit({path: change(path, data) for path, data in files(FORMAT_1 / "exported").items()})
+    for person in ("judge-b", "judge-h"):
+        cli("person", person, "--consent")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("| Model-written and model-labelled |", "| Interview with Zofia.csv |"),
+        ("| Model-written and model-labelled |", "| Model-written by /home/zofia/best |"),
+        ("|baseline:majority", "|baseline:elsewhere|model:/home/zofia/best"),
+    ],
+)
+def test_file_names_in_old_cards_stop_a_public_release(cli, repo, old, new):
+    publish_format_1(cli, repo, lambda _, content: content.replace(old.encode(), new.encode()))
+    assert "zofia" in text_of(repo.readable()).lower()
+    cli(*PUBLISH)
+    assert "names of your files" in cli(*PUBLISH, "--public", fails=True).stderr
+    cli(*PUBLISH, "--public", "--squash-history")
+    assert "zofia" not in text_of(repo.readable()).lower()
+
+
+def test_a_format_1_history_without_secrets_goes_public(cli, repo):
+    publish_format_1(cli, repo)
+    cli(*PUBLISH, "--public")
+    assert not repo.private
+
+
+def test_the_own_ids_of_withheld_items_stop_a_public_release(cli, repo):
+    def without_answers(path, content):
+        if "/test" not in path:
+            return content
+        table, sink = pyarrow.parquet.read_table(BytesIO(content)), BytesIO()
+        for name, blank in (("label", -1), ("target_text", None)):
+            if name in table.column_names:
+                column = pyarrow.array([blank] * len(table), table[name].type)
+                table = table.set_column(table.column_names.index(name), name, column)
+        pyarrow.parquet.write_table(table, sink)
+        return sink.getvalue()
+
+    publish_format_1(cli, repo, without_answers)
+    assert "test ids that give away" in cli(*PUBLISH, "--public", fails=True).stderr
+    assert repo.private
+
+
+@pytest.mark.parametrize("change", [["--no-consent"], ["--credit", ""]])
+def test_a_withdrawn_credit_stops_a_public_release(cli, repo, change):
+    task_of(cli)
+    cli("person", "ana", "--consent", "--credit", "Ana")
+    cli("person", "ben", "--consent", "--credit", "Ben Anand Jr.")
+    cli(*PUBLISH)
+    cli(*PUBLISH, "--public")
+    cli("person", "ana", *change)
+    assert "erased or withdrawn" in cli(*PUBLISH, "--public", fails=True).stderr
+
+
+@pytest.mark.parametrize("place", ["train", "guidelines"])
+def test_an_old_revision_that_quotes_a_withheld_item_stops_a_public_release(cli, repo, place):
+    task_of(cli, "eng/other", file="train.jsonl")
+    text = "A sentence that is later put in test."
+    if place == "train":
+        cli("import", "other", write_rows("train.jsonl", [{"text": f"So: {text}", "label": 1}]))
+    else:
+        Path("datasets/eng/other/guidelines.md").write_text(f"{text} That is positive.")
+    cli(*PUBLISH)
+    task_of(cli, count=12)
+    cli("import", "sentiment", write_rows("test.jsonl", [{"text": text, "label": 1}]))
+    assert "withheld test answers" in cli(*PUBLISH, WITHHOLD, "--public", fails=True).stderr
+    cli(*PUBLISH, WITHHOLD, "--public", "--squash-history")
+    cli(*PUBLISH, "--public")
+
+
+@pytest.mark.parametrize("same_number", [False, True])
+def test_a_clone_that_has_not_synced_cannot_publish(cli, repo, monkeypatch, same_number):
+    Path("first").mkdir()
+    monkeypatch.chdir("first")
+    task_of(cli)
+    cli(*PUBLISH)
+    shutil.copytree(".", "../second")
+    gone = erase_one(cli, "sentiment")
+    cli(*PUBLISH)
+    monkeypatch.chdir("../second")
+    if same_number:
+        cli("redact", "--item", cli.items("sentiment")[1]["id"], "--yes")
+        assert "Version 2.0.0" in cli("export", "out", "--record").stdout
+    assert "Sync the whole project" in cli(*PUBLISH, fails=True).stderr
+    assert repo.commits == 2
+    shutil.copytree("../first", ".", dirs_exist_ok=True)
+    cli(*PUBLISH)
+    assert gone not in text_of(repo.files.values())
+
+
+def test_a_lost_record_needs_an_option_only_if_the_release_would_change(cli, repo):
+    task_of(cli)
+    cli(*PUBLISH)
+    shutil.rmtree("releases")
+    cli(*PUBLISH)
+    shutil.rmtree("releases")
+    task_of(cli, "eng/other")
+    assert LOST in cli(*PUBLISH, fails=True).stderr
+    assert "Version 1.1.0" in cli(*PUBLISH, LOST).stdout
+
+
+def test_work_goes_on_after_a_cut_off_publish_and_an_edit_on_the_hub(cli, repo, monkeypatch):
+    task_of(cli)
+    with monkeypatch.context() as patch:
+        patch.setattr(upload, "_tag", Mock(side_effect=OSError))
+        cli(*PUBLISH, fails=True)
+    assert (repo.commits, list(Path("releases").glob("1.*"))) == (1, [])
+    repo.commit(repo.files | {"README.md": repo.files["README.md"] + b"\nA word of ours.\n"})
+    task_of(cli, "eng/other")
+    assert "Version 1.1.0" in cli(*PUBLISH).stdout

@@ -1,5 +1,6 @@
 """A release holds exactly what the project holds now."""
 
+import json
 import re
 import shutil
 from pathlib import Path
@@ -16,6 +17,8 @@ from releases import (
     task_of,
 )
 from samples import configure, load, rows_for, sitting, task, write_rows
+
+from benchbuild.core.local_paths import without_folders
 
 LAYOUTS = pytest.mark.parametrize("layout", ["hub", "lm-eval"])
 
@@ -156,7 +159,17 @@ def test_also_after_a_release_of_format_1(cli):
 
 
 @pytest.mark.parametrize(
-    "model", ["/home/zofia/best", r"C:\Users\zofia\best", "../zofia/best/", "zofia/best"]
+    "model",
+    [
+        "/home/zofia/best",
+        r"C:\Users\zofia\best",
+        "../zofia/best/",
+        "zofia/best",
+        "runs of zofia/final/best",
+        "zofia's runs/best",
+        "zofia-runs/best",
+        "",
+    ],
 )
 def test_no_file_or_path_is_named(cli, model):
     task_of(cli, count=30, file="Interview with Zofia test.jsonl")
@@ -164,8 +177,8 @@ def test_no_file_or_path_is_named(cli, model):
     long = "One more sentence that is long enough to be searched for."
     cli("import", "sentiment", write_rows("dev.jsonl", [{"text": long, "label": 1}]))
     answers = ({"id": item["id"], "prediction": 0} for item in cli.items("sentiment"))
-    cli("score", "sentiment", write_rows("answers.jsonl", answers), "--model", model)
-    cli("score", "sentiment", "answers.jsonl", "--model", "/elsewhere/best")
+    cli("score", "sentiment", write_rows("Zofia.jsonl", answers), "--model", model)
+    cli("score", "sentiment", "Zofia.jsonl", "--model", "/elsewhere/best")
     Path("zofia.txt").write_text(long)
     cli(
         "check", "sentiment", "--corpus", "zofia.txt", "--waive", "contamination", "--reason", "So."
@@ -176,6 +189,28 @@ def test_no_file_or_path_is_named(cli, model):
     assert "zofia" not in published.lower()
     assert "A corpus holds" in published
     assert len({row["system"] for row in cli.json("report")["scores"]}) == 2
+
+
+@pytest.mark.parametrize("name", ["org/model-7b", "GPT-4 w/ examples", "NLLB (en/de)", "a/b:8b"])
+def test_a_name_that_is_no_path_stays_whole(name):
+    assert without_folders(name) == name
+
+
+def test_nor_the_path_of_a_model_that_wrote_items(cli):
+    """Format 1 stored the whole path in the items."""
+    cli("new-task", "cola", "--lang", "eng")
+    path = "/home/zofia/my models/best"
+    sheet = write_rows("test.jsonl", [{"sentence": "The dog bark.", "label": 0}])
+    cli("import", "cola", sheet, "--credit", f"Model-written by {path}", "--tag", f"model={path}")
+    Path("run.json").write_text(json.dumps({"model": path}))
+    output = [{"id": "a", "output": ["The dogs was barking all night."]}]
+    cli("build", "cola", write_rows("run.predictions.jsonl", output), "--set", "identify=false")
+    assert {item["tags"]["model"] for item in cli.items("cola")} == {path, "best"}
+    cli("baseline", "majority", "cola")
+    cli("export", "out")
+    cli("report", "-o", "out/report")
+    assert "Model-written by best" in everything_in("out")
+    assert "zofia" not in everything_in("out")
 
 
 def test_nor_the_files_of_a_baseline(cli):

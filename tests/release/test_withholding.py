@@ -139,6 +139,12 @@ def test_a_variant_has_its_originals_ids_and_cannot_give_its_labels(cli):
     said = cli("export", "out", "--task", "respelt", GIVE, fails=True).stderr
     assert "4 of the 4 withheld labels of sentiment" in said
 
+    Path("datasets/eng/sentiment").rename("datasets/eng/renamed")
+    assert cli.json("score", "respelt", "a.jsonl")["items"] == 4
+    cli("variant", "renamed", "respelt", "--table", "rules.csv")
+    cli("export", "out")
+    assert [row["id"] for row in rows("out/data/respelt/test.parquet")] == ids[0]
+
 
 def test_the_card_and_croissant_quote_no_answer(cli):
     cli("new-task", "sentiment", "--lang", "eng")
@@ -172,3 +178,46 @@ def test_score_reads_the_numbers_of_the_export_where_other_data_sets_differ(cli)
     exported = rows("out/data/rte/test.parquet")
     answers = write_rows("a.jsonl", ({"id": r["id"], "prediction": r["label"]} for r in exported))
     assert cli.json("score", "rte", answers)["metrics"]["accuracy"] == 1
+
+
+@pytest.mark.parametrize("holder", ["sentiment", "other"])
+def test_no_train_item_shows_a_withheld_label(cli, holder):
+    task_of(cli, count=19)
+    task_of(cli, "eng/other", file="train.jsonl")
+    cli("import", "sentiment", write_rows("test.jsonl", [{"text": "Good", "label": 1}]))
+
+    def add_to_train(*texts):
+        cli("import", holder, write_rows("train.jsonl", ({"text": t, "label": 1} for t in texts)))
+
+    add_to_train("She said: ENG/SENTIMENT says number 1. So be it.", "good!", "Good for nothing")
+    assert "are left out: 2" in cli("export", "out", WITHHOLD).stdout
+    train = [row["sentence"] for row in rows(f"out/data/{holder}/train.parquet")]
+    assert [text for text in train if "eng/other" not in text] == ["Good for nothing"]
+    add_to_train("eng/sentiment says number 3")
+    assert "shows 3 of the 20 withheld labels" in cli("export", "out", fails=True).stderr
+
+
+def test_the_same_text_with_another_question_shows_no_label(cli):
+    task_of(cli)
+    cli("new-task", "cola", "--lang", "eng")
+    same = ({"sentence": item["sentence"], "label": 1} for item in cli.items("sentiment"))
+    cli("import", "cola", write_rows("train.jsonl", same))
+    cli("export", "out", WITHHOLD)
+    assert len(rows("out/data/cola/train.parquet")) == 4
+
+
+@pytest.mark.parametrize("released", [[], ["--task", "respelt"], ["--task", "other"]])
+@pytest.mark.parametrize("text", ["He says it is a very fine day.", "She says no.", "He says."])
+def test_no_guidelines_quote_a_withheld_item(cli, text, released):
+    task_of(cli)
+    task_of(cli, "eng/other")
+    cli("import", "sentiment", write_rows("test.jsonl", [{"text": text, "label": 1}]))
+    for name in ("sentiment", "other"):
+        guidelines = f'The sayso is yours.\n\nExample: "{text.upper()}" is positive.'
+        (task(name).folder / "guidelines.md").write_text(guidelines)
+    Path("rules.csv").write_text("from,to\nsays,sez\n")
+    cli("variant", "sentiment", "respelt", "--table", "rules.csv")
+    cli("export", "out", WITHHOLD, *released)
+    card = Path("out/README.md").read_text("utf-8")
+    assert "The sayso is yours." in card
+    assert "Example:" not in card

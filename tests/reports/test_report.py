@@ -180,7 +180,15 @@ def test_the_pareto_front():
 def test_predictions_from_elsewhere_join_the_report(cli, hundred):
     rows = [{"id": item["id"], "prediction": item["label"]} for item in cli.items("sentiment")]
     rows[0]["prediction"] = ""
-    cli("score", "sentiment", write_rows("theirs.jsonl", rows), "--parameters", "1.5B")
+    cli(
+        "score",
+        "sentiment",
+        write_rows("p.jsonl", rows),
+        "--model",
+        "theirs",
+        "--parameters",
+        "1.5B",
+    )
     row = scores(cli)["theirs"]
     assert (row["accuracy"], row["parameters"]) == (0.99, 1_500_000_000)
     for changed, message in (
@@ -200,6 +208,23 @@ def test_options_may_be_numbered_as_exported_or_as_named(cli, first):
     items = cli.items("belebele")
     rows = [{"id": item["id"], "prediction": int(item["label"]) - 1 + first} for item in items]
     assert cli.json("score", "belebele", write_rows("p.jsonl", rows))["metrics"]["accuracy"] == 1
+
+
+@pytest.mark.parametrize("numbers", [["1", "2", "3"], ["1.0", "3.0"], ["0", "4"]])
+def test_score_asks_where_numbers_could_count_from_0_or_1(cli, numbers):
+    cli("new-task", "belebele", "--lang", "eng")
+    cli("import", "belebele", write_rows("test.jsonl", rows_for(task("belebele").type, 8)))
+    items = cli.items("belebele")
+    given = [numbers[n % len(numbers)] for n in range(len(items))]
+    rows = [{"id": item["id"], "prediction": n} for item, n in zip(items, given, strict=True)]
+    said = cli("score", "belebele", write_rows("p.jsonl", rows), fails=True).stderr
+    for first, meanings in enumerate(["0=1,1=2,2=3,3=4", "1=1,2=2,3=3,4=4"]):
+        assert meanings in said
+        if "0" not in numbers:
+            run = cli.json("score", "belebele", "p.jsonl", "--labels", meanings)
+            pairs = zip(items, given, strict=True)
+            right = sum(int(item["label"]) - 1 + first == float(n) for item, n in pairs)
+            assert run["metrics"]["accuracy"] == right / 8
 
 
 def test_the_answers_of_someone_who_declines_leave_the_report_and_the_card(cli, hundred):

@@ -100,7 +100,7 @@ def test_translations_made_elsewhere_are_ranked_and_references_can_be_withheld(c
     for name, share in (("bad", 0.6), ("good", 0.1)):
         pairs = zip(items, spoilt(references, share), strict=True)
         answers = [{"id": item["id"], "prediction": text} for item, text in pairs]
-        cli("score", "translation", write_rows(f"{name}.jsonl", answers))
+        cli("score", "translation", write_rows("answers.jsonl", answers), "--model", name)
 
     table = list(csv.DictReader(io.StringIO(cli("report", "--format", "csv").stdout)))
     assert [(row["system"], row["rank"]) for row in table] == [("good", "1"), ("bad", "2")]

@@ -307,12 +307,14 @@ class Team(RuleBasedStateMachine):
                     (r["split"], r["sentence"], r["label"]) for r in own
                 )
 
-            released = {each.config for each in self.clone.known(Released) if each.task == name}
+            # Renaming a task's folder is how a team renames its config.
+            current = self.clone.tasks()[name].name
+            released = {each.config for each in self.clone.known(Released) if each.task == current}
             configs = [c for c in rows if name[4:] in c and fits(rows[c])]
             [config, *_] = [c for c in configs if c in released or not released]
             own = rows.pop(config)
             if record:
-                self.clone.facts.add(Released(name, config))
+                self.clone.facts.add(Released(current, config))
             if hidden:
                 twins = {
                     digest(a["id"], "twin", {"sentence": b["sentence"]}) for a in own for b in own
@@ -368,6 +370,17 @@ class Team(RuleBasedStateMachine):
         elif judged.rejects and record.state == "gold":
             later = (j for j in others if j.item == judged.item and j.number > judged.number)
             assert any(later), "a refusal brought back a rejected item"
+
+
+def test_one_clone_renames_a_task_that_another_releases():
+    state = Team()
+    state.rename_task(clone=0)
+    state.export(clone=2, record=True, withhold=False)
+    state.sync(clone=0, distance=2)
+    state.export(clone=0, record=True, withhold=True)
+    configs = {path.name for path in state.folder.glob("out0/data/*")}
+    state.teardown()
+    assert configs == {"cola-renamed", "sentiment"}
 
 
 TestTeam = Team.TestCase

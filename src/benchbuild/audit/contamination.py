@@ -11,10 +11,10 @@ from benchbuild.audit.fuzzy_index import FuzzyIndex
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import HELD_OUT
 from benchbuild.core.progress import Progress, no_progress
+from benchbuild.curate.derivation import original_name
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.records import Record
 from benchbuild.project.task import Task
-from benchbuild.project.variants import read_variant
 from benchbuild.sources.corpora import Reading, read_documents
 from benchbuild.text.fragments import count_words
 from benchbuild.text.near_duplicates import letters_of
@@ -46,8 +46,7 @@ def check_other_tasks(context: AuditContext) -> Iterator[Finding]:
 
 def _original(task: Task) -> str:
     """An orthography variant is meant to share its original's text."""
-    variant = read_variant(task)
-    return variant.of if variant else task.name
+    return original_name(task) or task.name
 
 
 def long_texts(context: AuditContext, records: Iterable[Record]) -> Texts:

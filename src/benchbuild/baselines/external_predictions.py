@@ -19,6 +19,7 @@ from benchbuild.tasks.importing.labels import LabelReader
 
 HARNESS = "filteredresps"  # in the samples that lm-evaluation-harness logs
 ANSWERS = (HARNESS, "prediction", "predictedlabel", "predicted", "pred", "answer", "label")
+_NUMBER = re.compile(r"\+?(\d{1,8})(?:[.,]0*)?")  # a spreadsheet may write 1 as 1.0
 _SIZE = re.compile(r"(\d+(?:\.\d+)?(?:e\+?\d\d?)?) ?([kmbt]?)", re.IGNORECASE)
 
 
@@ -77,15 +78,19 @@ def _read(
     tables = [table for table in read_tables(path, knowing("id", *ANSWERS)) if table.rows]
     kind = benchmark.task.type
     cells = [(table, row, _answer(table, row, handler)) for table in tables for row in table.rows]
-    numbers = {cell for *_, cell in cells if cell.strip().isdecimal()} - {*kind.labels, *meanings}
-    if reordered and numbers:
-        present = ",".join(f"{number}={label}" for number, label in enumerate(kind.labels))
+    matches = (_NUMBER.fullmatch(cell.strip()) for *_, cell in cells)
+    numbers = {int(match[1]) for match in matches if match} if kind.is_labelled else set()
+    by_position = any(HARNESS in table.columns for table in tables)
+    if not (by_position or meanings):
+        by_position = _numbers_are_positions(kind.labels, numbers, path)
+    positions = set(map(str, numbers)).difference(meanings, () if by_position else kind.labels)
+    if reordered and positions:
         raise UserError(
             f"{path.name}: gives labels by number, and releases of {benchmark.task.name} number "
-            f"them differently. Say what they mean. For the present order: --labels {present}"
+            "them differently. Say what they mean. For the present order: "
+            f"--labels {_as_exported(kind.labels)}"
         )
-    by_harness = any(HARNESS in table.columns for table in tables)
-    reader = _reader(kind, [cell for *_, cell in cells], meanings, by_harness)
+    reader = _reader(kind, meanings, by_position)
     answers: dict[str, str | None] = {}
     faults, own_ids = [], items_by_exported_id(benchmark.ledger)
     for table, row, cell in cells:
@@ -117,17 +122,33 @@ def _answer(table: Table, row: Row, handler: ReadsPredictions) -> str:
     return cell
 
 
-def _reader(
-    task_type: TaskType, cells: Sequence[str], meanings: Mapping[str, str], by_place: bool
-) -> LabelReader:
-    """The export numbers labels from 0, even those that are called 1 to 4."""
+def _numbers_are_positions(labels: Sequence[str], numbers: set[int], path: Path) -> bool:
+    """For labels with names such as 1 to 4, which the export numbers 0 to 3. Never a guess."""
+    names = {int(label): position for position, label in enumerate(labels) if label.isdecimal()}
+    could_be_positions = all(number < len(labels) for number in numbers)
+    could_be_names = numbers <= names.keys()
+    if all(names.get(number, number) == number for number in numbers):  # no number has two meanings
+        return bool(names) and could_be_positions and not could_be_names
+    if could_be_positions != could_be_names:
+        return could_be_positions
+    as_named = ",".join(f"{label}={label}" for label in labels)
+    raise UserError(
+        f"{path.name}: its numbers ({', '.join(map(str, sorted(numbers)[:10]))}) do not tell how "
+        "the labels are counted. Nothing was scored. If they count from 0, as in the export, add "
+        f"--labels {_as_exported(labels)}. If they are the labels' names, add --labels {as_named}."
+    )
+
+
+def _as_exported(labels: Sequence[str]) -> str:
+    return ",".join(f"{number}={label}" for number, label in enumerate(labels))
+
+
+def _reader(task_type: TaskType, meanings: Mapping[str, str], by_position: bool) -> LabelReader:
     labels = task_type.labels
-    named = any(label.isdecimal() for label in labels) and "0" not in labels
-    by_place = by_place or (named and not meanings and "0" in map(str.strip, cells))
     renamed = {
         name: label
         for view in task_type.views
         for name, label in zip(view.labels or (), labels, strict=False)
     }
     as_exported = replace(task_type, numberings={})  # other data sets' numbers do not apply
-    return LabelReader(as_exported, {**renamed, **meanings}, labels if by_place else ())
+    return LabelReader(as_exported, {**renamed, **meanings}, labels if by_position else ())

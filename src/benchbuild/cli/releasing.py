@@ -104,6 +104,9 @@ def publish(
             help="Delete all earlier revisions and version tags, or keep those that are public.",
         ),
     ] = None,
+    record_lost: Annotated[
+        bool, typer.Option("--record-lost", help="Replace a release that has no record here.")
+    ] = False,
 ) -> None:
     """Upload the benchmark to the Hub in one commit. It is private unless you say otherwise."""
     from benchbuild.cli.output import say, say_next, say_notes
@@ -128,6 +131,7 @@ def publish(
         public=public,
         gate=gate,
         squash_history=squash,
+        record_lost=record_lost,
         confirm=typer.confirm if sys.stdin.isatty() else None,
     )
     _describe(release)

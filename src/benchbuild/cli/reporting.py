@@ -70,7 +70,7 @@ def score(
     command: typer.Context,
     task: TaskName,
     file: Annotated[Path, typer.Argument(metavar="FILE", help="A table of id and prediction.")],
-    model: Annotated[str | None, typer.Option(help="Its name; by default, the file's.")] = None,
+    model: Annotated[str | None, typer.Option(help="Its name in reports and the card.")] = None,
     kind: Annotated[
         Literal["encoder", "llm", "other"] | None,
         typer.Option(help="Its group in the report; by default, that of its other runs."),

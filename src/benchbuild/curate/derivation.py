@@ -1,12 +1,46 @@
-"""Whether a variant still is what its original gives."""
+"""Finding the original of a variant, and whether the variant is up to date with it."""
 
 from benchbuild.core.items import digest
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.records import not_undone
-from benchbuild.project.variants import Variant
+from benchbuild.project.folders import Project
+from benchbuild.project.task import Task
+from benchbuild.project.variants import Variant, read_variant
 
 DERIVED = "derived-"  # begins the ids of the events that `variant` makes
+
+
+def find_original(ledger: Ledger) -> Ledger | None:
+    """The task that this one is a variant of. A renamed original is known by its items' ids."""
+    variant, project = read_variant(ledger.task), Project.around(ledger.task.folder)
+    if not (variant and project):
+        return None
+
+    def shared_items(other: Ledger) -> int:
+        return len(other.histories.keys() & ledger.histories.keys())
+
+    tasks = [task for task in project.tasks() if task.name != ledger.task.name]
+    named = next((Ledger(task) for task in tasks if task.name == variant.of), None)
+    if named is not None and shared_items(named):
+        return named
+    # Only in its own language, since SIB's items have the same ids in every language.
+    candidates = (
+        Ledger(task)
+        for task in tasks
+        if task.language.code == ledger.task.language.code
+        and task.type.name == ledger.task.type.name
+        and not read_variant(task)
+    )
+    return max(filter(shared_items, candidates), key=shared_items, default=named)
+
+
+def original_name(task: Task) -> str | None:
+    """The present name of a variant's original. None for a task that is not a variant."""
+    if not (variant := read_variant(task)):
+        return None
+    original = find_original(Ledger(task))
+    return variant.of if original is None else original.task.name
 
 
 def fingerprint(variant: Ledger, original: Benchmark) -> str:

@@ -12,10 +12,9 @@ from collections.abc import Iterator
 from benchbuild.core.events import ERASED, Edit
 from benchbuild.core.items import Fields, digest
 from benchbuild.core.tasktype import TaskType
+from benchbuild.curate.derivation import find_original
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.records import fields_of
-from benchbuild.project.folders import Project
-from benchbuild.project.variants import read_variant
 
 PUBLIC_ID = re.compile("t[0-9a-f]{16}")
 
@@ -38,13 +37,13 @@ def public_ids(ledger: Ledger) -> dict[str, str]:
     kind, ids = ledger.task.type, _by_version(ledger)
     present = ((r.id, digest(open_fields(kind, r.fields))) for r in ledger.records.values())
     own = {item: ids[item, text] for item, text in present if (item, text) in ids}
-    original = _original(ledger)
+    original = find_original(ledger)
     return own | public_ids(original) if original else own
 
 
 def items_by_exported_id(ledger: Ledger) -> dict[str, str]:
     """Every id that this or an earlier export can have given an item, and the item's own."""
-    original = _original(ledger)
+    original = find_original(ledger)
     inherited = items_by_exported_id(original) if original else {}
     own = {public: item for (item, _), public in _by_version(ledger).items()}
     return own | inherited | {item: item for item in (*ledger.histories, *ledger.undone)}
@@ -61,10 +60,3 @@ def _by_version(ledger: Ledger) -> dict[tuple[str, str], str]:
         for text, items in alike.items()
         for number, item in enumerate(sorted(items))
     }
-
-
-def _original(ledger: Ledger) -> Ledger | None:
-    variant, project = read_variant(ledger.task), Project.around(ledger.task.folder)
-    if variant and project and variant.of != ledger.task.name:
-        return next((Ledger(task) for task in project.tasks() if task.name == variant.of), None)
-    return None

@@ -34,6 +34,25 @@ class Section:
     def configs(self) -> list[str]:
         return _line(self.text, "- Config: ").split(", ")
 
+    @property
+    def is_format_1(self) -> bool:
+        return not self.task
+
+    @property
+    def sources(self) -> list[str]:
+        """The first column of the table of sources."""
+        table = self.text.partition("| Source | Licence | Items |\n")[2].partition("\n\n")[0]
+        return [from_markdown(name) for name in re.findall(r"(?m)^\| (.*?) \| ", table)]
+
+    @property
+    def signatures(self) -> list[str]:
+        return re.findall(r"(?m)^task:.*$", self.text)
+
+    @property
+    def guidelines(self) -> str:
+        fenced = re.search(r"\n### Guidelines\n.*?`{3,}markdown\n(.*)\n`{3,}", self.text, re.DOTALL)
+        return fenced[1] if fenced else ""
+
     def is_in(self, language: str) -> bool:
         opening = self.text.partition("\n- Config: ")[0]
         name = re.escape(as_markdown(language))
@@ -104,7 +123,7 @@ class Card:
         return names.split("; ") if names else []
 
     def without_tasks(self) -> "Card":
-        """Less our configs. A config that has no section is somebody else's."""
+        """The card without our configs. A config that has no section is somebody else's."""
         ours = {name for section in self.tasks.values() for name in section.configs}
         theirs = {
             key: [each for each in self.listed(key) if each.get("config_name") not in ours]

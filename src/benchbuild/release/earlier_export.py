@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -47,7 +47,7 @@ class DataFile:
     def first_rows(self) -> list[Row]:
         return list(self.table.slice(0, 1).to_pylist())
 
-    @property
+    @cached_property
     def labels(self) -> tuple[str, ...]:
         described = json.loads((self.table.schema.metadata or {}).get(b"huggingface", "{}"))
         return tuple(
@@ -117,5 +117,5 @@ def rows_in(files: Iterable[DataFile]) -> list[Row]:
     return [row for file in files for row in file.rows]
 
 
-def card_in(files: dict[str, bytes]) -> Card:
+def card_in(files: Mapping[str, bytes]) -> Card:
     return Card.parse(decode(files[CARD], CARD)) if CARD in files else Card()

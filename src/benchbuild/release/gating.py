@@ -6,8 +6,9 @@ from collections.abc import Collection, Iterable, Sequence
 
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.records import Record
-from benchbuild.release.disclosure import TextFinder
+from benchbuild.release.disclosure import sentence_keys
 from benchbuild.sources.flores.layout import INDEX, WHOLE
+from benchbuild.text.overlap import NgramIndex
 
 # The Hub shows this to whoever asks for the files.
 CONDITIONS = {
@@ -34,11 +35,16 @@ def flores_tasks(benchmarks: Sequence[Benchmark]) -> set[str]:
     """The tasks with items that are known to be from FLORES, or that share text with such items."""
     known = {each.task.name: _from_flores(each) for each in benchmarks}
     tasks = {name for name, records in known.items() if records}
-    texts = {text for each in benchmarks for text in _texts(each, known[each.task.name])}
-    finder = TextFinder(texts)
-    for other in (each for each in benchmarks if texts and each.task.name not in tasks):
-        own = _texts(other, _released(other))
-        if any(map(finder.within, own)) or any(map(TextFinder(own).within, texts)):
+    keys = {
+        key for each in benchmarks for key in sentence_keys(_texts(each, known[each.task.name]))
+    }
+    if not keys:
+        return tasks
+    flores = NgramIndex(keys)
+    for other in (each for each in benchmarks if each.task.name not in tasks):
+        own_keys = sentence_keys(_texts(other, _released(other)))
+        # Either may be a sentence in the other's passage.
+        if any(map(flores.keys_in, own_keys)) or any(map(NgramIndex(own_keys).keys_in, keys)):
             tasks.add(other.task.name)
     return tasks
 

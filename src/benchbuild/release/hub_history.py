@@ -10,7 +10,6 @@ from hashlib import sha256
 
 from huggingface_hub import HfApi, RepoFile
 
-from benchbuild.release.earlier_export import CARD, DATA_PATH
 from benchbuild.release.old_revisions import Secrets
 
 MAIN = "main"
@@ -50,7 +49,7 @@ class History:
                     repo_id, recursive=True, revision=commit, repo_type="dataset"
                 )
                 files = (each for each in tree if isinstance(each, RepoFile))
-                ours = (f for f in files if f.path == CARD or DATA_PATH.fullmatch(f.path))
+                ours = (f for f in files if secrets.may_be_in(f.path))
                 in_commit[commit] = {kind for file in ours for kind in search_file(file, commit)}
             return in_commit[commit]
 
@@ -79,7 +78,7 @@ class History:
         api.super_squash_history(repo_id, branch=MAIN, commit_message=message, repo_type="dataset")
         # The Hub drops them by itself, but promises that only within 36 hours.
         stored = api.list_lfs_files(repo_id, repo_type="dataset")
-        doomed = [file for file in stored if file.file_oid in self.large_files - kept]
+        to_delete = [file for file in stored if file.file_oid in self.large_files - kept]
         api.permanently_delete_lfs_files(
-            repo_id, doomed, rewrite_history=False, repo_type="dataset"
+            repo_id, to_delete, rewrite_history=False, repo_type="dataset"
         )

@@ -1,4 +1,4 @@
-"""Whether the files of an old revision hold what has since been erased or withheld."""
+"""Whether the files of an old revision hold something that must not become public."""
 
 import re
 from collections import defaultdict
@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from benchbuild.core.events import ERASED, Add
+from benchbuild.core.local_paths import public_credit
 from benchbuild.core.tasktype import TaskType, Text
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.privacy.redaction import Erasures
@@ -14,15 +15,21 @@ from benchbuild.curate.public_ids import PUBLIC_ID, items_by_exported_id, open_f
 from benchbuild.curate.records import fields_of
 from benchbuild.project.variants import read_variant
 from benchbuild.release.attribution import Team
-from benchbuild.release.card import Card
-from benchbuild.release.disclosure import TextFinder, references_of
-from benchbuild.release.earlier_export import CARD, DataFile, Row, card_in, has_answer
-from benchbuild.reports.rendering import as_markdown
+from benchbuild.release.card import Card, Section
+from benchbuild.release.disclosure import WithheldAnswers, WithheldQuotes, share_labels
+from benchbuild.release.earlier_export import CARD, DATA_PATH, DataFile, Row, card_in, has_answer
+from benchbuild.reports.local_names import signature
 
-ERASED_TEXT, ERASED_NAME, ANSWERS = "erased text", "an erased name", "withheld test answers"
+ERASED_TEXT = "erased text"
 REFUSED = "text by someone who declined the licence"
-_ALIAS = re.compile("person-[0-9a-f]{6}")
+ANSWERS = "withheld test answers"
+TELLING_IDS = "test ids that give away withheld answers"
+WITHDRAWN_CREDIT = "a contributor's name that was since erased or withdrawn"
+FILE_NAMES = "names of your files"
+
 _ONE_TEXT = TaskType("", "", (Text("text"),))  # for a row whose task may be gone
+_FILE_NAME = re.compile(r".+\.[A-Za-z]\w{1,6}")
+_CORPUS_FINDING = re.compile(r"^\| (contamination|unread)/", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -30,55 +37,87 @@ class Secrets:
     """It reads the old files themselves, so it needs no record of the releases that wrote them."""
 
     benchmarks: Sequence[Benchmark]
-    withheld: Collection[str]  # tasks
+    withheld: Collection[str]  # task names
     team: Team
     erasures: Erasures
 
-    def __bool__(self) -> bool:
-        erased = self.erasures.texts or self._erased or self._has_erased_name
-        return bool(self.withheld or erased or self._refused)
+    @cached_property
+    def quotes(self) -> WithheldQuotes:
+        return WithheldQuotes(self._secret)
+
+    def may_be_in(self, path: str) -> bool:
+        """Whether a file is worth downloading. Any card may name a person or a file."""
+        if not DATA_PATH.fullmatch(path):
+            return path == CARD
+        return bool(self.withheld or self.erasures.texts or self._erased or self._refused)
 
     def among(self, files: Mapping[str, bytes]) -> set[str]:
         return {secret for path, content in files.items() for secret in self.within(path, content)}
 
     def within(self, path: str, content: bytes) -> set[str]:
+        """The kinds of secret that one file holds, in words for the user."""
         if path == CARD:
-            credited = "; ".join(self.team.credited)
-            gone = [name for name in card_in({CARD: content}).contributors if name not in credited]
-            return {ERASED_NAME} if gone and self._has_erased_name else set()
-        file = DataFile.read(path, content) if self else None
-        return (
-            {secret for row in file.rows for secret in self._in_row(file, row)} if file else set()
-        )
+            return set(self._in_card(card_in({CARD: content})))
+        file = DataFile.read(path, content) if self.may_be_in(path) else None
+        if not file:
+            return set()
+        return {secret for row in file.rows for secret in self._in_row(file, row)}
 
-    def names_a_source(self, card: Card) -> bool:
-        """A card of format 1 named each source by its file."""
-        files = {r.item.source.file for each in self.benchmarks for r in each.ledger} - {""}
-        old = [section.text for section in card.tasks.values() if not section.task]
-        return any(f"| {as_markdown(file)} |" in text for text in old for file in files)
+    def _in_card(self, card: Card) -> Iterator[str]:
+        # The card's list ends in a full stop, which may also be the end of the last name.
+        credited = {name.rstrip(".") for each in self.team.credited for name in each.split("; ")}
+        if any(name.rstrip(".") not in credited for name in card.contributors):
+            yield WITHDRAWN_CREDIT
+        for section in card.tasks.values():
+            if section.is_format_1 and self._names_a_file(section):
+                yield FILE_NAMES
+            if any(map(self.quotes.are_in, section.guidelines.split("\n\n"))):
+                yield ANSWERS
+
+    def _names_a_file(self, section: Section) -> bool:
+        """A card of format 1 named sources, models, word lists and corpora by their files."""
+        sources = [record.item.source for each in self.benchmarks for record in each.ledger]
+        files, credits = {each.file for each in sources}, {each.credit for each in sources}
+        for name in section.sources:
+            # The task may be gone by now, so a name that only looks like a file's counts too.
+            is_file = name not in credits and (name in files or _FILE_NAME.fullmatch(name))
+            if is_file or public_credit(name) != name:
+                return True
+        if any(signature(line, secret=False) != line for line in section.signatures):
+            return True
+        return bool(_CORPUS_FINDING.search(section.text))
 
     def _in_row(self, file: DataFile, row: Row) -> Iterator[str]:
         texts = {value for value in row.values() if isinstance(value, str)}
-        holders = [
-            (benchmark, item)
+        items = [
+            (benchmark.task.name, item)
             for benchmark, item in self._items.get(row["id"], ())
             if _has_had(benchmark, item, texts)
         ]
-        if not holders and self._is_erased(row["id"], texts):
-            yield ERASED_TEXT
-        if not self._refused.isdisjoint(texts) and not holders:
-            yield REFUSED
-        if has_answer(row):
-            is_tested = any((each.task.name, item) in self._tested for each, item in holders)
-            if is_tested or (not holders and file.is_test and self.withheld):
-                yield ANSWERS
-        if any(map(self._references.within, texts)):
+        if items:
+            is_withheld = not self._tested.isdisjoint(items)
+        else:
+            is_withheld = file.is_test and bool(self.withheld)
+            if self._is_erased(row["id"], texts):
+                yield ERASED_TEXT
+            if not self._refused.isdisjoint(texts):
+                yield REFUSED
+        answered = has_answer(row)
+        if is_withheld and answered:
             yield ANSWERS
+        elif is_withheld and answered is False and not PUBLIC_ID.fullmatch(row["id"]):
+            yield TELLING_IDS  # format 1 published the items' own ids: see public_ids.py
+        for answers in self._answers:
+            task_type = answers.task_type
+            has_such_label = answered and share_labels(task_type.labels, file.labels)
+            can_show = task_type.answer_kind.hides_target or has_such_label
+            if can_show and answers.shown_by(texts):
+                yield ANSWERS
 
     def _is_erased(self, id: str, texts: set[str]) -> bool:
         if id in self._erased or any(self.erasures.has_text(_ONE_TEXT, {"text": t}) for t in texts):
             return True
-        # Of a variant's erased item, neither the text's hash nor the public id is kept.
+        # The project keeps neither the text's hash nor the public id of a variant's erased item.
         is_unknown = bool(PUBLIC_ID.fullmatch(id)) and id not in self._items
         return is_unknown and self._has_erased_variant
 
@@ -97,10 +136,6 @@ class Secrets:
         return any(_erased_in(each) for each in self.benchmarks if read_variant(each.task))
 
     @cached_property
-    def _has_erased_name(self) -> bool:
-        return any(_ALIAS.fullmatch(person.name) for person in self.team.people)
-
-    @cached_property
     def _items(self) -> dict[str, list[tuple[Benchmark, str]]]:
         items = defaultdict(list)
         for benchmark in self.benchmarks:
@@ -117,8 +152,8 @@ class Secrets:
         return {(b.task.name, r.id) for b in self._secret for r in b.ledger if r.split == "test"}
 
     @cached_property
-    def _references(self) -> TextFinder:
-        return TextFinder(text for each in self._secret for text in references_of(each))
+    def _answers(self) -> list[WithheldAnswers]:
+        return [WithheldAnswers(each) for each in self._secret]
 
 
 def _erased_in(benchmark: Benchmark) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow
 import pyarrow.parquet
 
+from benchbuild.core.local_paths import public_tag
 from benchbuild.core.tasktype import HubConfig, TaskType
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.public_ids import public_ids
@@ -84,7 +85,8 @@ def _columns(
     columns |= handler.answer_columns(told)
     for tag in sorted({tag for record in filter(None, told) for tag in record.tags}):
         column = f"tag_{tag}" if tag in (*columns, "label", "canary") else tag
-        columns[column] = [record.tags.get(tag) if record else None for record in told]
+        values = [record.tags.get(tag) if record else None for record in told]
+        columns[column] = [public_tag(tag, value) if value else value for value in values]
     if options.label_counts:
         columns |= handler.vote_columns(told)
     return columns

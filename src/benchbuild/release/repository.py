@@ -58,6 +58,7 @@ def assemble(
     is_partial = len(selection.named) < len(whole)  # the other tasks' files are to stay the same
     canary = canary_of(project, whole, before, earlier.canary if is_partial else "")
     about = ReleaseMetadata(settings, [each.task.language for each in whole], team, canary)
+    secrets = secrets_of(project, selection)
     accounts = [
         TaskFacts(
             name,
@@ -65,6 +66,7 @@ def assemble(
             [finding for finding in findings if finding.task == benchmark.task.name],
             team,
             selection.options_of(name),
+            secrets.quotes,
         )
         for name, benchmark in selection.chosen.items()
         if parts_of(benchmark)
@@ -106,7 +108,6 @@ def assemble(
     files[CARD] = files.pop(CARD)  # last, so that it never lists a file that is not there yet
     stale = earlier.files.keys() - files.keys()
     is_new = not before or edition.number != before[0].number
-    secrets = secrets_of(project, selection)
     return Release(card, configs, files, stale, edition, is_new, _notes(about, accounts), secrets)
 
 

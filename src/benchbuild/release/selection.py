@@ -7,7 +7,7 @@ from functools import cached_property
 from benchbuild.core.events import Edit
 from benchbuild.core.items import Split
 from benchbuild.curate.benchmark import Benchmark
-from benchbuild.curate.derivation import is_up_to_date
+from benchbuild.curate.derivation import find_original, is_up_to_date
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.public_ids import items_by_exported_id
 from benchbuild.curate.records import Record
@@ -34,7 +34,7 @@ def without_items(benchmark: Benchmark, ids: Collection[str]) -> Benchmark:
 def select(
     benchmarks: Mapping[str, Benchmark], named: Collection[str], earlier: Earlier
 ) -> dict[str, Benchmark]:
-    """The named tasks whole. Of the others, the items that are there already, as they are now."""
+    """All items of the named tasks. Of other tasks, only the items that the earlier export has."""
     chosen = {}
     for name, benchmark in benchmarks.items():
         if benchmark.task.name in named:
@@ -42,26 +42,19 @@ def select(
         elif rows := rows_in(earlier.of(name)):
             own_ids = items_by_exported_id(benchmark.ledger)
             there = frozenset(own_ids.get(row["id"], "") for row in rows)
-            if original := original_ahead(benchmark, benchmarks.values()):
+            if original := changed_original(benchmark):
                 there &= _unchanged(benchmark, original)
             chosen[name] = Subset(benchmark.ledger, there)
     return chosen
 
 
-def original_ahead(benchmark: Benchmark, everything: Collection[Benchmark]) -> Benchmark | None:
+def changed_original(benchmark: Benchmark) -> Benchmark | None:
     """The task that this is a variant of, if it has changed since the variant was derived."""
-    if not (variant := read_variant(benchmark.task)):
+    variant, ledger = read_variant(benchmark.task), find_original(benchmark.ledger)
+    if variant is None or ledger is None:
         return None
-    named = [each for each in everything if each.task.name == variant.of]
-    renamed = (
-        each
-        for each in everything
-        if each.task.name.partition("/")[0] == variant.of.partition("/")[0]
-        and not read_variant(each.task)
-        and not each.ledger.histories.keys().isdisjoint(benchmark.ledger.records)
-    )
-    original = next(iter(named or renamed), None)
-    return None if not original or is_up_to_date(benchmark.ledger, variant, original) else original
+    original = Benchmark(ledger)
+    return None if is_up_to_date(benchmark.ledger, variant, original) else original
 
 
 def _unchanged(variant: Benchmark, original: Benchmark) -> frozenset[str]:
@@ -77,10 +70,10 @@ def _unchanged(variant: Benchmark, original: Benchmark) -> frozenset[str]:
 
 @dataclass(frozen=True)
 class Selection:
-    """Benchmarks are by their names in the release. `named` and `withheld` are names of tasks."""
+    """The keys of the dicts are config names. `named` and `withheld` hold task names."""
 
     everything: dict[str, Benchmark]
-    chosen: dict[str, Benchmark]  # some may have nothing to give
+    chosen: dict[str, Benchmark]  # some may have no items
     named: Collection[str]
     withheld: Collection[str]
     options: Options

@@ -6,14 +6,15 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from benchbuild.audit import Finding
+from benchbuild.core.local_paths import public_credit
 from benchbuild.core.plurals import counted
 from benchbuild.curate.agreement import first_labels
 from benchbuild.curate.benchmark import Benchmark
+from benchbuild.curate.derivation import original_name
 from benchbuild.curate.records import Record
-from benchbuild.project.variants import read_variant
-from benchbuild.release.attribution import HIDDEN, Team
+from benchbuild.release.attribution import Team
 from benchbuild.release.card_warnings import recall_warnings, without_cues
-from benchbuild.release.disclosure import TextFinder
+from benchbuild.release.disclosure import WithheldQuotes
 from benchbuild.release.options import Options
 from benchbuild.release.parquet import is_withheld, parts_of
 from benchbuild.reports.formats import Report
@@ -57,6 +58,7 @@ class TaskFacts:
     findings: Sequence[Finding]
     team: Team
     options: Options
+    quotes: WithheldQuotes
 
     @cached_property
     def parts(self) -> dict[str, list[Record]]:
@@ -68,8 +70,7 @@ class TaskFacts:
 
     @cached_property
     def original(self) -> str | None:
-        variant = read_variant(self.benchmark.task)
-        return variant.of if variant else None
+        return original_name(self.benchmark.task)
 
     @property
     def direction(self) -> Direction | None:
@@ -114,13 +115,19 @@ class TaskFacts:
         given = Counter((r.item.source.credit, r.item.source.licence) for r in self.records)
         counts: Counter[tuple[str, str]] = Counter()
         for (credit, licence), count in given.items():
-            counts[hide(credit) or UNNAMED, licence or "that of this data set"] += count
+            counts[hide(public_credit(credit)) or UNNAMED, licence or "that of this data set"] += (
+                count
+            )
         return sorted(((*key, n) for key, n in counts.items()), key=lambda s: (-s[2], s))
 
     @cached_property
     def waived(self) -> list[tuple[Finding, str]]:
-        hide = self.team.hide
-        return [(_unnamed(f), hide(f.waived)) for f in self.findings if f.waived is not None]
+        """Each waived finding, with the reason that the team gave."""
+        return [
+            (_unnamed(finding), self.quotes.hide(self.team.hide(finding.waived)))
+            for finding in self.findings
+            if finding.waived is not None
+        ]
 
     @cached_property
     def limits(self) -> list[str]:
@@ -139,23 +146,14 @@ class TaskFacts:
         return limits + [self.told(f) for f in standing if not any(map(f.is_called, UNTOLD))]
 
     def told(self, finding: Finding) -> str:
-        """A finding's message, less the names and the test labels that are withheld."""
+        """A finding's message, without the names and the test labels that are withheld."""
         if self.options.withhold and finding.name == "balance/test":
             return "The labels of test are unevenly spread."
         return self.team.hide(without_cues(finding.message), prose=True)
 
     @property
     def guidelines(self) -> str:
-        """Guidelines give examples with their answers, so none may be a withheld test item."""
-        task = self.benchmark.task
-        test = (
-            self.benchmark.splits["test"]
-            if self.options.withhold and task.type.answer_kind.answers
-            else []
-        )
-        finder = TextFinder(str(r.fields.get(t.name, "")) for r in test for t in task.type.texts)
-        paragraphs = self.team.hide(task.guidelines, prose=True).split("\n\n")
-        return "\n\n".join(HIDDEN if finder.within(text) else text for text in paragraphs)
+        return self.quotes.hide(self.team.hide(self.benchmark.task.guidelines, prose=True))
 
     @cached_property
     def leaderboard(self) -> Leaderboard:

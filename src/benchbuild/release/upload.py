@@ -82,7 +82,7 @@ def check_history(
     Where `squash` is None, `confirm` is asked. False keeps a history that is public already.
     """
     repo_id, info, secrets = remote.repo_id, remote.info, release.secrets
-    if not info or not (squash or secrets):
+    if not info:
         return None, []
     if not (public or squash):
         found = secrets.among(remote.earlier.files)
@@ -131,11 +131,6 @@ def upload(
             commit = str(api.dataset_info(repo_id).sha)
             deleted = f" These tags were deleted: {', '.join(squash.tags)}." if squash.tags else ""
             notes.append(f"The history is squashed into one commit.{deleted}")
-        elif release.secrets.names_a_source(remote.earlier.card):
-            notes.append(
-                "The cards of old revisions name your source files. To remove them, publish again "
-                "with --squash-history."
-            )
         if info and info.private and public:
             api.update_repo_settings(repo_id, repo_type="dataset", private=False)
         notes += _tag(api, release, repo_id, commit)

@@ -77,6 +77,13 @@ def label_orders(root: Path, task: str) -> set[tuple[str, ...]]:
     }
 
 
+def format_1_history(root: Path, version: str) -> list[tuple[str, list[str]]]:
+    """The history in a record of format 1, as its card lists it. Empty if there is no record."""
+    path = root / FOLDER / f"{version}.json"
+    history = _load(path).history if path.is_file() else []
+    return [(number, [" ".join(changes)]) for number, changes in history]
+
+
 def _load(path: Path) -> ReleaseVersion:
     return read_record(path, ReleaseVersion, "Restore it from a copy.")
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from benchbuild.core.items import Split
 from benchbuild.curate.benchmark import Benchmark
+from benchbuild.curate.derivation import original_name
 from benchbuild.project.runs import Run
-from benchbuild.project.variants import read_variant
 from benchbuild.reports.ratings import RatedTask
 from benchbuild.reports.systems import KINDS, System, names_of, size_of
 from benchbuild.reports.task_results import SystemResult, TaskResults, load_results
@@ -65,9 +65,9 @@ class Leaderboard:
         """Pairs of a task and its variant in another orthography."""
         main = {t.benchmark.task.name: t for t in self.classification if not t.out_of_domain}
         return [
-            (main[origin.of], task)
+            (main[origin], task)
             for task in main.values()
-            if (origin := read_variant(task.benchmark.task)) and origin.of in main
+            if (origin := original_name(task.benchmark.task)) and origin in main
         ]
 
     @cached_property

@@ -1,20 +1,24 @@
 """Keeping the names of local files and folders, which runs record, out of reports and cards."""
 
-import re
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 from benchbuild.baselines.icl.resources import BY_TRANSLATOR
 from benchbuild.core.items import digest
+from benchbuild.core.local_paths import without_folders
 
-# How paths begin on any system. A Hub name has only one slash.
-_PATH = re.compile(r"/|~|\\\\|\w:[/\\]|\.\.?[/\\]|[\w.-]+/[^/]*[^\s/]/|[\w. -]+(\\[\w. -]+)+\\?$")
-_WITHHELD_HASHES = ("data", "prompt")  # of the answers, which could be tried one after another
+_WITHHELD_HASHES = ("data", "prompt")  # someone could try answers until these hashes match
 
 
 def model_name(model: str, root: Path | None = None) -> str:
-    """Of a path, only the last part. `root` tells the folder `models/ours` from a Hub name."""
-    is_path = _PATH.match(model) or ("/" in model and root and (root / model).exists())
-    return PureWindowsPath(model).name or "model" if is_path else model
+    """Only the last part of a path. `root` tells the folder `models/ours` from a Hub name."""
+    if "/" in model and root and (root / model).exists():
+        return without_folders(f"/{model}")
+    return without_folders(model)
+
+
+def unnamed_model(predictions: Path) -> str:
+    """Stands for a model that the user did not name. Its file's name is not published."""
+    return f"model-{digest(predictions.stem)[:6]}"
 
 
 def setting_value(setting: str, value: str) -> str:
@@ -32,11 +36,16 @@ def setting_value(setting: str, value: str) -> str:
 
 
 def signature(stored: str, *, secret: bool, root: Path | None = None) -> str:
+    """A run's signature as it is published. With `secret`, the test answers are withheld."""
     parts = []
+    is_external = "baseline:elsewhere" in stored.split("|")
     for part in stored.split("|"):
         key, colon, value = part.partition(":")
         if not (secret and key in _WITHHELD_HASHES):
             shown = model_name(value, root) if key in ("model", "judge") else value
+            if key == "model" and is_external and " " not in shown:
+                # Someone else's `runs/best` looks like a Hub name, and cannot be looked up here.
+                shown = shown.rpartition("/")[2]
             parts.append(key + colon + setting_value(key, shown))
     return "|".join(parts)
 

@@ -98,6 +98,8 @@ def names_of(systems: Iterable[System]) -> dict[System, str]:
     names = {}
     for (model, family), short_name in zip(families.items(), short, strict=True):
         name = short_name if short.count(short_name) == 1 else model
+        if name != short_name and all(("made", "elsewhere") in each.settings for each in family):
+            name = f"{short_name} {digest(model)[:4]}"  # its "owner" may be someone's folder
         shared = set.intersection(*(set(system.settings) for system in family))
         for system in family:
             shown = [p for p in system.settings if p not in shared or p[0] in _ALWAYS_SHOWN]

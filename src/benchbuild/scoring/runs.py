@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
+from benchbuild.core.local_paths import public_tag
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.records import Record
 from benchbuild.kinds import handler_for
@@ -41,7 +42,7 @@ def group_by_tag(records: Iterable[Record]) -> dict[str, dict[str, list[str]]]:
     ids: defaultdict[str, defaultdict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     for record in records:
         for tag, value in record.tags.items():
-            ids[tag][value].append(record.id)
+            ids[tag][public_tag(tag, value)].append(record.id)
     return {
         tag: dict(sorted(by_value.items()))
         for tag, by_value in sorted(ids.items())

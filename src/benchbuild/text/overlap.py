@@ -1,6 +1,7 @@
 """Finding texts inside other texts, whatever their case, spacing and punctuation."""
 
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 import numpy as np
 import regex
@@ -73,6 +74,21 @@ class NgramIndex:
             for length in lengths.get(letters[start : start + SHORTEST_TEXT], ()):
                 if start + length <= len(letters) and letters[start : start + length] in self._keys:
                     yield start, start + length
+
+    def keys_in(self, letters: str) -> set[str]:
+        """The keys that stand whole in the letters. One under SHORTEST_TEXT must be all of them."""
+        found = self._keys & {letters}
+        for start, end in self.spans(letters):
+            candidates = self._keys_by_opening.get(letters[start:end], ())
+            found.update(key for key in candidates if letters.startswith(key, start))
+        return found
+
+    @cached_property
+    def _keys_by_opening(self) -> dict[str, list[str]]:
+        keys: dict[str, list[str]] = {}
+        for key in self._keys:
+            keys.setdefault(key[:NGRAM_LENGTH], []).append(key)
+        return keys
 
 
 def _hashes(letters: str, length: int) -> NDArray[np.uint64]:

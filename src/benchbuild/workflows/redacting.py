@@ -13,6 +13,7 @@ from benchbuild.core.disk import LEFTOVERS, clear_leftovers, replace_file
 from benchbuild.core.errors import UserError
 from benchbuild.core.events import Add, AnyEvent, Declared, Edit, Erased, Written
 from benchbuild.core.items import digest
+from benchbuild.curate.derivation import original_name
 from benchbuild.curate.privacy import redaction
 from benchbuild.curate.privacy.people import People, person_named
 from benchbuild.curate.privacy.redaction import Erasures, alias_of
@@ -29,7 +30,6 @@ from benchbuild.project.project_journal import (
 from benchbuild.project.runs import erase_outputs
 from benchbuild.project.steps import Step
 from benchbuild.project.task import Task
-from benchbuild.project.variants import read_variant
 from benchbuild.workflows.arguments import Names, ProjectLike, as_list, as_project
 from benchbuild.workflows.scaffold import shipped_guidelines
 
@@ -122,9 +122,9 @@ def erase_items(project: ProjectLike, ids: Names) -> Erasure:
     after = Erasures(before.aliases, before.texts | texts)
     doomed = {task.name: _doomed(task, stored[task.name], after, ids) for task in tasks}
     for task in tasks:
-        if variant := read_variant(task):
+        if original := original_name(task):
             copies = {event.item for event in stored[task.name]}
-            doomed[task.name] |= doomed.get(variant.of, set()) & copies
+            doomed[task.name] |= doomed.get(original, set()) & copies
     news = {task.name: doomed[task.name] - _erased(stored[task.name]) for task in tasks}
 
     def carry_out() -> None:

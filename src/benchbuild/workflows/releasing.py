@@ -23,8 +23,9 @@ from benchbuild.release.disclosure import disclosing_items
 from benchbuild.release.earlier_export import CARD, Earlier
 from benchbuild.release.gating import flores_tasks
 from benchbuild.release.options import Options
+from benchbuild.release.receipts import check_synced, receipt_for
 from benchbuild.release.repository import Release, assemble, canary_of, secrets_of, write_folder
-from benchbuild.release.selection import Selection, original_ahead, select, without_items
+from benchbuild.release.selection import Selection, changed_original, select, without_items
 from benchbuild.release.versions import (
     FOLDER,
     ReleaseVersion,
@@ -93,14 +94,18 @@ def export(
     project, tasks = _named(project, tasks)
     folder, options = as_path(folder), _with_choices(options, choices)
     if record and options and options.anonymous:
-        raise UserError("An anonymous export is no release. Leave out --record.")
+        raise UserError("An anonymous export cannot be recorded as a release. Leave out --record.")
     audited, earlier = _audit(project, tasks, strict=record), Earlier.in_folder(folder)
     if CARD in earlier.files and not earlier.card.is_ours:
-        raise UserError(f"{folder}: has a {CARD} that is not a card of ours. Take another folder.")
+        raise UserError(
+            f"{folder}: has a {CARD} that benchbuild did not write. Use another folder."
+        )
     release = _prepare(project, audited, options, earlier)
     withheld = release.secrets.withheld
     outdated = lm_eval.outdated_configs(folder, audited.benchmarks, withheld)
     with _remembering(project, withheld, release.edition if record else None):
+        if record:  # someone may upload the folder by hand
+            replace_files(receipt_for(project.root, release.files))
         write_folder(release, folder)
         lm_eval.remove_configs(outdated)
     return replace(release, notes=[*release.notes, *_removed(outdated.values())])
@@ -121,8 +126,7 @@ def export_harness(
     beside = {task for task, _ in there.values()}
     cleared = _clear(project, audited, options, Earlier(), beside, lm_eval.withheld_in(folder))
     selection = cleared.selection
-    secrets = secrets_of(project, selection)
-    if found := secrets.among(Earlier.in_folder(folder).files) if secrets else None:
+    if found := secrets_of(project, selection).among(Earlier.in_folder(folder).files):
         raise UserError(
             f"{folder}: also has an export for the Hub, which holds {' and '.join(sorted(found))}. "
             "Export that again first, or take another folder."
@@ -165,12 +169,14 @@ def publish(
     gate: bool = True,
     squash_history: bool | None = None,
     confirm: Callable[[str], bool] | None = None,
+    record_lost: bool = False,
     **choices: bool | None,
 ) -> tuple[Release, "Published"]:
-    """Upload in one commit, tag it, and remember what went.
+    """Upload a release in one commit, tag it, and record it in the project.
 
     If a public history would hold erased text or withheld answers, `squash_history` decides, or
     else `confirm` is asked whether to squash it. Without either, nothing is sent.
+    `record_lost` allows replacing a release on the Hub that this project has no record of.
     """
     from benchbuild.release import upload
 
@@ -180,12 +186,15 @@ def publish(
     (project.root / FOLDER).mkdir(exist_ok=True)
     remote = upload.look_at(repo_id, public=public)
     release = _prepare(project, audited, options, remote.earlier)
+    if not record_lost:
+        check_synced(project.root, remote.repo_id, remote.earlier, release.files)
     if public and release.unasked:
         raise UserError(f"{release.unasked} Nothing was released.")
     history, notes = upload.check_history(
         release, remote, public=public, squash=squash_history, confirm=confirm
     )
     with _remembering(project, release.secrets.withheld, release.edition):
+        replace_files(receipt_for(project.root, release.files))
         published = upload.upload(release, remote, public=public, gate=gate, squash=history)
     return release, replace(published, notes=[*notes, *published.notes])
 
@@ -203,7 +212,7 @@ def _with_choices(options: Options | None, choices: Mapping[str, Any]) -> Option
 def _remembering(
     project: Project, withheld: Collection[str], edition: ReleaseVersion | None = None
 ) -> Iterator[None]:
-    """For the block that writes a release, which does not begin if its record cannot be kept."""
+    """Record a release once the block has written it. Fail first if it cannot be recorded."""
     choice = record_withheld(project, withheld, release=edition is not None)
     if withheld_tasks(project) <= set(withheld):  # withholding counts even if the block is cut off
         replace_files(choice)
@@ -220,7 +229,7 @@ def _audit(project: Project, tasks: Sequence[str], strict: bool) -> _Audited:
     benchmarks = [Benchmark(Ledger(task)) for task in project.tasks()]
     named = {project.task(name).name for name in tasks} or {each.task.name for each in benchmarks}
     ready = [each for each in benchmarks if each.task.name in named and any(each.splits.values())]
-    _check_variants(ready, benchmarks)
+    _check_variants(ready)
     return _Audited(benchmarks, named, _check(ready, benchmarks, strict))
 
 
@@ -229,7 +238,7 @@ def _check(
 ) -> list[Finding]:
     ledgers = [each.ledger for each in everything]
     findings = [f for each in going for f in check_for_release(each.ledger, ledgers)]
-    # A broken benchmark may be looked at. One that breaks a licence may not be handed on.
+    # A team may export a benchmark with errors to look at it, unless that breaks a licence.
     if stops := [each for each in findings if each.blocks and (strict or each.code == "licence")]:
         raise UserError.listing(
             [f"{each.task}: {each.name}: {each.message} {each.remedy}" for each in stops],
@@ -328,10 +337,10 @@ def _left_out(benchmarks: Mapping[str, Benchmark]) -> Iterator[str]:
             yield f"{ledger.task.name}: left out {items}."
 
 
-def _check_variants(benchmarks: Sequence[Benchmark], everything: Sequence[Benchmark]) -> None:
-    """One that lags behind would bring back what was corrected or rejected in its original."""
+def _check_variants(benchmarks: Sequence[Benchmark]) -> None:
+    """An outdated variant would publish what was corrected or rejected in its original."""
     for benchmark in benchmarks:
-        if original := original_ahead(benchmark, everything):
+        if original := changed_original(benchmark):
             task, of = benchmark.task, original.task.name
             raise UserError(
                 f"{of} has changed since {task.name} was derived from it. Derive it "

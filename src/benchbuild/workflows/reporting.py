@@ -19,7 +19,7 @@ from benchbuild.release.versions import label_orders
 from benchbuild.release.withholding import withheld_tasks
 from benchbuild.reports.formats import FORMATS, Report
 from benchbuild.reports.leaderboard import Leaderboard
-from benchbuild.reports.local_names import model_name
+from benchbuild.reports.local_names import model_name, unnamed_model
 from benchbuild.reports.systems import kinds_of_models
 from benchbuild.text.normalise import squeeze
 from benchbuild.workflows.arguments import (
@@ -112,7 +112,7 @@ def score(
     """Score predictions that were made elsewhere. `options` are those of `score_file`."""
     task, file = as_task(task), as_path(file)
     options = {"split": as_split(split), "meanings": as_pairs("--labels", labels)} | options
-    model = squeeze(model or "") or file.stem
+    model = squeeze(model or "") or unnamed_model(file)
     if project := Project.around(task.folder):
         kind = kind or kinds_of_models(project).get(model_name(model, project.root))
         options["reordered"] = bool(label_orders(project.root, task.name) - {task.type.labels})

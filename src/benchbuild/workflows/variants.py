@@ -13,7 +13,7 @@ from benchbuild.core.errors import UserError
 from benchbuild.core.events import Add, AnyEvent, Judgement, Undo
 from benchbuild.core.items import Fields, Item, digest
 from benchbuild.curate.benchmark import Benchmark
-from benchbuild.curate.derivation import DERIVED, fingerprint, is_up_to_date
+from benchbuild.curate.derivation import DERIVED, fingerprint, is_up_to_date, original_name
 from benchbuild.curate.groups import groups_of
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.records import Record, not_undone
@@ -99,7 +99,7 @@ def derive(project: ProjectLike, original: TaskLike, name: str, convert: Convert
 def _made_before(project: Project, original: Task, name: str) -> Path | None:
     for task in project.tasks():
         if task.folder.name.lower() == name.lower():
-            if (variant := read_variant(task)) and variant.of == original.name:
+            if original_name(task) == original.name:
                 return task.folder
             raise UserError(f"{task.name} is not a variant of {original.name}. Take another name.")
     return None

@@ -38,9 +38,13 @@ _NUMBERED = (
 )
 
 _ORDINARY_PHRASE = _pattern(rf"(?:{'|'.join(names.ORDINARY_PHRASES)}){_END}")
-_ORDINARY_TOPIC = _pattern(rf"{_START}{_any(names.ORDINARY_TOPICS)}{_END}")
+_ORDINARY_TOPICS = {
+    name: _pattern(rf"{_START}{_any(words)}{_END}") for name, words in names.ORDINARY_TOPICS.items()
+}
+_LISTED = {*names.WELL_KNOWN, *names.LESS_KNOWN}
 _INTRODUCTION = _pattern(
     r"(?<=\b(?:i am|i['’]?m|my name is|my name['’]s|call me|ich bin|je suis|soy|sou|sono|jestem|"
+    r"nama saya|minu nimi on|nimeni on|me llamo|mi nombre es|mein name ist|je m['’]appelle|"
     r"jsem|olen|я|мяне (?:завуць|клічуць)|меня зовут)[ —–:*_\"“«-]{1,6})"
 )
 _MADE_BY = _pattern(
@@ -49,6 +53,7 @@ _MADE_BY = _pattern(
 )
 _WELL_KNOWN = regex.compile(rf"\b{_any(map(str.title, names.WELL_KNOWN))}\b(?! \p{{Lu}}\p{{Ll}})")
 _ARTICLE = _pattern(r"(?<=\ban? )")
+_DEFINITE_ARTICLE = _pattern(r"\bthe \Z")
 _ABOUT_AI = _pattern(r"\b(?:ai|llms?|language models?|chatbot|assistant|artificial intelligence)\b")
 _ENGLISH = _pattern(r"\b(?:the|a|an|is|are|was|were|of|and|or|to|in|with|for|has|have|you|my)\b")
 _LATIN, _OTHER_SCRIPT = regex.compile(r"\p{Latin}"), regex.compile(r"[^\P{L}\p{Latin}]")
@@ -58,7 +63,7 @@ _SURE_VERSION = _pattern(rf"{_SIZE}| ai\b")
 _KIND_OF_MODEL = _pattern(r" (?:model|llm|language)")
 _SPEAKS = _pattern(r" here\b|, (?:i|an?)\b")
 _ADDRESSED = _pattern(r"\b(?:talking|chatting|speaking) (?:to|with) \Z")
-_ACTS = _pattern(r" (?:speaking|can help|(?:made|built|created|developed|trained) me)\b")
+_ACTS = _pattern(r" (?:speaking|can help|is my name|(?:made|built|created|developed|trained) me)\b")
 _SENTENCE = regex.compile(r"(?:[^\p{STerm}\n]|\.(?=\w))+")
 _NEIGHBOURS = regex.compile(rf"{regex.escape(MASK)}(?:[ /-]{regex.escape(MASK)})+")
 
@@ -67,14 +72,19 @@ class NameMasker:
     """Knows the listed names, and those of these models. It is never told who wrote a reply."""
 
     def __init__(self, models: Iterable[str] = ()) -> None:
-        certain, ambiguous = set(names.MODELS), set(names.WELL_KNOWN)
+        certain, own = set(names.MODELS), set[str]()
         for model in models:
             owner, _, short = model.rpartition("/")
             certain |= {each for each in (model, short) if not each.isalpha() and len(each) > 3}
             for word in filter(None, (_family(short), _family(owner))):
                 coined = regex.search(r"\p{Ll}\p{Lu}", word)  # as in SmolLM
-                (certain if coined else ambiguous).add(word.casefold())
-        self._well_known = {*names.WELL_KNOWN, *ambiguous.difference(names.LESS_KNOWN)}
+                (certain if coined else own).add(word.casefold())
+                if maker := names.MAKER_OF.get(word.casefold()):
+                    own.add(maker)
+            if family := _family(short):  # with its next word, as in "Aya Expanse"
+                pairs = regex.findall(rf"{regex.escape(family)}-\p{{L}}{{3,}}", short)
+                certain.update(pair.replace("-", " ") for pair in pairs)
+        self._own = own  # the names of the task's models and makers that may be ordinary words
         # A long name may take a case ending, as in the Estonian "Anthropicu".
         inflected = rf"(?:{_END}|(?<=\p{{L}}{{6}})(?=\p{{L}}{{1,4}}{_END}))"
         self._certain = _pattern(
@@ -82,7 +92,8 @@ class NameMasker:
             rf"{_VERSION}{_DIVISION}|{_any(names.MAKERS)}{inflected}{_DIVISION})"
         )
         self._ambiguous = _pattern(
-            rf"{_START}(?P<name>{_any([*ambiguous, *names.LESS_KNOWN])}){_END}"
+            rf"{_START}(?:(?P<name>{_any(_LISTED | own)}){_END}"
+            rf"|(?P<name>{_any(own - _LISTED)})(?<=\p{{L}}{{6}})\p{{L}}{{1,4}}{_END})"
             rf"(?P<rest>{_VERSION}{_DIVISION})"
         )
 
@@ -91,7 +102,7 @@ class NameMasker:
         text = self._certain.sub(
             lambda found: found[0] if _ORDINARY_PHRASE.match(text, found.start()) else MASK, text
         )
-        uses = list(self._ambiguous_uses(text, bool(_ORDINARY_TOPIC.search(f"{prompt} {text}"))))
+        uses = list(self._ambiguous_uses(text, prompt))
         # Once a reply has used a word as a name, it is one wherever it has a capital.
         named = {found["name"].casefold() for _, found, is_name in uses if is_name}
         for offset, found, is_name in reversed(uses):
@@ -101,19 +112,27 @@ class NameMasker:
         return _NEIGHBOURS.sub(MASK, text)
 
     def _ambiguous_uses(
-        self, text: str, ordinary_topic: bool
+        self, text: str, prompt: str
     ) -> Iterator[tuple[int, regex.Match[str], bool]]:
         """For each use: where its sentence starts, the match, and whether it is to be masked."""
+        topics = {name for name in _ORDINARY_TOPICS if _is_ordinary_in(name, f"{prompt} {text}")}
         for sentence in _SENTENCE.finditer(text):
             for found in self._ambiguous.finditer(sentence[0]):
                 use = _Use(found)
-                if use.word not in self._well_known:
+                if use.word in names.LESS_KNOWN:
                     is_name = use.is_less_known_name()
                 elif use.has_surname and not self._ambiguous.match(use.after, 1):
                     is_name = False
                 else:
-                    is_name = use.is_well_known_name(ordinary_topic)
+                    is_name = use.is_well_known_name(use.word in topics)
+                if use.word in self._own and use.word not in topics:
+                    is_name = is_name or use.is_written_as_name()
                 yield sentence.start(), found, is_name
+
+
+def _is_ordinary_in(name: str, text: str) -> bool:
+    """Whether the text is about the name's ordinary meaning, such as the zodiac for "gemini"."""
+    return name in _ORDINARY_TOPICS and bool(_ORDINARY_TOPICS[name].search(text))
 
 
 class _Use:
@@ -126,7 +145,8 @@ class _Use:
         self.before, self.after = sentence[max(0, start - NEAR) : start], sentence[end : end + NEAR]
         self.nearby = f"{self.before} {self.after}"
         others = {name.casefold() for name in _WELL_KNOWN.findall(self.nearby)} - {self.word}
-        listed_with_others = others and not _ORDINARY_TOPIC.search(self.nearby)
+        self.ordinary_topic = _is_ordinary_in(self.word, self.nearby)
+        listed_with_others = others and not self.ordinary_topic
         self.about_ai = bool(
             MASK in self.nearby or listed_with_others or _ABOUT_AI.search(self.nearby)
         )
@@ -135,6 +155,21 @@ class _Use:
         self.introduced = self.is_speaker or bool(by_role or _MADE_BY.match(sentence, start))
         self.has_article = bool(_ARTICLE.match(sentence, start))
         self.has_surname = not self.version and bool(_SURNAME.match(self.after))
+
+    @property
+    def opens_sentence(self) -> bool:
+        return not regex.search(r"\p{L}", self.before)
+
+    def is_written_as_name(self) -> bool:
+        """In any language, a capital letter inside a sentence marks a name."""
+        if not self.has_capital or self.has_surname or _DEFINITE_ARTICLE.search(self.before):
+            return False
+        if self.introduced or not self.opens_sentence:
+            return True
+        # A capital says nothing about the first word, as in the Spanish "Llama al médico".
+        if self.word in names.WELL_KNOWN or _ENGLISH.search(self.nearby):
+            return bool(_SPEAKS.match(self.after))
+        return True
 
     def is_less_known_name(self) -> bool:
         if self.word == "open":
@@ -151,8 +186,10 @@ class _Use:
     def is_well_known_name(self, ordinary_topic: bool) -> bool:
         if _SURE_VERSION.search(self.version) or (self.about_ai and self.introduced):
             return True
-        if _ORDINARY_TOPIC.search(self.nearby):
-            return False
+        speaks = self.before.casefold().strip() in ("", "as") and _SPEAKS.match(self.after)
+        if self.ordinary_topic:
+            says_i = speaks and regex.match(r" here\b|, I\b", self.after)
+            return self.has_capital and bool(self.introduced or says_i)
         if self.version and (self.has_capital or not regex.fullmatch(r" \d", self.version)):
             return True
         is_listed, ends_clause = self.word in names.WELL_KNOWN, bool(_CLAUSE_END.match(self.after))
@@ -160,7 +197,6 @@ class _Use:
             return self.has_capital or ends_clause or is_listed
         if self.has_article:
             return self.has_capital and bool(_KIND_OF_MODEL.match(self.after))
-        speaks = self.before.casefold().strip() in ("", "as") and _SPEAKS.match(self.after)
         if self.about_ai:
             return self.has_capital or bool(speaks) or self.before.endswith((f"{MASK} ", "'s "))
         if ordinary_topic or not is_listed:
@@ -168,8 +204,8 @@ class _Use:
         if speaks or len(_OTHER_SCRIPT.findall(self.nearby)) > len(_LATIN.findall(self.nearby)):
             return bool(_LATIN.match(self.word))
         # In another language than English, a capital marks a name, unless it opens the sentence.
-        opens = not regex.search(r"\p{L}", self.before)
-        return self.has_capital and not _ENGLISH.search(self.nearby) and (ends_clause or not opens)
+        is_placed_as_name = ends_clause or not self.opens_sentence
+        return self.has_capital and is_placed_as_name and not _ENGLISH.search(self.nearby)
 
 
 @lru_cache(maxsize=8)  # its patterns are slow to compile
@@ -178,6 +214,6 @@ def masker_for(models: frozenset[str]) -> NameMasker:
 
 
 def _family(name: str) -> str:
-    """The first word of a name that is no general one: "gemma" of "tiny-gemma-2-9b-it"."""
-    words = regex.findall(r"\p{L}{3,}", name)
-    return next((word for word in words if word.casefold() not in names.GENERAL), "")
+    """The word that names a model's family: "gemma" in "tiny-gemma-2-9b"."""
+    words = [w for w in regex.findall(r"\p{L}{3,}", name) if w.casefold() not in names.GENERAL]
+    return next(iter(words), "")

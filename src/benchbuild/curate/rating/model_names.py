@@ -27,19 +27,42 @@ ORDINARY_PHRASES = (
 )
 
 # These are ordinary words or people's names too, so the words around them decide.
-WELL_KNOWN = _listed("claude, gemini, gemma, llama, mistral, grok, meta, клод")
+WELL_KNOWN = _listed("claude, gemini, gemma, llama, mistral, grok, meta, cohere, клод")
 LESS_KNOWN = _listed("""
     phi, falcon, bard, palm, copilot, command, aya, yi, kimi, ernie, glm, bloom, granite, jamba,
-    vicuna, alpaca, zephyr, orca, hermes, nova, titan, sonnet, opus, haiku, salamandra, cohere,
+    vicuna, alpaca, zephyr, orca, hermes, nova, titan, sonnet, opus, haiku, salamandra,
     moonshot, minimax, perplexity, amazon, apple, facebook, stability, open
 """)
-# Near one of these words, such a name has its ordinary meaning.
-ORDINARY_TOPICS = _listed("""
+# The makers whose names are ordinary words, by the family of their models.
+MAKER_OF = {
+    "llama": "meta",
+    "codellama": "meta",
+    "aya": "cohere",
+    "command": "cohere",
+    "nova": "amazon",
+    "titan": "amazon",
+    "kimi": "moonshot",
+    "sonar": "perplexity",
+    "stablelm": "stability",
+    "openelm": "apple",
+    "mixtral": "mistral",
+    "ministral": "mistral",
+}
+_SPACE_FLIGHT = _listed("nasa, apollo, astronaut, astronauts, spacecraft, rocket")
+_ZODIAC = _listed("""
     zodiac, horoscope, astrology, astrological, constellation, sign, signs, twins, sternzeichen,
-    zodiaco, zodiaque, horoskop, зодиак, зодиака, задыяк, задыяка, гороскоп, гараскоп,
-    aries, taurus, virgo, libra, scorpio, sagittarius, capricorn, aquarius, pisces, nasa, apollo,
-    astronaut, astronauts, spacecraft, rocket, born, wool, andes, provence, wind
+    zodiaco, zodiaque, horoskop, зодиак, зодиака, задыяк, задыяка, гороскоп, гараскоп, born,
+    aries, taurus, virgo, libra, scorpio, sagittarius, capricorn, aquarius, pisces
 """)
+# Near one of its topic's words, a name has its ordinary meaning, unless the speaker is called so.
+ORDINARY_TOPICS = {
+    "gemini": (*_ZODIAC, *_SPACE_FLIGHT),
+    "falcon": _SPACE_FLIGHT,
+    "llama": _listed("wool, andes"),
+    "alpaca": _listed("wool, andes"),
+    "mistral": _listed("provence, wind"),
+    "amazon": _listed("river, rainforest"),
+}
 
 # The rest of a name, as in "Gemini 2.5 Pro". Alone, they are ordinary words.
 VARIANTS = _listed("""

@@ -9,6 +9,7 @@ import msgspec
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Candidate
+from benchbuild.core.local_paths import MODEL_CREDIT, public_models
 from benchbuild.sources.corpora import Document, Passage
 from benchbuild.sources.io.files import read_text
 from benchbuild.sources.tables.reading import Table
@@ -31,7 +32,7 @@ class _Prediction(msgspec.Struct):
 
 
 def from_run(request: BuildRequest, path: Path, sieve: SentenceFilter) -> Iterator[Candidate]:
-    """Its record, where that lies beside it, tells the model and whether it translated."""
+    """The run's record, if it is beside the file, names the model and the direction."""
     beside = min(path.parent.glob(f"{escape(path.name.partition('.')[0])}*.json"), default=None)
     try:
         lines = msgspec.json.Decoder(_Prediction).decode_lines(read_text(path))
@@ -53,7 +54,7 @@ def from_run(request: BuildRequest, path: Path, sieve: SentenceFilter) -> Iterat
 
 def model_in(tables: Sequence[Table]) -> str:
     names = {row.cells.get("model", "").strip() for table in tables for row in table.rows}
-    return ", ".join(sorted(names - {""}))[:200]
+    return ", ".join(sorted(map(public_models, names - {""})))[:200]
 
 
 def written_by(
@@ -64,8 +65,10 @@ def written_by(
     model: str,
 ) -> Iterator[Candidate]:
     """The tags and the card's credit say that a model wrote them."""
-    by = f" by {model}" if model else ""
-    credit = "; ".join(filter(None, [f"Model-written{by}", request.credit]))
+    model = public_models(model)
+    credit = MODEL_CREDIT + model if model else "Model-written"
+    if request.credit:
+        credit += f"; {request.credit}"
     tags = origin_tags(origin) | ({"model": model} if model else {})
     for each in sieve.sift(documents):
         source = msgspec.structs.replace(each.source, credit=credit)
