@@ -1,11 +1,9 @@
 """What a Hub repository's earlier revisions hold, and what they tell a clone."""
 
 import shutil
-from io import BytesIO
 from pathlib import Path
 from unittest.mock import Mock
 
-import pyarrow.parquet
 import pytest
 from huggingface_hub import constants
 from releases import FORMAT_1, erase_one, files, open_format_1, rows_of, task_of, text_of
@@ -159,6 +157,7 @@ def test_a_repository_of_format_1(cli, repo):
 
 
 def publish_format_1(cli, repo, change=lambda path, content: content):
+    """That release withheld its test labels."""
     open_format_1()
     repo.commit({path: change(path, data) for path, data in files(FORMAT_1 / "exported").items()})
     for person in ("judge-b", "judge-h"):
@@ -184,23 +183,12 @@ def test_file_names_in_old_cards_stop_a_public_release(cli, repo, old, new):
 
 def test_a_format_1_history_without_secrets_goes_public(cli, repo):
     publish_format_1(cli, repo)
-    cli(*PUBLISH, "--public")
+    cli(*PUBLISH, "--public", "--give-test-labels")
     assert not repo.private
 
 
 def test_the_own_ids_of_withheld_items_stop_a_public_release(cli, repo):
-    def without_answers(path, content):
-        if "/test" not in path:
-            return content
-        table, sink = pyarrow.parquet.read_table(BytesIO(content)), BytesIO()
-        for name, blank in (("label", -1), ("target_text", None)):
-            if name in table.column_names:
-                column = pyarrow.array([blank] * len(table), table[name].type)
-                table = table.set_column(table.column_names.index(name), name, column)
-        pyarrow.parquet.write_table(table, sink)
-        return sink.getvalue()
-
-    publish_format_1(cli, repo, without_answers)
+    publish_format_1(cli, repo)
     assert "test ids that give away" in cli(*PUBLISH, "--public", fails=True).stderr
     assert repo.private
 
