@@ -138,9 +138,13 @@ class Handler:
         """The `datasets` feature of each column that is not a plain value."""
         return {}
 
+
+class ExportsToHarness(Handler, ABC):
+    """The handler of a kind that lm-evaluation-harness can score."""
+
+    @abstractmethod
     def harness_task(self, items: Sequence[HarnessItem]) -> tuple[list[Row], Row]:
         """lm-eval's row for each item, and the part of its config that says how to score them."""
-        raise NotImplementedError
 
 
 class ReadsPredictions(Handler, ABC):

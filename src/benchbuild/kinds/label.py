@@ -12,6 +12,7 @@ from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.records import Record
 from benchbuild.kinds.base import (
     Columns,
+    ExportsToHarness,
     HarnessItem,
     ReadsPredictions,
     Row,
@@ -86,7 +87,7 @@ class LabelScorer(Scorer):
         return [numbers[label] for label in self.gold], predicted, len(labels)
 
 
-class KindHandler(ReadsPredictions):
+class KindHandler(ReadsPredictions, ExportsToHarness):
     scorer = LabelScorer
     checks = frozenset({"shortcut", "wrong-label", "balance", "agreement"})
     hub_category = "text-classification"

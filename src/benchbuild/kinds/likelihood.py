@@ -3,7 +3,13 @@
 from collections.abc import Sequence
 from math import exp, log
 
-from benchbuild.kinds.base import Handler, HarnessItem, Row, Scorer, harness_metric
+from benchbuild.kinds.base import (
+    ExportsToHarness,
+    HarnessItem,
+    Row,
+    Scorer,
+    harness_metric,
+)
 from benchbuild.scoring.corpus_metrics import Metric
 
 # An item's statistics are its log-likelihood and its length in UTF-8 bytes.
@@ -17,7 +23,7 @@ class LikelihoodScorer(Scorer):
     metrics = LIKELIHOOD_METRICS
 
 
-class KindHandler(Handler):
+class KindHandler(ExportsToHarness):
     scorer = LikelihoodScorer
     llm_runner = "benchbuild.baselines.generation.perplexity"
 

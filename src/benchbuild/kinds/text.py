@@ -11,6 +11,7 @@ from benchbuild.curate.records import Record
 from benchbuild.kinds.base import (
     LOADER,
     Columns,
+    ExportsToHarness,
     HarnessFunction,
     HarnessItem,
     ReadsPredictions,
@@ -45,7 +46,7 @@ class TextScorer(Scorer):
     metrics = TRANSLATION_METRICS
 
 
-class KindHandler(ReadsPredictions):
+class KindHandler(ReadsPredictions, ExportsToHarness):
     scorer = TextScorer
     hub_category = "translation"
     llm_runner = "benchbuild.baselines.generation.translation"

@@ -22,7 +22,7 @@ from benchbuild.core.resources import TEMPLATES
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.public_ids import open_fields
 from benchbuild.kinds import handler_for
-from benchbuild.kinds.base import LOADER, HarnessFunction, HarnessItem, Row
+from benchbuild.kinds.base import LOADER, ExportsToHarness, HarnessFunction, HarnessItem, Row
 from benchbuild.kinds.label import NO_LABEL
 from benchbuild.release.options import Options
 from benchbuild.release.parquet import exported_ids, is_withheld
@@ -56,19 +56,21 @@ class HarnessTask:
 def harness_tasks(
     selection: Selection, settings: Sequence[Setting], canary: str
 ) -> list[HarnessTask]:
-    """Replies are left out: only people can score them."""
-    return [
-        task
-        for name, benchmark in selection.chosen.items()
-        if benchmark.splits["test"] and not (kind := benchmark.task.type.answer_kind).is_rated
-        for setting in (settings if kind.takes_examples else [Setting()])
-        for task in _tasks(
-            name, build_eval_set(benchmark, setting), selection.options_of(name), canary
-        )
-    ]
+    """A task that lm-eval cannot score is left out, such as one whose replies people rate."""
+    tasks: list[HarnessTask] = []
+    for name, benchmark in selection.chosen.items():
+        task_type = benchmark.task.type
+        handler = handler_for(task_type)
+        if benchmark.splits["test"] and isinstance(handler, ExportsToHarness):
+            for setting in settings if task_type.answer_kind.takes_examples else [Setting()]:
+                exam = build_eval_set(benchmark, setting)
+                tasks += _tasks(name, exam, handler, selection.options_of(name), canary)
+    return tasks
 
 
-def _tasks(name: str, exam: EvalSet, options: Options, canary: str) -> Iterator[HarnessTask]:
+def _tasks(
+    name: str, exam: EvalSet, handler: ExportsToHarness, options: Options, canary: str
+) -> Iterator[HarnessTask]:
     task = exam.benchmark.task
     gaps = {prompt.wording.gap for prompt in exam.prompts}
     if len(gaps) > 1:
@@ -81,7 +83,7 @@ def _tasks(name: str, exam: EvalSet, options: Options, canary: str) -> Iterator[
         )
         for record, prompt in zip(exam.records, exam.prompts, strict=True)
     ]
-    rows, scoring = handler_for(task.type).harness_task(items)
+    rows, scoring = handler.harness_task(items)
     ids = exported_ids(exam.benchmark, options)
     for suffix in ("", "_ood"):
         part = [

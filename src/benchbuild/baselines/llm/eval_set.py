@@ -89,7 +89,9 @@ def build_eval_set(benchmark: Benchmark, setting: Setting) -> EvalSet:
     )
     solved = tuple(FewShotExample(wording, label) for wording, label in worded)
     prompts = [Prompt(record.id, file.word(record.fields), solved) for record in records]
-    shown = {p.wording if task_type.is_labelled else replace(p.wording, words=()) for p in prompts}
+    shown = {prompt.wording for prompt in prompts}
+    if task_type.answer_kind.hides_target:  # the words are the reference, which no model sees
+        shown = {replace(wording, words=()) for wording in shown}
     if len(prompts) > 2 and len(shown) == 1:
         raise UserError(f"{file.place}: shows nothing of the item. Put its fields in {{{{ }}}}.")
     hash = digest([prompt.wording for prompt in prompts], [each.text for each in solved])
