@@ -120,7 +120,7 @@ def test_ratings_outlive_their_runs(cli):
     assert len(rater("ana").waiting) == 1
     shutil.rmtree(RUNS)
     assert figures(cli) == before
-    assert "16 ratings are of replies that no run now gives" in cli("report").output
+    assert "16 ratings are of replies that are in no current run" in cli("report").output
     assert rate_all("ben").done == 8
 
 

@@ -145,7 +145,7 @@ def test_ratings_of_replies_that_were_stored_masked_keep_counting(cli):
     assert {each.replies for each in standing()} == {(old.hash,)}
     assert shown("ana") == []
     assert shown("ben")[0].startswith("Good. I am [name] by [name], on a MacBook Pro")
-    assert "no run now gives" not in cli("report").output
+    assert "no current run" not in cli("report").output
     reply("gemini-2.5-pro", "Good. I am sorry by Google, on a MacBook Pro")
     assert len(shown("ana")) == 1
 

@@ -48,7 +48,7 @@ def ranking(leaderboard: Leaderboard, task: TaskResults) -> ReportTable:
     ]
     groups = counted(len(set(task.groups.values())), "group")
     note = f"{counted(len(task.records))} in {groups}. "
-    note += "= marks a tie: no significant difference from the first of that rank."
+    note += "= marks a tie: the system is not significantly worse than the first with its rank."
     header = ["Rank", "System", "Items", "Runs", *METRICS.values()]
     return ReportTable(f"{task.name}: ranking", header, rows, note, text_columns=2)
 
@@ -66,8 +66,11 @@ def paired_tests(leaderboard: Leaderboard, task: TaskResults) -> ReportTable:
         for number, row in enumerate(task.results, 1)
     ]
     header = ["System", *(str(number) for number in range(1, len(rows) + 1))]
-    note = "The row's lead in points on the items that both answered, and the corrected p. "
-    return ReportTable(f"{task.name}: paired tests", header, rows, note + "= marks a tie.")
+    note = (
+        "The row's score minus the column's, in percentage points on the items that both "
+        "answered, and p with Holm's correction. = marks a tie."
+    )
+    return ReportTable(f"{task.name}: paired tests", header, rows, note)
 
 
 def by_tag(leaderboard: Leaderboard, task: TaskResults) -> Iterator[ReportTable]:
@@ -99,7 +102,7 @@ def confusions(leaderboard: Leaderboard, task: TaskResults) -> ReportTable:
         for place, gold in enumerate(task.type.labels)
     ]
     header = ["System", "Gold", *(answer or "no answer" for answer in answers)]
-    note = "Each column is an answer. Counts are summed over seeds."
+    note = "Rows are gold labels, and columns are predictions. Counts are summed over seeds."
     return ReportTable(f"{task.name}: confusions", header, rows, note, text_columns=2)
 
 
@@ -119,9 +122,9 @@ def missed_by_all(task: TaskResults, is_flores: bool) -> Iterator[ReportTable]:
         texts = (squeeze(str(record.fields.get(field.name, ""))) for field in fields)
         quote = " / ".join(_shorten(text) for text in texts if text) or "(FLORES)"
         rows.append([ReportCell(record.id), ReportCell(str(record.label)), ReportCell(quote)])
-    note = "Some may be mislabelled."
+    note = "Some may have a wrong gold label."
     if len(ids) > MOST_MISSED:
-        note = f"The first {MOST_MISSED}; --json has all. {note}"
+        note = f"These are the first {MOST_MISSED}. For all, use --json. {note}"
     title = f"{task.name}: the {counted(len(ids))} that every model misses"
     yield ReportTable(title, ["Id", "Gold", "Text"], rows, note, text_columns=3)
 

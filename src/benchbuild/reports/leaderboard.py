@@ -92,7 +92,12 @@ class Leaderboard:
 
         def place(system: System) -> tuple[int, int, float, System]:
             own = self.results(system)
-            return KINDS.index(system.kind), -len(own), -fmean(e.score for e in own), system
+            return (
+                KINDS.index(system.kind),
+                -len(own),
+                -fmean(result.score for result in own),
+                system,
+            )
 
         return sorted(
             {system for task in self.classification for system in task.results}, key=place

@@ -37,7 +37,7 @@ def rated_tables(leaderboard: Leaderboard) -> Iterator[ReportTable]:
         if rated.flagged:
             rows = _counts(rated, rated.flagged)
             title = f"{rated.name}: replies flagged as naming their author"
-            note = "Raters could tell who wrote these. Their ratings are counted."
+            note = "Raters could tell who wrote these replies. The ratings still count."
             yield ReportTable(title, ["System", "Replies"], rows, note)
 
 
@@ -86,13 +86,14 @@ def _pairwise(rated: RatedTask, raters: RaterGroup) -> ReportTable:
         for pair in raters.opinions.pairwise
     ]
     note = [
-        "In percent over prompts, with a tie as half a win, and 95% intervals.",
-        "p is from a paired test against 50, with Holm's correction.",
-        "Equal replies are not compared.",
+        "Win rates are in percent, with 95% intervals. A tie counts as half a win.",
+        "p tests whether the win rate differs from 50 (paired test, Holm's correction).",
+        "Identical replies are not compared.",
         _who(rated, raters),
     ]
     if raters.judge:
-        note.append(f"It saw both orders, and {raters.changed:,} verdicts that changed are ties.")
+        note.append("It saw each pair in both orders.")
+        note.append(f"The {raters.changed:,} verdicts that changed with the order count as ties.")
     header = ["System", "Against", "Won / tied / lost", "Win rate", "p"]
     return ReportTable(
         _title(rated, raters, "the better of two"), header, rows, " ".join(note), text_columns=2
@@ -102,9 +103,9 @@ def _pairwise(rated: RatedTask, raters: RaterGroup) -> ReportTable:
 def _who(rated: RatedTask, raters: RaterGroup) -> str:
     if not raters.judge:
         return f"People who rated: {raters.people:,}."
-    note = "The judge is an LLM, and no speaker."
+    note = "The judge is an LLM, not a speaker."
     if any(system.model == raters.judge.model for system in rated.names):
-        note += " It is among those judged."
+        note += " It also judged its own replies."
     return note
 
 
@@ -120,7 +121,7 @@ def _agreement(rated: RatedTask, raters: RaterGroup) -> ReportTable:
         unanswered, among = ("Unreadable", "the judge and one person for each case")
     note = (
         f"Krippendorff's alpha between {among}: ordinal for ratings, and nominal for "
-        f'{PREFERENCE.aspect}. What stands under "{unanswered}" is left out of every figure.'
+        f'{PREFERENCE.aspect}. Answers under "{unanswered}" are left out of every figure.'
     )
     header = ["Question", "Answers", unanswered, "Cases shared", "Alpha"]
     return ReportTable(_title(rated, raters, "agreement"), header, rows, note)

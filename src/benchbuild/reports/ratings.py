@@ -125,8 +125,8 @@ class RatedTask:
             yield f"{name}: to rate the replies, run: benchbuild rate {name} --as NAME"
         if outdated := sum(not present.issuperset(each.replies) for each in self._human_ratings):
             yield (
-                f"{name}: {outdated:,} ratings are of replies that no run now gives, since it was "
-                "redone or deleted, or the prompt was edited. They count."
+                f"{name}: {outdated:,} ratings are of replies that are in no current run, since "
+                "the run was repeated or deleted, or the prompt was edited. They still count."
             )
 
     def rows(self) -> Iterator[dict[str, Any]]:

@@ -23,11 +23,11 @@ from benchbuild.scoring.classification_metrics import METRICS
 _TEST_COLUMNS = ("Difference", "p", "Verdict")
 _PROMPT_ADDITIONS = ("shots", "pairs", "glosses", "text")  # settings that add to a plain prompt
 _LEGEND = {
-    "*": "* is the best machine.",
-    "=": "= marks machines that tie for best "
+    "*": "* marks the best system, apart from people.",
+    "=": "= marks systems that tie for best "
     f"(paired test, Holm's correction, {SIGNIFICANCE_LEVEL:.0%}).",
     "±": "± is the standard deviation over seeds.",
-    "†": "† is on part of the items.",
+    "†": "† marks a score on only part of the items.",
 }
 
 
@@ -68,7 +68,7 @@ def _overview(leaderboard: Leaderboard) -> ReportTable:
     note = ["In percent, with 95% intervals resampled by group."]
     note += [meaning for sign, meaning in _LEGEND.items() if sign in shown]
     if not only_accuracy:
-        note.append("Marks and the mean go by each task's first column.")
+        note.append("The best system and the mean are based on each task's first column.")
     title = f"{'Accuracy' if only_accuracy else 'Scores'} on {leaderboard.split}"
     return ReportTable(title, ["System", *header], rows, " ".join(note))
 
@@ -102,7 +102,7 @@ def _against_people(
         rows.append([ReportCell(leaderboard.names[result.system]), score_cell(result), *test])
     title = f"{task.name}: on the {counted(len(human.items))} that people answered"
     people = human.runs[0].details.get("people")
-    note = f"Each item had one answer. People who answered: {people}." if people else ""
+    note = f"One person answered each item. People who answered: {people}." if people else ""
     return ReportTable(title, ["System", leaderboard.metric_name(task), *_TEST_COLUMNS], rows, note)
 
 
@@ -141,7 +141,9 @@ def _in_context_methods(leaderboard: Leaderboard, task: TaskResults) -> Iterator
 
     title = f"{task.name}: in-context methods against the plain prompt"
     header = ["System", "Items", leaderboard.metric_name(task), *_TEST_COLUMNS]
-    note = "Paired tests against the first row, on the items that both answered, Holm-corrected."
+    note = (
+        "Each row is tested against the first, on the items that both answered (Holm's correction)."
+    )
     by_model = defaultdict(list)
     for result in task.results.values():
         if result.runs[0].baseline == "llm":

@@ -75,7 +75,7 @@ def report(
     secret = not withheld_tasks(project, withhold).isdisjoint(reported)
     if secret and split == "test" and leaderboard.classification:
         leaderboard.notes.append(
-            "The test labels are withheld, and so are the tables that tell them."
+            "The test labels are withheld, and so are the tables that show them."
         )
     languages = {each.task.language.code for each in reported.values()}
     near = (t for t in project.tasks() if t.language.code in languages and t.name not in reported)
