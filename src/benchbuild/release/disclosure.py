@@ -6,6 +6,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 import regex
 
 from benchbuild.core.errors import UserError
+from benchbuild.core.items import Fields
+from benchbuild.core.tasktype import TaskType
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.derivation import find_original
 from benchbuild.curate.fingerprints import main_texts
@@ -17,6 +19,8 @@ SHORTEST_SENTENCE = 16  # letters; two data sets share shorter sentences by chan
 MOST_GIVEN_AWAY = 0.1  # of a task's answers; if more are shown, the team must decide what to do
 _TOKEN = regex.compile(r"[^\W_\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]+|\S")
 
+Matches = dict[str, set[str]]  # by an item's id, the ids of the withheld test items that it holds
+
 
 def sentence_keys(texts: Iterable[str]) -> set[str]:
     """The match keys of the texts that are too long to stand in another data set by chance."""
@@ -24,35 +28,43 @@ def sentence_keys(texts: Iterable[str]) -> set[str]:
 
 
 class WithheldAnswers:
-    """Finds the rows that show the answers to one task's test items.
+    """Finds the rows that show the answers to these tasks' test items.
 
     A row shows a reference if it holds that text. It shows a label if it holds all the texts of
-    the test item; the caller checks that the row has a label of the same kind.
+    the test item; the caller checks that the row has a label of the same kind. One index serves
+    all tasks, so that each row is searched only once.
     """
 
-    def __init__(self, benchmark: Benchmark) -> None:
-        task_type = self.task_type = benchmark.task.type
-        self._items: defaultdict[str, list[tuple[str, set[str]]]] = defaultdict(list)
+    def __init__(self, benchmarks: Iterable[Benchmark]) -> None:
+        # By an item's longest key: its task, its id and all of its keys.
+        self._items: defaultdict[str, list[tuple[str, str, set[str]]]] = defaultdict(list)
         every_key = set[str]()
-        for record in benchmark.splits["test"] if task_type.answer_kind.answers else []:
-            if task_type.answer_kind.is_annotated:
-                keys = {
-                    match_key(str(record.fields.get(text.name, ""))) for text in task_type.texts
-                }
-                keys.discard("")
-            else:
-                keys = sentence_keys([str(record.fields[task_type.target])])
-            if keys:
-                self._items[max(keys, key=len)].append((record.id, keys))
-                every_key |= keys
+        for benchmark in benchmarks:
+            for record in benchmark.splits["test"]:
+                if keys := _answer_keys(benchmark.task.type, record.fields):
+                    self._items[max(keys, key=len)].append((benchmark.task.name, record.id, keys))
+                    every_key |= keys
         self._index = NgramIndex(every_key)
 
-    def shown_by(self, texts: Iterable[str]) -> set[str]:
-        """The ids of the test items whose answers a row with these texts shows."""
+    def shown_by(self, texts: Iterable[str]) -> dict[str, set[str]]:
+        """By task name, the ids of the test items whose answers a row with these texts shows."""
         if not self._items:
-            return set()
+            return {}
         found = {key for text in texts for key in self._index.keys_in(match_key(text))}
-        return {id for key in found for id, keys in self._items.get(key, ()) if keys <= found}
+        shown = defaultdict(set)
+        for key in found:
+            for task, item, keys in self._items.get(key, ()):
+                if keys <= found:
+                    shown[task].add(item)
+        return shown
+
+
+def _answer_keys(task_type: TaskType, fields: Fields) -> set[str]:
+    if task_type.answer_kind.hides_target:
+        return sentence_keys([str(fields[task_type.target])])
+    if task_type.answer_kind.answers:
+        return {match_key(str(fields.get(text.name, ""))) for text in task_type.texts} - {""}
+    return set()
 
 
 class WithheldQuotes:
@@ -105,18 +117,19 @@ def disclosing_items(
     now. Raises where leaving items out is not enough: for example, the other direction of a
     translation task holds all of its references.
     """
+    secrets = {name: each for name, each in public.items() if each.task.name in withheld}
+    answers = WithheldAnswers(secrets.values())
     left_out, notes = defaultdict[str, set[str]](set), []
-    for name, secret in public.items():
-        if secret.task.name not in withheld or not secret.task.type.answer_kind.answers:
-            continue
-        answers, size = WithheldAnswers(secret), len(secret.splits["test"])
-        for other_name, other in public.items():
+    for other_name, other in public.items():
+        other_withholds = other_name in secrets
+        matches = _matching_items(answers, other, other_withholds)
+        for name, secret in secrets.items():
             if name not in going and other_name not in going:
                 continue
-            shown = _shown_answers(secret, answers, other, other.task.name in withheld)
+            shown = _shown_answers(secret, other, other_withholds, matches[secret.task.name])
             if not shown:
                 continue
-            count = len(set[str]().union(*shown.values()))
+            count, size = len(set[str]().union(*shown.values())), len(secret.splits["test"])
             fact = (
                 f"{other_name} shows {count:,} of the {size:,} withheld "
                 f"{secret.task.type.answer_kind.answers} of {name}."
@@ -127,14 +140,7 @@ def disclosing_items(
                 or other_name not in going
                 or any(record.id in shown for record in scored)
             ):
-                only_one = (
-                    "" if other is secret else "release only one of the tasks, with --task; or "
-                )
-                raise UserError(
-                    f"{fact} Nothing was released. Reject the items of {other.task.name} that show "
-                    f"them, such as {min(shown)}; or {only_one}give the answers, with "
-                    f"--task {secret.task.name} --give-test-labels."
-                )
+                raise UserError(f"{fact} Nothing was released. {_remedy(secret, other, shown)}")
             left_out[other_name].update(shown)
             notes.append(f"{fact} The items that show them are left out: {len(shown):,}.")
     return left_out, notes
@@ -144,32 +150,44 @@ def share_labels(first: Sequence[str], second: Sequence[str]) -> bool:
     return not set(first).isdisjoint(second)
 
 
-def _shown_answers(
-    secret: Benchmark, answers: WithheldAnswers, other: Benchmark, other_withholds: bool
-) -> dict[str, set[str]]:
-    """For each item of `other` that shows answers of `secret`, the test items that they answer."""
-    task_type, other_type = secret.task.type, other.task.type
-    if task_type.answer_kind.is_annotated:
-        asks_the_same = other_type.name == task_type.name or share_labels(
-            task_type.labels, other_type.labels
-        )
-        if not (other_type.answer_kind.is_annotated and asks_the_same):
-            return {}
-    # A variant or a translation of an item has another text, but the same id and label.
-    has_same_labels = task_type.answer_kind.is_annotated and set(task_type.labels) == set(
-        other_type.labels
-    )
-    tested = {record.id for record in secret.splits["test"]} if has_same_labels else set()
-    shown = {}
-    for split, records in other.splits.items():
-        has_answers = split != "test" or not other_withholds
-        if task_type.answer_kind.is_annotated and not has_answers:
-            continue
+def _matching_items(
+    answers: WithheldAnswers, benchmark: Benchmark, withholds: bool
+) -> defaultdict[str, Matches]:
+    """By the name of a withheld task, the items whose published texts hold its test texts."""
+    task_type, matches = benchmark.task.type, defaultdict[str, Matches](dict)
+    for split, records in benchmark.splits.items():
         for record in records:
-            fields = record.fields if has_answers else open_fields(other_type, record.fields)
-            items = answers.shown_by(str(fields.get(text.name, "")) for text in other_type.texts)
-            if split == "test" and record.id in tested:
-                items.add(record.id)
-            if items:
-                shown[record.id] = items
-    return shown
+            is_withheld = withholds and split == "test"
+            fields = open_fields(task_type, record.fields) if is_withheld else record.fields
+            texts = (str(fields.get(text.name, "")) for text in task_type.texts)
+            for task, items in answers.shown_by(texts).items():
+                matches[task][record.id] = items
+    return matches
+
+
+def _shown_answers(
+    secret: Benchmark, other: Benchmark, other_withholds: bool, matches: Matches
+) -> Matches:
+    """A match always shows a reference. It shows a label only if it has one of the same kind."""
+    secret_type, other_type = secret.task.type, other.task.type
+    if not secret_type.answer_kind.is_annotated:
+        return matches
+    is_same_type = secret_type.name == other_type.name
+    if not (is_same_type or share_labels(secret_type.labels, other_type.labels)):
+        return {}
+    other_test = {record.id for record in other.splits["test"]}
+    if other_withholds:
+        return {id: items for id, items in matches.items() if id not in other_test}
+    if set(secret_type.labels) != set(other_type.labels):
+        return matches
+    # A variant or a translation of an item has another text, but the same id and label.
+    same_ids = other_test.intersection(record.id for record in secret.splits["test"])
+    return {id: {id} for id in same_ids} | matches
+
+
+def _remedy(secret: Benchmark, other: Benchmark, shown: Matches) -> str:
+    choices = [f"Reject the items of {other.task.name} that show them, such as {min(shown)}"]
+    if other is not secret:
+        choices.append("release only one of the tasks, with --task")
+    choices.append(f"give the answers, with --task {secret.task.name} --give-test-labels")
+    return "; or ".join(choices) + "."

@@ -43,7 +43,7 @@ class Secrets:
 
     @cached_property
     def quotes(self) -> WithheldQuotes:
-        return WithheldQuotes(self._secret)
+        return WithheldQuotes(self._secret.values())
 
     def may_be_in(self, path: str) -> bool:
         """Whether a file is worth downloading. Any card may name a person or a file."""
@@ -107,11 +107,10 @@ class Secrets:
             yield ANSWERS
         elif is_withheld and answered is False and not PUBLIC_ID.fullmatch(row["id"]):
             yield TELLING_IDS  # format 1 published the items' own ids: see public_ids.py
-        for answers in self._answers:
-            task_type = answers.task_type
+        for task in self._answers.shown_by(texts):
+            task_type = self._secret[task].task.type
             has_such_label = answered and share_labels(task_type.labels, file.labels)
-            can_show = task_type.answer_kind.hides_target or has_such_label
-            if can_show and answers.shown_by(texts):
+            if task_type.answer_kind.hides_target or has_such_label:
                 yield ANSWERS
 
     def _is_erased(self, id: str, texts: set[str]) -> bool:
@@ -144,16 +143,21 @@ class Secrets:
         return items
 
     @cached_property
-    def _secret(self) -> list[Benchmark]:
-        return [each for each in self.benchmarks if each.task.name in self.withheld]
+    def _secret(self) -> dict[str, Benchmark]:
+        return {each.task.name: each for each in self.benchmarks if each.task.name in self.withheld}
 
     @cached_property
     def _tested(self) -> set[tuple[str, str]]:
-        return {(b.task.name, r.id) for b in self._secret for r in b.ledger if r.split == "test"}
+        return {
+            (task, record.id)
+            for task, benchmark in self._secret.items()
+            for record in benchmark.ledger
+            if record.split == "test"
+        }
 
     @cached_property
-    def _answers(self) -> list[WithheldAnswers]:
-        return [WithheldAnswers(each) for each in self._secret]
+    def _answers(self) -> WithheldAnswers:
+        return WithheldAnswers(self._secret.values())
 
 
 def _erased_in(benchmark: Benchmark) -> list[str]:
