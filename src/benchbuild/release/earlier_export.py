@@ -13,7 +13,7 @@ import pyarrow.parquet
 
 from benchbuild.kinds.label import NO_LABEL
 from benchbuild.release.card import Card
-from benchbuild.sources.io.files import decode
+from benchbuild.sources.io.encoding import decode
 
 CARD, CROISSANT = "README.md", "croissant.json"
 DATA_PATH = re.compile(r"data/([^/]+)/((?:train|validation|test)(?:_ood)?)\.parquet")

@@ -13,7 +13,7 @@ from benchbuild.sources.flores.layout import Lines, code_in, part_named
 from benchbuild.sources.flores.line_mapping import Placing, place
 from benchbuild.sources.flores.sheets import FloresSheet, read_sheets
 from benchbuild.sources.io.compression import suffix_of
-from benchbuild.sources.io.encoding import read_legible
+from benchbuild.sources.io.lines import read_checked_text
 from benchbuild.sources.tables.reading import (
     TABLES,
     Table,
@@ -119,7 +119,7 @@ def _from_table(table: Table, sides: Sides) -> list[Pair]:
 
 
 def _side_by_side(paths: Sequence[Path]) -> list[Pair]:
-    first, second = (read_legible(path).rstrip().split("\n") for path in paths)
+    first, second = (read_checked_text(path).rstrip().split("\n") for path in paths)
     if len(first) != len(second):
         raise UserError(
             f"{paths[0].name} has {len(first):,} lines, but {paths[1].name} has {len(second):,}. "

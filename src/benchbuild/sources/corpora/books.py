@@ -12,7 +12,7 @@ from benchbuild.sources.corpora.passages import Passage, Reading, check_length
 from benchbuild.sources.io import xml
 from benchbuild.sources.io.archives import open_member, open_zip
 from benchbuild.sources.io.compression import open_bytes
-from benchbuild.sources.io.encoding import legible
+from benchbuild.sources.io.encoding import decode_checked
 
 _FB2_NOT_PROSE = frozenset({"description", "title", "poem"})
 _ENCRYPTED = "META-INF/encryption.xml"  # it also lists fonts, in books that are not locked
@@ -42,7 +42,7 @@ def read_epub(path: Path, reading: Reading) -> Iterator[Passage]:
             name = f"{path.name}, {chapter}"
             with open_member(archive, chapter) as member:
                 check_length(archive.getinfo(chapter).file_size, name)
-                html = legible(member.read(), name)
+                html = decode_checked(member.read(), name)
             for number, text in enumerate(blocks([html], reading, name), 1):
                 yield Passage(text, f"{posixpath.basename(chapter)}, paragraph {number}")
 

@@ -13,8 +13,8 @@ from benchbuild.sources.corpora.plain import read_plain
 from benchbuild.sources.corpora.posts import read_json
 from benchbuild.sources.corpora.telegram import is_telegram_page, read_telegram_page
 from benchbuild.sources.io.compression import suffix_of
-from benchbuild.sources.io.encoding import DOCUMENTS, has_nul
-from benchbuild.sources.io.lines import read_head, text_of_head
+from benchbuild.sources.io.encoding import DOCUMENTS, has_nul, text_of_head
+from benchbuild.sources.io.lines import read_head
 from benchbuild.sources.io.xml import root_name
 from benchbuild.sources.tables.json_rows import LOOKS_LIKE_JSON
 from benchbuild.sources.tables.reading import DELIMITED, JSON, SPREADSHEETS

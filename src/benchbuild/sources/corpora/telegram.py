@@ -7,7 +7,8 @@ from pathlib import Path
 
 from benchbuild.sources.corpora.html import blocks
 from benchbuild.sources.corpora.passages import PRIVATE, Passage, Reading, WrongKind, post
-from benchbuild.sources.io.lines import read_head, read_lines, text_of_head
+from benchbuild.sources.io.encoding import text_of_head
+from benchbuild.sources.io.lines import read_head, read_lines
 
 # In the export of a whole account, each chat links to this list. Only the list gives its kind.
 _LIST = "../../lists/chats.html"

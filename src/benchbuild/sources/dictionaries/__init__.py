@@ -17,8 +17,8 @@ from benchbuild.sources.dictionaries.wiktextract import looks_like_wiktextract, 
 from benchbuild.sources.io.archives import open_member, open_zip
 from benchbuild.sources.io.bounded_reading import open_bounded
 from benchbuild.sources.io.compression import STANDARD_INPUT, suffix_of
-from benchbuild.sources.io.encoding import read_legible
-from benchbuild.sources.io.lines import read_head, read_lines, text_of_head
+from benchbuild.sources.io.encoding import text_of_head
+from benchbuild.sources.io.lines import read_checked_text, read_head, read_lines
 from benchbuild.sources.io.xml import root_name
 from benchbuild.sources.tables.reading import SPREADSHEETS
 
@@ -55,7 +55,7 @@ def _read(
     if looks_like_dsl(text):
         return read_dsl(read_lines(path, progress), path.name, choice.language, funnel.notes)
     if looks_like_toolbox(text):
-        return read_toolbox(read_legible(path), path.name, markers)
+        return read_toolbox(read_checked_text(path), path.name, markers)
     return read_table(path)
 
 

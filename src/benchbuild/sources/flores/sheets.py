@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from benchbuild.core.errors import UserError
 from benchbuild.sources.flores.layout import METADATA, PARTS, WHOLE, link_key, part_named
-from benchbuild.sources.io.encoding import read_legible
+from benchbuild.sources.io.lines import read_checked_text
 from benchbuild.sources.tables.reading import (
     TABLES,
     Row,
@@ -97,7 +97,7 @@ def _from_text(path: Path, code: str | None) -> FloresSheet | None:
 
 def _read_lines(path: Path) -> dict[int, str]:
     """The lines that are not empty, by their number."""
-    text = read_legible(path).rstrip()
+    text = read_checked_text(path).rstrip()
     if text.count("\n") > MOST_LINES:
         raise UserError(
             f"{path.name}: is not a translation of FLORES, which has only {len(WHOLE):,} lines."

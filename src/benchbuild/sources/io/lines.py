@@ -1,4 +1,4 @@
-"""The lines of a text file of any size and encoding, compressed or not."""
+"""Reading a source file in any encoding, compressed or not: whole, or line by line."""
 
 import io
 from collections.abc import Iterator
@@ -9,11 +9,26 @@ from benchbuild.core.errors import UserError
 from benchbuild.core.progress import Progress, no_progress
 from benchbuild.sources.io.bounded_reading import open_bounded
 from benchbuild.sources.io.compression import display_name, open_bytes
-from benchbuild.sources.io.encoding import refuse_garbled, refuse_lost_letters
-from benchbuild.sources.io.files import encoding_of, undecodable
-from benchbuild.sources.io.limits import LONGEST_LINE
+from benchbuild.sources.io.encoding import checked_encoding, decode_checked, undecodable
+from benchbuild.sources.io.files import check_size
+from benchbuild.sources.io.limits import LONGEST_LINE, check_bytes
 
 HEAD = 1 << 18  # bytes from which the encoding is detected
+
+
+def read_unpacked(path: Path) -> bytes:
+    check_size(path)
+    held = io.BytesIO()
+    with open_bytes(path) as stream:
+        while chunk := stream.read(1 << 20):
+            held.write(chunk)
+            check_bytes(held.tell(), path.name)
+    return held.getvalue()
+
+
+def read_checked_text(path: Path) -> str:
+    """The whole text of a file. Corrupted text is refused."""
+    return decode_checked(read_unpacked(path), path.name)
 
 
 def read_head(path: Path) -> bytes:
@@ -21,18 +36,10 @@ def read_head(path: Path) -> bytes:
         return stream.read(HEAD)
 
 
-def text_of_head(head: bytes) -> str:
-    """Text that is good enough to detect a file's format. It never fails to decode."""
-    return io.TextIOWrapper(io.BytesIO(head), encoding_of(head), "replace").read().lstrip("\ufeff")
-
-
 @contextmanager
 def open_text(path: Path, progress: Progress) -> Iterator[io.TextIOWrapper]:
     """The file is opened twice, so it cannot be standard input."""
-    head, name = read_head(path), display_name(path)
-    encoding = encoding_of(head)
-    refuse_garbled(head, encoding, name)
-    refuse_lost_letters(head.decode(encoding, "ignore"), name)
+    encoding = checked_encoding(read_head(path), display_name(path))
     with open_bounded(path, progress) as stream, io.TextIOWrapper(stream, encoding) as text:
         yield text
 

@@ -6,7 +6,7 @@ from typing import IO, Any
 from lxml import etree
 
 from benchbuild.core.errors import UserError
-from benchbuild.sources.io.files import encoding_of
+from benchbuild.sources.io.encoding import encoding_of
 
 LARGEST_ELEMENT = 16 << 20  # bytes, of one that is held whole
 _CHUNK = 1 << 16

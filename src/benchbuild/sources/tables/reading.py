@@ -15,8 +15,9 @@ import regex
 from benchbuild.core.errors import UserError
 from benchbuild.core.memory import no_collection
 from benchbuild.sources.io.compression import suffix_of
-from benchbuild.sources.io.encoding import legible, read_unpacked
+from benchbuild.sources.io.encoding import decode_checked
 from benchbuild.sources.io.limits import check_shape
+from benchbuild.sources.io.lines import read_unpacked
 from benchbuild.sources.tables.delimited import SEPARATORS, Grid, read_grid, rows_only, sample
 from benchbuild.sources.tables.json_rows import LOOKS_LIKE_JSON, json_parts
 from benchbuild.sources.tables.parquet import read_parquet
@@ -138,7 +139,7 @@ def read_tables(path: Path, score: HeaderScore, *, may_lose_letters: bool = Fals
     if suffix == ".parquet":
         records, classes = read_parquet(name, data)
         return [from_records(name, records, class_names=classes)]
-    text = _FENCE.sub(r"\1\2", legible(data, name, may_lose_letters=may_lose_letters))
+    text = _FENCE.sub(r"\1\2", decode_checked(data, name, may_lose_letters=may_lose_letters))
     if _MARKUP.match(text):
         raise UserError(f"{name}: is a web page or XML. Save the table as XLSX or CSV.")
     check_shape(name, text.count("\n"), 0)

@@ -11,7 +11,7 @@ from pathlib import Path
 from benchbuild.core.errors import UserError
 from benchbuild.core.progress import FilterCounts, Progress, no_progress
 from benchbuild.sources.io.compression import Stream, display_name, open_bytes
-from benchbuild.sources.io.files import decode
+from benchbuild.sources.io.encoding import decode
 from benchbuild.sources.wikidata import workers
 from benchbuild.sources.wikidata.extract import Extract, Extractor, Wanted
 from benchbuild.sources.wikidata.labels import Labels

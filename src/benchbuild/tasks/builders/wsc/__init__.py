@@ -7,7 +7,8 @@ from pathlib import Path
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Candidate, Fields, Item, digest
 from benchbuild.sources.io.compression import STANDARD_INPUT
-from benchbuild.sources.io.lines import read_head, text_of_head
+from benchbuild.sources.io.encoding import text_of_head
+from benchbuild.sources.io.lines import read_head
 from benchbuild.sources.io.xml import root_name
 from benchbuild.sources.winograd import ROOT
 from benchbuild.tasks.builders.sentences import SentenceFilter
