@@ -11,7 +11,7 @@ from benchbuild.sources.dictionaries import read_dictionary
 from benchbuild.sources.dictionaries.cleaning import clean_text
 from benchbuild.sources.dictionaries.languages import LanguageChoice
 from benchbuild.sources.dictionaries.toolbox import Markers
-from benchbuild.sources.io import bounded_reading, xml
+from benchbuild.sources.io import compression, xml
 from benchbuild.text.language import find_language
 from benchbuild.text.phrases import Phrase, PhraseFinder
 
@@ -251,7 +251,7 @@ REFUSED = {
 @pytest.mark.parametrize("name", REFUSED)
 def test_what_cannot_be_read_is_refused_with_the_reason(read, monkeypatch, name):
     monkeypatch.setattr(xml, "LARGEST_ELEMENT", 1 << 16)
-    monkeypatch.setattr(bounded_reading, "ALWAYS_UNPACKED", 1 << 20)
+    monkeypatch.setattr(compression, "ALWAYS_UNPACKED", 1 << 20)
     content, message = REFUSED[name]
     with pytest.raises(UserError, match=message):
         read(content)

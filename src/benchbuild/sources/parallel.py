@@ -1,6 +1,7 @@
 """Texts or words beside their translations: from a table, TMX, two files of lines, or FLORES."""
 
-from collections.abc import Collection, Sequence
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
@@ -12,8 +13,9 @@ from benchbuild.sources.flores.discovery import choose_code, find_files
 from benchbuild.sources.flores.layout import Lines, code_in, part_named
 from benchbuild.sources.flores.line_mapping import Placing, place
 from benchbuild.sources.flores.sheets import FloresSheet, read_sheets
-from benchbuild.sources.io.compression import suffix_of
+from benchbuild.sources.io.compression import open_bounded, suffix_of
 from benchbuild.sources.io.lines import read_checked_text
+from benchbuild.sources.io.xml import Element, stream, text_of
 from benchbuild.sources.tables.reading import (
     TABLES,
     Table,
@@ -23,14 +25,15 @@ from benchbuild.sources.tables.reading import (
     refuse_overflow,
     with_own_header,
 )
-from benchbuild.sources.tmx import read_tmx
-from benchbuild.text.language import Language
+from benchbuild.text.language import Language, base_of
 from benchbuild.text.normalise import fold, squeeze
 from benchbuild.text.words import words
 
 MOST_PAIRS = 200_000
 _OWN = ("source", "src", "sourcetext", "original", "text", "sentence", "word", "headword", "lemma")
 _OTHER = ("target", "tgt", "targettext", "translation", "reference", "gloss", "meaning")
+_LANG = "{http://www.w3.org/XML/1998/namespace}lang"  # TMX 1.1 has a plain `lang`
+_CODES = ("{*}bpt", "{*}ept", "{*}it", "{*}ph", "{*}ut")  # they hold the original's markup
 
 
 class Pair(NamedTuple):
@@ -62,7 +65,7 @@ def read_parallel(
 def read_pairs(path: Path, sides: Sides, notes: list[str] | None = None) -> list[Pair]:
     """A table of two columns, in either order, or one whose header names the two; or TMX."""
     if suffix_of(path.name) == ".tmx":
-        units = islice(read_tmx(path, sides.own, sides.other), MOST_PAIRS + 1)
+        units = islice(_read_tmx(path, sides.own, sides.other), MOST_PAIRS + 1)
         return _oriented(_checked([Pair(*unit) for unit in units], path.name), ())
     names = [*_names(sides.own, sides), *_names(sides.other, sides), *_OWN, *_OTHER]
 
@@ -154,3 +157,40 @@ def _flores_lines(paths: Sequence[Path], language: Language) -> Lines:
         if isinstance(sheet, FloresSheet)
         for line, text in place(sheet, lambda _: {}, Placing()).mapping.lines.items()
     }
+
+
+def _read_tmx(path: Path, own: Language, other: Language) -> Iterator[tuple[str, str]]:
+    """The segments of each unit of a TMX translation memory that has both languages."""
+    seen: Counter[str] = Counter()
+    has_both = False
+    with open_bounded(path) as file:
+        for unit in stream(file, path.name, ["tu"], root="tmx", expected="a translation memory"):
+            segments = _segments(unit)
+            seen.update(segments.keys())
+            if (first := _in(own, segments)) and (second := _in(other, segments)):
+                has_both = True
+                yield first, second
+    if not has_both:
+        found = ", ".join(code for code, _ in seen.most_common(12)) or "none"
+        raise UserError(
+            f"{path.name}: has no unit in both {own.name} and {other.name}; its languages are "
+            f"{found}. If it translates into another language, name that with --other."
+        )
+
+
+def _segments(unit: Element) -> dict[str, str]:
+    for code in list(unit.iter(*_CODES)):
+        code.clear(keep_tail=True)
+    segments = {}
+    for variant in unit.iterfind("{*}tuv"):
+        language = variant.get(_LANG, variant.get("lang", "")).lower().replace("_", "-")
+        segments[language] = text_of(variant.find("{*}seg"))
+    return segments
+
+
+def _in(language: Language, segments: dict[str, str]) -> str | None:
+    """The segment with the language's own tag, or else with that of one of its varieties."""
+    tag = language.tag.lower()
+    codes = (language.code, base_of(tag))
+    varieties = (text for code, text in segments.items() if base_of(code) in codes)
+    return segments.get(tag) or next(varieties, None)

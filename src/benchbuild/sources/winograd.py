@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchbuild.core.errors import UserError
-from benchbuild.sources.io.bounded_reading import open_bounded
+from benchbuild.sources.io.compression import open_bounded
 from benchbuild.sources.io.xml import Element, stream, text_of
 from benchbuild.text.normalise import squeeze
 from benchbuild.text.spans import Span

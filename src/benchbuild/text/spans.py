@@ -1,5 +1,6 @@
-"""Keeping a marked span on its words while the text around it changes."""
+"""Marked spans: reading `<b>word</b>`, and keeping a span on its words while the text changes."""
 
+import re
 from collections.abc import Sequence
 from difflib import SequenceMatcher
 from itertools import pairwise
@@ -8,6 +9,7 @@ from benchbuild.text.normalise import nfc
 from benchbuild.text.words import UNSPACED, word_spans
 
 Span = tuple[int, int]
+_BOLD = re.compile(r"<b>(\s*+)([^<]*)</b>", re.IGNORECASE)
 
 
 def stored_span(text: str, span: Span) -> Span:
@@ -63,3 +65,14 @@ def _pieces(text: str, span: Span | None = None) -> list[Span]:
     cuts.update(offset for word in word_spans(text) for offset in word)
     cuts.update(offset for letter in UNSPACED.finditer(text) for offset in letter.span())
     return [(a, b) for a, b in pairwise(sorted(cuts)) if not text[a:b].isspace()]
+
+
+def take_marks(marked: str) -> tuple[str, list[Span]]:
+    """The text without its `<b>` tags, and the spans that they held."""
+    text, spans, done = "", [], 0
+    for match in _BOLD.finditer(marked):
+        text += marked[done : match.start()] + match[1]
+        spans.append((len(text), len(text) + len(match[2].rstrip())))
+        text += match[2]
+        done = match.end()
+    return text + marked[done:], spans

@@ -15,8 +15,7 @@ from benchbuild.sources.dictionaries.table import read_table
 from benchbuild.sources.dictionaries.toolbox import Markers, looks_like_toolbox, read_toolbox
 from benchbuild.sources.dictionaries.wiktextract import looks_like_wiktextract, read_wiktextract
 from benchbuild.sources.io.archives import open_member, open_zip
-from benchbuild.sources.io.bounded_reading import open_bounded
-from benchbuild.sources.io.compression import STANDARD_INPUT, suffix_of
+from benchbuild.sources.io.compression import STANDARD_INPUT, open_bounded, suffix_of
 from benchbuild.sources.io.encoding import text_of_head
 from benchbuild.sources.io.lines import read_checked_text, read_head, read_lines
 from benchbuild.sources.io.xml import root_name

@@ -15,8 +15,8 @@ from benchbuild.sources.tables.reading import (
     read_tables,
     with_own_header,
 )
-from benchbuild.text.markup import take_marks
 from benchbuild.text.normalise import fold, squeeze
+from benchbuild.text.spans import take_marks
 
 COLUMNS = {
     "word": ("word", "headword", "lemma", "lexeme"),

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.progress import Progress, no_progress
-from benchbuild.sources.io.bounded_reading import open_bounded
-from benchbuild.sources.io.compression import display_name, open_bytes
+from benchbuild.sources.io.compression import display_name, open_bounded, open_bytes
 from benchbuild.sources.io.encoding import checked_encoding, decode_checked, undecodable
 from benchbuild.sources.io.files import check_size
 from benchbuild.sources.io.limits import LONGEST_LINE, check_bytes

@@ -11,9 +11,8 @@ from benchbuild.core.items import Fields
 from benchbuild.core.tasktype import Mark, TaskType
 from benchbuild.sources.tables.reading import whole_number
 from benchbuild.text.inflection import find_word
-from benchbuild.text.markup import take_marks
 from benchbuild.text.normalise import fold, nfc
-from benchbuild.text.spans import Span
+from benchbuild.text.spans import Span, take_marks
 from benchbuild.text.words import UNSPACED, word_spans
 
 
