@@ -13,7 +13,7 @@ from benchbuild.audit.fuzzy_index import FuzzyIndex
 from benchbuild.core.events import Add, Judgement, Place
 from benchbuild.core.items import Item, digest
 from benchbuild.project.variants import Variant, write_variant
-from benchbuild.text.near_duplicates import letters_of
+from benchbuild.text.overlap import match_key
 from benchbuild.workflows.sitting import Sitting
 
 TRAIN, VALIDATION, TEST = 0, 3, 4  # the first row of each, all with one label
@@ -178,7 +178,7 @@ def test_a_corpus_that_was_not_read_does_not_pass_for_clean(cli):
 
 def test_texts_are_found_across_the_blocks_of_a_stream(monkeypatch):
     monkeypatch.setattr(fuzzy_index, "BLOCK", 100)
-    texts = [letters_of(text) for text in sentences(60)]
+    texts = [match_key(text) for text in sentences(60)]
     running = "".join(texts[:40])
     pieces = (running[at : at + 7] for at in range(0, len(running), 7))
     places = set(FuzzyIndex(texts).inside(pieces))
@@ -228,3 +228,14 @@ def test_a_sentence_of_a_pair_leaks_in_any_field_whatever_its_punctuation(cli):
     leaks = found("leak", "rte")
     assert numbers(leaks["leak/text"]) == [TEST, TRAIN]
     assert sorted(numbers(leaks["leak/part"])) == [6, 10, 12, 16, 18, 22]
+
+
+def test_an_exact_copy_is_found_right_after_one_of_its_own_words():
+    text = "thecommandercamebacktothevillagelateatnight"
+    assert (0, 8) in set(FuzzyIndex([text]).inside([text[:8] + text]))
+
+
+def test_chinese_texts_that_differ_in_a_quarter_of_their_characters_are_not_similar():
+    text = "今天早上我们一起去河边的市场买了很多新鲜的蔬菜和水果"
+    other = text.replace("新鲜的蔬菜和水果", "便宜的衣服跟鞋子")
+    assert not list(FuzzyIndex([match_key(text)]).like([match_key(other)]))

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
 from itertools import accumulate
 from pathlib import Path
 
@@ -16,13 +17,14 @@ from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.records import Record
 from benchbuild.project.task import Task
 from benchbuild.sources.corpora import Reading, read_documents
+from benchbuild.text.batches import batches
 from benchbuild.text.fragments import count_words
-from benchbuild.text.near_duplicates import letters_of
-from benchbuild.text.normalise import nfc
+from benchbuild.text.overlap import match_key
 
 FEWEST_WORDS = 6  # a shorter text can appear anywhere by chance
+KEYED_AT_ONCE = 1500  # characters; a call for each line would be slower
 
-Texts = dict[str, list[Record]]  # by their letters
+Texts = dict[str, list[Record]]  # by match key
 
 
 def check_other_tasks(context: AuditContext) -> Iterator[Finding]:
@@ -53,9 +55,14 @@ def long_texts(context: AuditContext, records: Iterable[Record]) -> Texts:
     texts: Texts = {}
     for record in records:
         for text in context.texts(record, options=False):
-            if count_words(text) >= FEWEST_WORDS:
-                texts.setdefault(letters_of(text), []).append(record)
+            if key := _key_if_long(text):
+                texts.setdefault(key, []).append(record)
     return texts
+
+
+@lru_cache(maxsize=1 << 15)  # each task is compared with every other
+def _key_if_long(text: str) -> str | None:
+    return match_key(text) if count_words(text) >= FEWEST_WORDS else None
 
 
 def _within(parts: Texts, wholes: Texts) -> Iterator[tuple[list[Record], list[Record]]]:
@@ -134,8 +141,8 @@ def search_corpora(
 def _letters_in(path: Path, reading: Reading) -> Iterator[str]:
     is_empty = True
     for _, passages in read_documents([path], reading):
-        for passage in passages:
+        for batch in batches((passage.text for passage in passages), KEYED_AT_ONCE, len):
             is_empty = False
-            yield letters_of(nfc(passage.text))
+            yield match_key("\n".join(batch))
     if is_empty:
         raise UserError(f"{path.name}: has no text to search. Check that it is the right file.")

@@ -21,7 +21,7 @@ class AuditedTexts:
     """What a search through a model's training text found."""
 
     name: str
-    held: set[str] = field(default_factory=set)  # the tasks' texts, as their letters
+    held: set[str] = field(default_factory=set)  # the tasks' texts, as match keys
     unread: int = 0  # files in a folder or an archive
 
 

@@ -25,7 +25,7 @@ Numbers = NDArray[np.int64]
 
 
 class FuzzyIndex:
-    """Texts to look for. Here all texts are given as `letters_of` makes them."""
+    """Texts to look for. Here all texts are given as match keys."""
 
     def __init__(self, texts: Sequence[str]) -> None:
         self.texts = texts
@@ -52,7 +52,11 @@ class FuzzyIndex:
             text = tail + "".join(block)
             owners, places, offsets = self._hits(text)
             starts = np.maximum(places - offsets, 0)
-            for hit in self._lined_up(owners, starts // _DRIFT):
+            likely = self._has_enough(owners, starts // _DRIFT)[owners]
+            owners, starts = owners[likely], starts[likely]
+            # The first hit in a region may be a stray one, so exact starts are tried as well.
+            near, exact = self._lined_up(owners, starts // _DRIFT), self._lined_up(owners, starts)
+            for hit in dict.fromkeys([*near.tolist(), *exact.tolist()]):
                 owner, start = int(owners[hit]), int(starts[hit])
                 wanted = self.texts[owner]
                 if _alike(wanted, text[start : start + len(wanted)]):
@@ -83,6 +87,13 @@ class FuzzyIndex:
         pieces = self._first[rows[hits]] + numbers
         return self._owners[pieces], places[hits], self._offsets[pieces]
 
+    def _has_enough(self, owners: Numbers, regions: Numbers) -> NDArray[np.bool_]:
+        """For each text, whether any region has enough of its pieces. Faster than `_lined_up`."""
+        keys, counts = np.unique(owners << 32 | regions, return_counts=True)
+        enough = np.zeros(len(self.texts), bool)
+        enough[(keys >> 32)[counts >= self._needed[keys >> 32]]] = True
+        return enough
+
     def _lined_up(self, owners: Numbers, regions: Numbers) -> Numbers:
         """One hit for each text and region that has enough of its pieces."""
         _, first, counts = np.unique(owners << 32 | regions, return_index=True, return_counts=True)
@@ -91,7 +102,8 @@ class FuzzyIndex:
 
 
 def _alike(first: str, second: str) -> bool:
-    return bool(fuzz.ratio(first, second, score_cutoff=SIMILAR))
+    # The dots that pad each Chinese or Korean syllable would always match.
+    return bool(fuzz.ratio(first.replace(".", ""), second.replace(".", ""), score_cutoff=SIMILAR))
 
 
 def _hashes(text: str) -> NDArray[np.uint64]:

@@ -9,8 +9,7 @@ from benchbuild.audit.findings import Finding, Severity, few, once, quoted
 from benchbuild.audit.fuzzy_index import FuzzyIndex
 from benchbuild.core.items import HELD_OUT, SPLITS
 from benchbuild.curate.records import Record
-from benchbuild.text.near_duplicates import letters_of
-from benchbuild.text.normalise import skeleton
+from benchbuild.text.overlap import match_key
 
 # Published splits keep scores comparable. That matters more than a few duplicates do.
 TOLERATED_IF_PUBLISHED = 0.02
@@ -78,7 +77,7 @@ def _near(context: AuditContext) -> Iterator[Pair]:
     by_split: list[dict[str, Record]] = [{} for _ in SPLITS]
     for record in context.records:
         if record.split:
-            by_split[_order(record)].setdefault(letters_of(skeleton(context.whole(record))), record)
+            by_split[_order(record)].setdefault(match_key(context.whole(record)), record)
     for place in (2, 1):
         later = by_split[place]
         earlier = {text: r for split in reversed(by_split[:place]) for text, r in split.items()}
