@@ -7,13 +7,12 @@ import msgspec
 import pytest
 from audited import CYRILLIC, add, found, ledger, make, numbers, rows, sentences
 
-from benchbuild.audit import fuzzy_index
 from benchbuild.audit.contamination import search_corpora
-from benchbuild.audit.fuzzy_index import FuzzyIndex
 from benchbuild.core.events import Add, Judgement, Place
 from benchbuild.core.items import Item, digest
 from benchbuild.project.variants import Variant, write_variant
-from benchbuild.text.overlap import match_key
+from benchbuild.text import overlap
+from benchbuild.text.overlap import FuzzyIndex, match_key
 from benchbuild.workflows.sitting import Sitting
 
 TRAIN, VALIDATION, TEST = 0, 3, 4  # the first row of each, all with one label
@@ -177,7 +176,7 @@ def test_a_corpus_that_was_not_read_does_not_pass_for_clean(cli):
 
 
 def test_texts_are_found_across_the_blocks_of_a_stream(monkeypatch):
-    monkeypatch.setattr(fuzzy_index, "BLOCK", 100)
+    monkeypatch.setattr(overlap, "BLOCK", 100)
     texts = [match_key(text) for text in sentences(60)]
     running = "".join(texts[:40])
     pieces = (running[at : at + 7] for at in range(0, len(running), 7))

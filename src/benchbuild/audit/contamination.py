@@ -8,7 +8,6 @@ from pathlib import Path
 
 from benchbuild.audit.context import AuditContext, AuditedTexts
 from benchbuild.audit.findings import Finding, Severity, counted, few, once, quoted
-from benchbuild.audit.fuzzy_index import FuzzyIndex
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import HELD_OUT
 from benchbuild.core.progress import Progress, no_progress
@@ -19,7 +18,7 @@ from benchbuild.project.task import Task
 from benchbuild.sources.corpora import Reading, read_documents
 from benchbuild.text.batches import batches
 from benchbuild.text.fragments import count_words
-from benchbuild.text.overlap import match_key
+from benchbuild.text.overlap import FuzzyIndex, match_key
 
 FEWEST_WORDS = 6  # a shorter text can appear anywhere by chance
 KEYED_AT_ONCE = 1500  # characters; a call for each line would be slower

@@ -6,10 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from benchbuild.audit.contamination import long_texts
 from benchbuild.audit.context import AuditContext
 from benchbuild.audit.findings import Finding, Severity, few, once, quoted
-from benchbuild.audit.fuzzy_index import FuzzyIndex
 from benchbuild.core.items import HELD_OUT, SPLITS
 from benchbuild.curate.records import Record
-from benchbuild.text.overlap import match_key
+from benchbuild.text.overlap import FuzzyIndex, match_key
 
 # Published splits keep scores comparable. That matters more than a few duplicates do.
 TOLERATED_IF_PUBLISHED = 0.02

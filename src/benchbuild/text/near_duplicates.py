@@ -11,7 +11,11 @@ _MOST_COMPARED = 8  # for each piece, so that a common opening cannot make the w
 
 
 def letters_of(text: str) -> str:
-    """What is left without case, spaces, punctuation, emoji and placeholders."""
+    """What is left without case, spaces, punctuation, emoji and placeholders.
+
+    The ids of chat prompts are made from this, so it must not change. To find one text in another,
+    use `overlap.match_key`.
+    """
     unspaced = "".join(PLACEHOLDER.sub("", text).split())  # which leaves the pattern less to do
     return _NOT_LETTERS.sub("", unspaced.casefold())
 
