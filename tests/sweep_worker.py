@@ -52,7 +52,7 @@ def _count_loads():
         modeling_utils._get_resolved_checkpoint_files = counted
 
 
-def _run(words):
+def _plan(words):
     _note(start=" ".join(words))
     while _is_ordered("hold", words):
         time.sleep(0.1)
@@ -67,8 +67,8 @@ def _run(words):
         words = ["majority", words[1]]
     if words[0] not in ("majority", "linear"):
         _count_loads()
-    sweep_worker._run(words)
+    return sweep_worker._plan(words)
 
 
 if __name__ == "__main__":
-    serve(_run)
+    serve(_plan)

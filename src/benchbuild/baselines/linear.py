@@ -12,8 +12,8 @@ from benchbuild.core.items import Fields, Split
 from benchbuild.core.tasktype import TaskType
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.decontamination import LeakFilter, removal_notes
-from benchbuild.models.sweeping import skipped_by_sweep
 from benchbuild.project.runs import Run
+from benchbuild.scoring.plans import RunPlan, plan_one_run
 from benchbuild.scoring.runs import finish_run, predict_best, start_run
 from benchbuild.stats.bootstrap import Array
 
@@ -46,7 +46,7 @@ class LinearModel:
         return scores
 
 
-def run_linear(benchmark: Benchmark, split: Split = "test", seed: int = 13) -> Run:
+def plan_linear(benchmark: Benchmark, split: Split = "test", seed: int = 13) -> RunPlan[Run]:
     benchmark.task.require_labels("the linear baseline")
     scored, offered, task = benchmark.require(split), benchmark.require("train"), benchmark.task
     train = LeakFilter.for_task(benchmark.ledger).training_items(benchmark)
@@ -57,11 +57,13 @@ def run_linear(benchmark: Benchmark, split: Split = "test", seed: int = 13) -> R
     run = start_run(
         benchmark, "linear", ["scikit-learn"], split=split, settings=settings, seed=seed
     )
-    if done := skipped_by_sweep([(task, run)])[0]:
-        return done
-    run.notes += removal_notes(len(offered) - len(train))
-    started = perf_counter()
-    model = LinearModel(task.type, [record.fields for record in train], gold, seed)
-    scores = model.scores([record.fields for record in scored])
-    run.seconds = perf_counter() - started
-    return finish_run(benchmark, run, predict_best(scored, scores.tolist(), task.type.labels))
+
+    def make() -> Run:
+        run.notes += removal_notes(len(offered) - len(train))
+        started = perf_counter()
+        model = LinearModel(task.type, [record.fields for record in train], gold, seed)
+        scores = model.scores([record.fields for record in scored])
+        run.seconds = perf_counter() - started
+        return finish_run(benchmark, run, predict_best(scored, scores.tolist(), task.type.labels))
+
+    return plan_one_run(task, run, make)

@@ -95,14 +95,21 @@ def llm_or_prompts(
     with progress_bar() as progress:
         evaluation = LlmEvaluation(**options_of(command, "dry_run"), progress=progress)
         if command.info_name == "prompts":
-            say_json(evaluation.prompts())
-            return
-        if dry_run:
-            say_requests(count := evaluation.estimate(), error=as_json)
-            say_json([count] if as_json else [])
-            return
-        runs = evaluation.run(announce=partial(say_requests, error=as_json))
-    _say_runs(runs, as_json)
+            say_result = partial(say_json, evaluation.prompts())
+        elif dry_run:
+            say_result = partial(_say_estimate, evaluation.estimate(), as_json)
+        else:
+            runs = evaluation.run(announce=partial(say_requests, error=as_json))
+            say_result = partial(_say_runs, runs, as_json)
+    say_result()  # once the progress bar is gone
+
+
+def _say_estimate(count: dict[str, int], as_json: bool) -> None:
+    from benchbuild.cli.output import say_json
+
+    say_requests(count, error=as_json)
+    if as_json:
+        say_json([count])
 
 
 def say_requests(count: dict[str, int], error: bool = False) -> None:

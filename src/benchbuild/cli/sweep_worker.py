@@ -1,16 +1,30 @@
 """The `baseline` commands as a sweep uses them. Run as a program, this is a sweep's worker."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
+from inspect import signature
+from pkgutil import resolve_name
 from typing import Any
 
 import typer
 
 from benchbuild.cli import baselines
+from benchbuild.cli.options import options_of
 from benchbuild.core.errors import UserError
+from benchbuild.core.progress import Progress, no_progress
+from benchbuild.scoring.plans import RunPlan
 from benchbuild.workflows.sweep.cells import Commands, Option
+
+# Each takes the parameters of its command, under the same names. It is imported on use.
+PLANNERS = {
+    "majority": "baselines:plan_majority",
+    "linear": "baselines:plan_linear",
+    "finetune": "finetune:plan_finetune",
+    "llm": "llm_evaluation:plan_evaluation",
+    "tune": "tuning:plan_tuning",
+}
 
 
 def single_commands() -> Commands:
@@ -23,13 +37,13 @@ def single_commands() -> Commands:
         for name, command in _commands().items()
     }
     # Without -P, a file in the project could pass for a module.
-    return Commands(options, _check_value, _run, [sys.executable, "-P", "-m", __name__])
+    return Commands(options, _check_value, _plan, [sys.executable, "-P", "-m", __name__])
 
 
 @cache
 def _commands() -> dict[str, Any]:
     group: Any = typer.main.get_command(baselines.app)
-    return {name: command for name, command in group.commands.items() if name != "human"}
+    return {name: group.commands[name] for name in PLANNERS}
 
 
 def _option(parameter: Any) -> Option:
@@ -51,19 +65,26 @@ def _check_value(baseline: str, words: Sequence[str]) -> None:
             raise UserError(error.format_message()) from error
 
 
-def _run(words: Sequence[str]) -> None:
+def _plan(words: Sequence[str], progress: Progress = no_progress) -> RunPlan[Any]:
+    """The command line only reads the words. The baseline's own planner does the rest."""
     baseline, *arguments = words
-    command = _commands()[baseline]
     try:
-        # A command exits with 1 where its runs failed, which their records tell.
-        with suppress(typer.Exit), command.make_context(baseline, arguments) as context:
-            command.invoke(context)
+        options = options_of(_commands()[baseline].make_context(baseline, arguments))
     except typer.BadParameter as error:
         raise UserError(error.format_message()) from error
+    planner: Callable[..., RunPlan[Any]] = resolve_name(
+        f"benchbuild.workflows.{PLANNERS[baseline]}"
+    )
+    if options.pop("dry_run", False):
+        raise UserError("With dry_run the command makes no run. Use it outside the sweep.")
+    if "progress" in signature(planner).parameters:
+        options["progress"] = progress
+    return planner(**options)
 
 
 if __name__ == "__main__":
+    from benchbuild.cli.output import progress_bar
     from benchbuild.workflows.sweep.worker import serve
 
-    with suppress(KeyboardInterrupt, BrokenPipeError):
-        serve(_run)
+    with suppress(KeyboardInterrupt, BrokenPipeError), progress_bar() as shown:
+        serve(partial(_plan, progress=shown))

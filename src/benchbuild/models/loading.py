@@ -7,10 +7,10 @@ import torch
 
 from benchbuild.core.errors import UserError
 from benchbuild.models.batching import Model
+from benchbuild.models.cache import shared
 from benchbuild.models.fast.cpu_inference import speed_up
 from benchbuild.models.fast.gpu_inference import fuse_norms
 from benchbuild.models.lookup import loading, out_of_memory, require_extra
-from benchbuild.models.sweeping import shared_weights
 
 MOST_OF_A_GPU = 0.7  # that a copy of the weights may take. The rest is for the batches.
 _EXPERTS = re.compile(r"(moe_)?(num|n)_(local_|routed_)?experts")
@@ -54,7 +54,7 @@ def four_bits_would_help(config: Any) -> bool:
     return not (experts or (quantised and not getattr(quantised, "load_in_8bit", False)))
 
 
-@shared_weights
+@shared
 def load_model(
     name: str, device: torch.device, dtype: str, bits: int | None = None, trusted: bool = False
 ) -> Loaded:

@@ -3,7 +3,7 @@
 Importing this loads neither torch nor transformers.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from hashlib import blake2b, file_digest
 from importlib.util import find_spec
@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import digest
-from benchbuild.models.sweeping import WATCH
+from benchbuild.models.cache import ModelCache
 
 if TYPE_CHECKING:
     import torch
@@ -39,8 +39,6 @@ def pick_device(name: str = "auto") -> "torch.device":
     present = ["cuda", *gpus] if torch.cuda.is_available() else []
     present += ["mps", "cpu"] if torch.backends.mps.is_available() else ["cpu"]
     if name != "auto" and name not in present:
-        if (watch := WATCH.get()) and watch.remote:  # a login node has no GPU, and needs none
-            return torch.device("cpu")
         raise UserError(f'There is no device "{name}" here. Choose from {", ".join(present)}.')
     return torch.device(present[0] if name == "auto" else name)
 
@@ -59,18 +57,11 @@ def model_name(model: str) -> str:
 
 def model_revision(model: str) -> str:
     """The Hub's commit, or a hash of the contents of a local folder."""
-    if not (watch := WATCH.get()):
+    if not (cache := ModelCache.current):
         return _revision(model)
-    watch.models.append(model)
-    if model not in watch.memory.revisions:
-        watch.memory.revisions[model] = _revision(model)
-    return watch.memory.revisions[model]
-
-
-def announce(models: Iterable[str]) -> None:
-    """Tell a sweep of models that a command will load, since a rehearsal stops at the first."""
-    for model in models if WATCH.get() else ():
-        model_revision(model)
+    if model not in cache.revisions:
+        cache.revisions[model] = _revision(model)
+    return cache.revisions[model]
 
 
 def check_model(model: str) -> None:
@@ -120,8 +111,8 @@ def loading(model: str) -> Iterator[None]:
 
     Pass `trust_remote_code` as True or False, since None makes transformers ask at the terminal.
     """
-    if (watch := WATCH.get()) and model in watch.memory.missing:  # asking again may take long
-        raise UserError(watch.memory.missing[model])
+    if (cache := ModelCache.current) and model in cache.missing:  # asking again may take long
+        raise UserError(cache.missing[model])
     try:
         with quiet_transformers():
             yield

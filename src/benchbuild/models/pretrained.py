@@ -5,8 +5,8 @@ from typing import Any
 
 import torch
 
+from benchbuild.models.cache import ModelCache, shared
 from benchbuild.models.lookup import loading
-from benchbuild.models.sweeping import WATCH, shared_weights
 
 
 def load_pretrained(
@@ -20,7 +20,7 @@ def load_pretrained(
     """What `kind.from_pretrained` gives, with its loading info. `settings` go in the config."""
     options = {"dtype": dtype, "ignore_mismatched_sizes": ignore_mismatched_sizes}
     with loading(name):
-        if WATCH.get():
+        if ModelCache.current:
             original, drawn = _original(kind, name, trusted, **options)
             config = deepcopy(original.config)
             config.update(settings)
@@ -32,7 +32,7 @@ def load_pretrained(
         return _read(kind, name, trusted, **options, **settings)
 
 
-@shared_weights
+@shared
 def _original(kind: Any, name: str, trusted: bool, **options: Any) -> tuple[Any, set[str]]:
     """The model, and the names of the weights that its files did not give."""
     with torch.random.fork_rng(devices=[]):  # each copy draws those from its own seed

@@ -13,9 +13,9 @@ from jinja2 import TemplateError
 from benchbuild.baselines.llm.eval_set import split_at_answer
 from benchbuild.baselines.llm.layouts import PLAIN, Prompt
 from benchbuild.core.errors import UserError
+from benchbuild.models.cache import shared
 from benchbuild.models.lookup import loading
 from benchbuild.models.requests import LoglikelihoodRequest, common_length
-from benchbuild.models.sweeping import shared
 
 # Goes inside a special token's spelling where an item holds one, so that it stays text.
 _AS_TEXT = "\ufdd0"

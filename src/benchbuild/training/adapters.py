@@ -13,17 +13,17 @@ from transformers import GenerationConfig
 
 from benchbuild.core.errors import UserError
 from benchbuild.models.batching import Model
+from benchbuild.models.cache import ModelCache, evict, shared
 from benchbuild.models.fast.linear import Product, has_fast_linear, use_fast_linear
 from benchbuild.models.fast.recompute import recompute_in_backward
 from benchbuild.models.loading import load_model, load_weights, pick_dtype
 from benchbuild.models.lookup import quiet_transformers
-from benchbuild.models.sweeping import WATCH, evict, shared_weights
 from benchbuild.training.config import Training
 
 # The keys, the values and the feed-forward network, where peft would often take the queries.
 _IA3_TARGETS = ("k_proj", "v_proj", "down_proj")
 _MAMBAS = ("mamba", "mamba2", "falcon_mamba", "falcon_h1", "nemotron_h")
-_kept_weights = shared_weights(load_weights)
+_kept_weights = shared(load_weights)
 
 
 def dtype_for(settings: Training, device: torch.device) -> str:
@@ -50,7 +50,7 @@ def _pretrained(settings: Training, device: torch.device) -> Model:
     dtype, trusted = dtype_for(settings, device), settings.trust_remote_code
     given = settings.model, device, dtype, settings.quantised, trusted
     evict(load_model)
-    if settings.quantised and WATCH.get():
+    if settings.quantised and ModelCache.current:
         return deepcopy(_kept_weights(*given))
     evict(_kept_weights)
     return load_weights(*given)

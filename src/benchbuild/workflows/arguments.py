@@ -3,8 +3,9 @@
 import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from inspect import Signature, signature
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, ParamSpec, TypeVar
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import Split
@@ -14,6 +15,8 @@ from benchbuild.project.folders import Project
 from benchbuild.project.task import Task, read_language
 from benchbuild.tasks.importing.columns import split_named
 
+Options = ParamSpec("Options")
+Prepared = TypeVar("Prepared")
 Result = TypeVar("Result")
 PathLike = str | os.PathLike[str]
 Paths = PathLike | Iterable[PathLike] | None
@@ -133,6 +136,20 @@ def for_each_task(
     results = Results(function(Ledger(task)) for task in named or project.tasks())
     is_one = len(named) == 1 and isinstance(given, Task | str | os.PathLike)
     return results[0] if is_one else results
+
+
+def as_function(
+    name: str, prepare: Callable[Options, Prepared], finish: Callable[[Prepared], Result]
+) -> Callable[Options, Result]:
+    """`finish(prepare(...))`. Editors and `help` show the parameters and docstring of `prepare`."""
+
+    def function(*arguments: Options.args, **options: Options.kwargs) -> Result:
+        return finish(prepare(*arguments, **options))
+
+    function.__name__ = function.__qualname__ = name
+    function.__module__, function.__doc__ = prepare.__module__, prepare.__doc__
+    vars(function)["__signature__"] = signature(prepare).replace(return_annotation=Signature.empty)
+    return function
 
 
 def _project_in(folder: PathLike) -> Project | None:

@@ -2,18 +2,23 @@
 
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.project.runs import Run
-from benchbuild.workflows.arguments import TaskLike, as_ledger, as_split
+from benchbuild.scoring.plans import RunPlan
+from benchbuild.workflows.arguments import TaskLike, as_function, as_ledger, as_split
 
 
-def majority(task: TaskLike, split: str = "test") -> Run:
+def plan_majority(task: TaskLike, split: str = "test") -> RunPlan[Run]:
     """Always answer with the commonest label."""
-    from benchbuild.baselines.majority import run_majority
+    from benchbuild.baselines import majority
 
-    return run_majority(Benchmark(as_ledger(task)), as_split(split))
+    return majority.plan_majority(Benchmark(as_ledger(task)), as_split(split))
 
 
-def linear(task: TaskLike, split: str = "test", seed: int = 13) -> Run:
+def plan_linear(task: TaskLike, split: str = "test", seed: int = 13) -> RunPlan[Run]:
     """Train a linear SVM on character n-grams."""
-    from benchbuild.baselines.linear import run_linear
+    from benchbuild.baselines import linear
 
-    return run_linear(Benchmark(as_ledger(task)), as_split(split), seed)
+    return linear.plan_linear(Benchmark(as_ledger(task)), as_split(split), seed)
+
+
+majority = as_function("majority", plan_majority, RunPlan.run)
+linear = as_function("linear", plan_linear, RunPlan.run)

@@ -10,16 +10,18 @@ from benchbuild.core.errors import UserError
 from benchbuild.core.progress import Progress, no_progress
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.ledger import Ledger
+from benchbuild.models.cache import reuse
 from benchbuild.models.lookup import pick_device, require_extra
-from benchbuild.models.sweeping import Rehearsed, reuse
 from benchbuild.project.folders import Project
 from benchbuild.project.task import Task
+from benchbuild.scoring.plans import RunPlan
 from benchbuild.training.finetune_config import DEFAULT_MODEL, Recipe, read_depths
 from benchbuild.workflows.arguments import (
     Names,
     PathLike,
     TaskLike,
     Tasks,
+    as_function,
     as_list,
     as_path,
     as_task,
@@ -28,7 +30,7 @@ from benchbuild.workflows.arguments import (
 from benchbuild.workflows.model_options import as_model_name
 
 
-def finetune(
+def plan_finetune(
     task: TaskLike,
     model: PathLike = DEFAULT_MODEL,
     recipe: Recipe | None = None,
@@ -42,7 +44,7 @@ def finetune(
     trust_remote_code: bool = False,
     progress: Progress = no_progress,
     **training: Any,
-) -> Series:
+) -> RunPlan[Series]:
     """Fine-tune an encoder at each depth of `freeze` with each seed. Finished runs are reused.
 
     `seeds` is a list, or how many to count from `seed`. `training` are the fields of `Recipe`,
@@ -83,11 +85,14 @@ def finetune(
         lambda: Experiment(benchmark, transfer, encoder, recipe, chosen),
     )
     experiment.save, experiment.progress = save, progress
-    try:
-        return experiment.run(depths, seeds)
-    except Rehearsed:  # a tokenizer's faults would otherwise show only when the training starts
-        reuse(Encoder.load_tokenizer, named, encoder.load_tokenizer)
-        raise
+    return replace(
+        experiment.plan(depths, seeds),
+        models=[model],
+        check=lambda: reuse(Encoder.load_tokenizer, named, encoder.load_tokenizer),
+    )
+
+
+finetune = as_function("finetune", plan_finetune, RunPlan.run)
 
 
 def _other_data(benchmark: Benchmark, named: Sequence[Task]) -> list[Benchmark]:

@@ -22,7 +22,6 @@ from benchbuild.core.errors import UserError
 from benchbuild.core.items import Split
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.ledger import Ledger
-from benchbuild.models.lookup import announce
 from benchbuild.project.runs import Run
 from benchbuild.project.task import Task
 from benchbuild.text.language import Language, find_language
@@ -49,9 +48,12 @@ class MethodSearch:
         return cls(Benchmark(Ledger(task)), aids or Resources())
 
     def exams(self, settings: Sequence[Setting], methods: Sequence[Method]) -> list[EvalSet]:
-        ways = self._ways(settings, methods)
-        announce(model for _, method in ways for model in self.aids.models_for(method))
-        return [self.exam(*way) for way in ways]
+        return [self.exam(*way) for way in self._ways(settings, methods)]
+
+    def helper_models(self, methods: Sequence[Method]) -> list[str]:
+        """The models that embed or translate for these methods."""
+        fitted = (method.fitted(self.benchmark.task.type) for method in methods)
+        return [model for method in fitted for model in self.aids.models_for(method)]
 
     def exam(self, setting: Setting, method: Method) -> EvalSet:
         """The method's `shots` and `examples` take the place of the setting's."""

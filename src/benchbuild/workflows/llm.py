@@ -17,9 +17,9 @@ from benchbuild.core.results import Results
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.ledger import Ledger
 from benchbuild.kinds import handler_for
-from benchbuild.models.sweeping import skipped_by_sweep
 from benchbuild.project.runs import Run
-from benchbuild.workflows.arguments import Tasks, as_tasks
+from benchbuild.scoring.plans import Earlier, RunPlan
+from benchbuild.workflows.arguments import Tasks, as_function, as_tasks
 from benchbuild.workflows.model_options import ModelLike, as_model
 
 __all__ = ["Local", "Served", "Setting", "estimate", "llm", "prompts", "set_exams", "spread"]
@@ -44,18 +44,23 @@ def set_exams(tasks: Tasks, settings: Sequence[Setting] = (Setting(),)) -> list[
     return [build_eval_set(benchmark, setting) for benchmark in benchmarks for setting in settings]
 
 
-def llm(
+def plan_llm(
     exams: EvalSet | Sequence[EvalSet],
     model: ModelLike,
     fresh: bool = False,
     progress: Progress = no_progress,
-) -> Results[Run]:
+) -> RunPlan[Results[Run]]:
     """Each run is stored as it ends. With `fresh`, no earlier result is reused."""
-    exams, model = [exams] if isinstance(exams, EvalSet) else exams, as_model(model)
-    done = skipped_by_sweep([(e.benchmark.task, _record(model, e)) for e in exams], fresh)
-    return Results(
-        run or _sit(model, e, fresh, progress) for run, e in zip(done, exams, strict=True)
-    )
+    listed, chosen = [exams] if isinstance(exams, EvalSet) else exams, as_model(model)
+
+    def make(earlier: Earlier) -> Results[Run]:
+        pairs = zip(earlier, listed, strict=True)
+        return Results(run or _sit(chosen, exam, fresh, progress) for run, exam in pairs)
+
+    return RunPlan([(exam.benchmark.task, _record(chosen, exam)) for exam in listed], make, fresh)
+
+
+llm = as_function("llm", plan_llm, RunPlan.run)
 
 
 def _record(model: Local | Served, exam: EvalSet) -> Run:

@@ -2,20 +2,23 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, wraps
-from typing import Any, ParamSpec, TypeVar
+from typing import Any
 
+from benchbuild.baselines.icl.auxiliary_models import AuxiliaryModel, NotComputed
 from benchbuild.baselines.llm.eval_set import EvalSet
 from benchbuild.core.answer_kinds import LIKELIHOOD
 from benchbuild.core.errors import UserError
 from benchbuild.core.progress import Progress, no_progress
 from benchbuild.core.results import Results
+from benchbuild.models.lookup import model_revision
 from benchbuild.project.runs import Run
+from benchbuild.scoring.plans import RunPlan
 from benchbuild.workflows.arguments import (
     Names,
     PathLike,
     Paths,
     Tasks,
+    as_function,
     as_paths,
     as_split,
     as_tasks,
@@ -28,11 +31,11 @@ from benchbuild.workflows.icl import (
     check_resources,
     parse_methods,
 )
-from benchbuild.workflows.llm import Local, Served, Setting, estimate, llm, prompts
+from benchbuild.workflows.llm import Local, Served, Setting, estimate, llm, plan_llm, prompts
 from benchbuild.workflows.model_options import ModelLike, as_model, as_model_name
 
-Options = ParamSpec("Options")
-Result = TypeVar("Result")
+Announce = Callable[[dict[str, int]], None]  # is told how many requests will be sent to a server
+LlmPlan = RunPlan[Results[Run]]
 
 
 class LlmEvaluation:
@@ -86,8 +89,41 @@ class LlmEvaluation:
         check_resources(self.resources, self.methods)
         self._searches = [MethodSearch.of(task, self.resources) for task in self.tasks]
 
-    @cached_property
-    def eval_sets(self) -> list[EvalSet]:
+    def run(self, announce: Announce | None = None) -> Results[Run]:
+        """With `choose`, each task's run on test comes first, and then all those on validation."""
+        require_model(self.model.name)
+        runs = self._score(self._eval_sets(), announce)
+        return Results([*self._score(self._best(runs), announce), *runs]) if self.choose else runs
+
+    def plan(self) -> LlmPlan:
+        """The same runs, for a sweep."""
+        require_model(self.model.name)
+        return self._plan(self._eval_sets, self._plan_best if self.choose else None)
+
+    def estimate(self) -> dict[str, int]:
+        """The requests and tokens that are still to be sent to the server."""
+        if not isinstance(self.model, Served):
+            raise UserError("--dry-run goes only with --server.")
+        self._refuse_choose()
+        return estimate(self._eval_sets(), self.model, self.fresh)
+
+    def prompts(self) -> Iterator[dict[str, Any]]:
+        """What the model gets for each item. With several runs, each line also names its run."""
+        self._refuse_choose()
+        return self._prompts(self._eval_sets())
+
+    def _prompts(self, eval_sets: Sequence[EvalSet]) -> Iterator[dict[str, Any]]:
+        for eval_set in eval_sets:
+            run = {
+                "task": eval_set.benchmark.task.name,
+                "template": eval_set.name,
+                "shots": eval_set.setting.shots,
+            }
+            run |= {key: value for key, value in eval_set.settings.items() if value is not None}
+            for line in prompts(eval_set, self.model if self.model.name else None):
+                yield line | run if len(eval_sets) > 1 else line
+
+    def _eval_sets(self) -> list[EvalSet]:
         """With `choose` they are of validation."""
         settings = self.settings
         if self.choose:
@@ -96,43 +132,47 @@ class LlmEvaluation:
         self.resources.helpers.clear()  # to leave their memory to the LLM
         return built
 
-    def run(self, announce: Callable[[dict[str, int]], None] | None = None) -> Results[Run]:
-        """With `choose`, each task's run on test comes first, and then all those on validation.
+    def _best(self, runs: Sequence[Run]) -> list[EvalSet]:
+        return [search.best(self.settings, self.methods, runs) for search in self._searches]
 
-        `announce` is told the number of requests before they are sent to a server.
-        """
-        require_model(self.model.name)
+    def _score(self, eval_sets: Sequence[EvalSet], announce: Announce | None) -> Results[Run]:
+        if announce and isinstance(self.model, Served):
+            announce(estimate(eval_sets, self.model, self.fresh))
+        return llm(eval_sets, self.model, self.fresh, self.progress)
 
-        def score(eval_sets: Sequence[EvalSet]) -> Results[Run]:
-            if announce and isinstance(self.model, Served):
-                announce(estimate(eval_sets, self.model, self.fresh))
-            return llm(eval_sets, self.model, self.fresh, self.progress)
+    def _plan_best(self, runs: Sequence[Run]) -> LlmPlan:
+        return self._plan(lambda: self._best(runs))
 
-        runs = score(self.eval_sets)
-        if not self.choose:
-            return runs
-        best = [search.best(self.settings, self.methods, runs) for search in self._searches]
-        return Results([*score(best), *runs])
+    def _plan(
+        self,
+        build: Callable[[], list[EvalSet]],
+        then: Callable[[Sequence[Run]], LlmPlan] | None = None,
+    ) -> LlmPlan:
+        """If a helper model must first embed or translate, the runs are planned after that."""
+        helpers = [name for search in self._searches for name in search.helper_models(self.methods)]
+        models = [self.model.name, *helpers] if isinstance(self.model, Local) else helpers
 
-    def estimate(self) -> dict[str, int]:
-        """The requests and tokens that are still to be sent to the server."""
-        if not isinstance(self.model, Served):
-            raise UserError("--dry-run goes only with --server.")
-        self._refuse_choose()
-        return estimate(self.eval_sets, self.model, self.fresh)
+        def plan_runs() -> LlmPlan:
+            plan = plan_llm(build(), self.model, self.fresh, self.progress)
+            return replace(plan, models=models, then=then)
 
-    def prompts(self) -> Iterator[dict[str, Any]]:
-        """What the model gets for each item. With several runs, each line also names its run."""
-        self._refuse_choose()
-        for eval_set in self.eval_sets:
-            run = {
-                "task": eval_set.benchmark.task.name,
-                "template": eval_set.name,
-                "shots": eval_set.setting.shots,
-            }
-            run |= {key: value for key, value in eval_set.settings.items() if value is not None}
-            for line in prompts(eval_set, self.model if self.model.name else None):
-                yield line | run if len(self.eval_sets) > 1 else line
+        for name in helpers:
+            model_revision(name)  # which says so if there is no such model
+            self.resources.helpers[name] = AuxiliaryModel(
+                name, self.resources.device, may_load=False
+            )
+        try:
+            return plan_runs()
+        except NotComputed:
+            return RunPlan(
+                records=[],
+                make=lambda earlier: Results(),
+                models=models,
+                has_more_work=lambda runs: True,
+                then=lambda runs: plan_runs(),
+            )
+        finally:
+            self.resources.helpers.clear()
 
     def _is_chat(self) -> bool:
         if isinstance(self.model, Served):
@@ -165,17 +205,6 @@ def require_model(model: ModelLike) -> None:
         raise UserError("Say which model, as in: --model HuggingFaceTB/SmolLM2-135M-Instruct")
 
 
-def _as_function(
-    prepare: Callable[Options, LlmEvaluation], finish: Callable[[LlmEvaluation], Result]
-) -> Callable[Options, Result]:
-    """A function with the parameters of `prepare`, which editors and `help` then show."""
-
-    @wraps(prepare, assigned=["__doc__"], updated=[])
-    def function(*arguments: Options.args, **options: Options.kwargs) -> Result:
-        return finish(prepare(*arguments, **options))
-
-    return function
-
-
-evaluate_llm = _as_function(LlmEvaluation, LlmEvaluation.run)
-list_prompts = _as_function(LlmEvaluation, lambda evaluation: Results(evaluation.prompts()))
+evaluate_llm = as_function("evaluate_llm", LlmEvaluation, LlmEvaluation.run)
+plan_evaluation = as_function("plan_evaluation", LlmEvaluation, LlmEvaluation.plan)
+list_prompts = as_function("list_prompts", LlmEvaluation, lambda each: Results(each.prompts()))

@@ -9,23 +9,23 @@ from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.decontamination import LeakFilter
 from benchbuild.curate.ledger import Ledger
 from benchbuild.models.lookup import require_extra
-from benchbuild.models.sweeping import finished_before
 from benchbuild.models.tokenization import open_reader
 from benchbuild.project.folders import Project
 from benchbuild.project.runs import Run
+from benchbuild.scoring.plans import Earlier, RunPlan
 from benchbuild.training.config import Tuning
-from benchbuild.workflows.arguments import PathLike, TaskLike, as_task
+from benchbuild.workflows.arguments import PathLike, TaskLike, as_function, as_task
 from benchbuild.workflows.model_options import training_fields
 
 __all__ = ["Tuning", "tune"]
 
 
-def tune(
+def plan_tuning(
     task: TaskLike,
     settings: Tuning | PathLike | None = None,
     progress: Progress = no_progress,
     **options: Any,
-) -> Run | None:
+) -> RunPlan[Run | None]:
     """Tune an adapter and score it, unless that run is finished and its model need not be saved.
 
     `settings` may be just the model. `options` are the fields of `Tuning`, such as `epochs=3`.
@@ -60,7 +60,16 @@ def tune(
     record = tuner.record()
     # The weights of a finished run were not kept, and its seed gives them again.
     unsaved = bool(settings.save and not saved_record(settings.save, record.sign()))
-    if done := finished_before([(task, record)], fresh=unsaved)[0]:
-        done.details["reused"] = True
-        return done if processes.is_first else None
-    return tuner.run(record)
+
+    def make(earlier: Earlier) -> Run | None:
+        if done := earlier[0]:
+            done.details["reused"] = True
+            return done if processes.is_first else None
+        return tuner.run(record)
+
+    return RunPlan(
+        [(task, record)], make, fresh=unsaved, skips_finished=True, models=[settings.model]
+    )
+
+
+tune = as_function("tune", plan_tuning, RunPlan.run)

@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 from collections import Counter
 from pathlib import Path
 
@@ -94,16 +95,16 @@ def test_a_copy_from_memory_is_the_model_from_disk(kind, head):
     import torch
     from transformers import AutoModelForSequenceClassification
 
+    from benchbuild.models.cache import ModelCache
     from benchbuild.models.encoder import Encoder
-    from benchbuild.models.sweeping import Memory, Watch
 
     tiny_encoders.save_tiny("model", kind)
     if head:
         classifier = AutoModelForSequenceClassification.from_pretrained("model", num_labels=head)
         classifier.save_pretrained("model")
-    memory = Memory()
+    cache = ModelCache()
     for labels, seed in (("abc", 1), ("ab", 2), ("ab", 2)):
-        with Watch(memory).on():
+        with cache.open():
             copy = Encoder("model").load(labels, seed)
             after = torch.get_rng_state()
         read = Encoder("model").load(labels, seed)
@@ -138,18 +139,48 @@ def test_it_goes_on_past_workers_that_die_and_redoes_only_their_runs(cli, monkey
     assert Counter(states(sweep(cli, grid))) == {"finished": 5, "skipped": 1}
 
 
+def test_a_model_that_is_still_to_be_saved_is_planned(cli):
+    import tiny_encoders
+
+    tiny_encoders.save_tiny("bert")
+    grid = f"[finetune]\ntask = '{TASKS[0]}'\nmodel = 'bert'\nepochs = 1\nseeds = 1\nsave = 'best'"
+    cli(*shlex.split(sweep(cli, grid, "--plan")["runs"][0]["command"])[1:])
+    assert states(sweep(cli, grid, "--plan")) == ["skipped"]
+    shutil.rmtree("best")
+    assert states(sweep(cli, grid, "--plan")) == ["skipped", "planned"]
+
+
+def test_runs_that_need_a_helper_model_are_planned_once_it_has_run(cli):
+    from tiny_llms import save_tiny
+
+    save_tiny("llm")
+    save_tiny("translator", "t5")
+    grid = f"""
+        [llm]
+        task = '{TASKS[0]}'
+        model = 'llm'
+        text = ['original', 'translated']
+        translator = 'translator'
+        choose = true
+        limit = 2
+        """
+    assert [run["signature"] for run in sweep(cli, grid, "--plan")["runs"]] == [None]
+    assert states(sweep(cli, grid)) == ["finished"] * 3
+    assert states(sweep(cli, grid, "--plan")) == ["skipped"] * 3
+
+
 def test_a_run_that_diverges_has_failed(cli):
     import tiny_encoders
 
     from benchbuild.cli.sweep_worker import single_commands
-    from benchbuild.models.sweeping import Memory
     from benchbuild.workflows.sweep.cells import Cell
+    from benchbuild.workflows.sweep.earlier_runs import EarlierRuns
     from benchbuild.workflows.sweep.worker import attempt
 
     tiny_encoders.save_tiny("bert")
     given = {"model": ["--model=bert"], "rate": ["--rate=1e30"], "seeds": ["--seeds=1"]}
     outcome = attempt(
-        Cell("", "finetune", TASKS[0], "bert", given), single_commands().run, Memory()
+        Cell("", "finetune", TASKS[0], "bert", given), single_commands().plan, EarlierRuns()
     )
     assert [(each.state, "diverged" in each.error) for each in outcome.entries] == [
         ("failed", True)

@@ -22,8 +22,8 @@ from benchbuild.core.progress import Progress, no_progress
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.models.encoder import Encoder
 from benchbuild.models.lookup import model_name, out_of_memory
-from benchbuild.models.sweeping import finished_before
 from benchbuild.project.runs import Run, save_run, stored_run
+from benchbuild.scoring.plans import Earlier, RunPlan
 from benchbuild.scoring.runs import finish_run, predict_best, start_run
 from benchbuild.training.checkpoints import Checkpoint
 from benchbuild.training.classifier_loop import ClassifierState
@@ -44,17 +44,29 @@ class Experiment:
     save: Path | None = None
     progress: Progress = no_progress
 
-    def run(self, depths: Sequence[Depth], seeds: Sequence[int]) -> Series:
-        plan = [(depth, seed) for depth in depths for seed in seeds]
-        intended = [(self.benchmark.task, self._record(*each)) for each in plan]
+    def plan(self, depths: Sequence[Depth], seeds: Sequence[int]) -> RunPlan[Series]:
+        pairs = [(depth, seed) for depth in depths for seed in seeds]
+        intended = [(self.benchmark.task, self._record(*each)) for each in pairs]
         earlier = (run for each in intended if (run := stored_run(*each)))
-        stored = finished_before(intended, fresh=any(map(self._was_made_otherwise, earlier)))
+        return RunPlan(
+            intended,
+            lambda stored: self._run(pairs, stored),
+            fresh=any(map(self._was_made_otherwise, earlier)),
+            skips_finished=True,
+            has_more_work=self._must_save_best,
+        )
+
+    def _must_save_best(self, runs: list[Run]) -> bool:
+        best = best_on_validation(runs) if self.save else None
+        return bool(self.save and best and not holds(self.save, best.signature))
+
+    def _run(self, plan: Sequence[tuple[Depth, int]], stored: Earlier) -> Series:
         runs = {each: run for each, run in zip(plan, stored, strict=True) if run}
         for number, each in enumerate(plan, 1):
             if each not in runs:
                 runs[each] = self._train(*each, f"Run {number}/{len(plan)}", list(runs.values()))
         best = best_on_validation(list(runs.values())) if self.save else None
-        if self.save and best and not holds(self.save, best.signature):
+        if self._must_save_best(list(runs.values())):
             # Its weights were not kept when it ran, and its seed gives them again.
             place = next(each for each in plan if runs[each] is best)
             stored[plan.index(place)] = None

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from time import perf_counter
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,9 +18,9 @@ from benchbuild.baselines.llm.hf_model import Local
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import digest
 from benchbuild.core.progress import Progress, no_progress
+from benchbuild.models.cache import shared
 from benchbuild.models.lookup import loading, model_revision, pick_device, require_extra
 from benchbuild.models.response_cache import EMBEDDINGS, ResponseCache
-from benchbuild.models.sweeping import shared_weights
 from benchbuild.project.runs import Run
 from benchbuild.project.task import Task
 from benchbuild.tasks.direction import Direction
@@ -32,6 +32,16 @@ BATCH = 16  # texts
 LONGEST = 512  # tokens of a sentence, and of its translation
 
 
+class NotComputed(Exception):
+    """A result is not stored yet, and the model that would compute it may not be loaded."""
+
+
+class _WithoutWeights(Local):
+    @cached_property
+    def engine(self) -> NoReturn:
+        raise NotComputed
+
+
 @dataclass
 class AuxiliaryModel:
     """A model, by its name on the Hub or its folder."""
@@ -40,6 +50,7 @@ class AuxiliaryModel:
     device: str = "auto"
     progress: Progress = no_progress
     loading_seconds: float = 0.0
+    may_load: bool = True  # if not, it gives stored results or raises NotComputed
 
     @cached_property
     def revision(self) -> str:
@@ -77,17 +88,20 @@ class AuxiliaryModel:
 
     @cached_property
     def _translator(self) -> Local:
-        return Local(self.name, chat=False, device=self.device, dtype="float32")
+        kind = Local if self.may_load else _WithoutWeights
+        return kind(self.name, chat=False, device=self.device, dtype="float32")
 
     @cached_property
     def _embedder(self) -> Any:
         require_extra("sentence_transformers")
+        if not self.may_load:
+            raise NotComputed
         started, model = perf_counter(), _load_embedder(self.name, self.device)
         self.loading_seconds += perf_counter() - started
         return model
 
 
-@shared_weights
+@shared
 def _load_embedder(name: str, device: str) -> Any:
     from sentence_transformers import SentenceTransformer
 

@@ -3,16 +3,18 @@
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from benchbuild.core.items import digest
 from benchbuild.project.runs import Run
+from benchbuild.scoring.plans import RunPlan
 
 State = Literal["skipped", "planned", "queued", "finished", "failed"]
 Tell = Callable[[str], None]  # takes a line on how the work stands
+Planner = Callable[[Sequence[str]], RunPlan[Any]]  # takes the words of a `baseline` command
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Commands:
 
     options: Mapping[str, Mapping[str, Option]]  # by baseline, then by key in a grid
     check_value: Callable[[str, Sequence[str]], None]  # a baseline, and the words of one option
-    run: Callable[[Sequence[str]], None]
+    plan: Planner
     worker: Sequence[str]  # the program that calls `worker.serve`
 
 

@@ -1,66 +1,75 @@
-"""Checking a grid by rehearsing its commands, and sharing out those that are due."""
+"""Checking a grid by planning each cell's runs, and sharing out the cells that are due."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import redirect_stdout, suppress
-from io import StringIO
 from pathlib import Path
+from typing import Any
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.progress import Progress
-from benchbuild.models.lookup import check_model, require_extra
-from benchbuild.models.sweeping import Memory, Rehearsed, Watch
-from benchbuild.workflows.sweep.cells import Cell
+from benchbuild.models.cache import ModelCache
+from benchbuild.models.lookup import check_model, pick_device, require_extra
+from benchbuild.scoring.plans import RunPlan
+from benchbuild.workflows.sweep.cells import Cell, RunOutcome
+from benchbuild.workflows.sweep.earlier_runs import EarlierRuns
 from benchbuild.workflows.sweep.grid import COMPARING, Grid
-from benchbuild.workflows.sweep.worker import watch_for
 
 LOADING = ("device", "dtype", "bits")  # a change in one of these loads the model again
 
 
-def rehearse(grid: Grid, remote: bool, progress: Progress) -> list[str]:
+def plan_cells(grid: Grid, on_slurm: bool, progress: Progress) -> list[str]:
     """Give each cell its entries, or the grid a fault. Returns the models that are needed."""
-    memory, models = Memory(), list[str]()
+    earlier, models = EarlierRuns(), list[str]()
     _check_folders(grid)
-    for done, cell in enumerate(sorted(grid.cells, key=lambda cell: cell.model or "")):
-        progress("Checking", done, len(grid.cells))
-        watch = watch_for(cell, memory)
-        watch.rehearsal, watch.remote = True, remote
-        try:
-            with watch.on():
-                _check_model(grid, cell, memory)
-                _rehearse(grid, cell, watch)
-        except (UserError, OSError) as error:
-            grid.fault(error, cell.place)
-        if cell.is_due:
-            models += watch.models
+    with ModelCache(holds_weights=False).open() as cache:
+        for done, cell in enumerate(sorted(grid.cells, key=lambda cell: cell.model or "")):
+            progress("Checking", done, len(grid.cells))
+            try:
+                _check_model(grid, cell, cache)
+                plan = grid.commands.plan(_words_to_check(cell, on_slurm))
+                cell.entries = _entries(cell, plan, earlier)
+                if cell.is_due:
+                    plan.check()
+                    models += plan.models
+            except (UserError, OSError) as error:
+                grid.fault(error, cell.place)
     grid.cells = _without_repeats(grid.cells)
     return list(dict.fromkeys(models))
 
 
-def _check_model(grid: Grid, cell: Cell, memory: Memory) -> None:
-    """Apart from the command, which would stop at an earlier fault."""
-    if (model := cell.local_model) and model not in memory.missing:
+def _check_model(grid: Grid, cell: Cell, cache: ModelCache) -> None:
+    """This is apart from the plan, which would stop at an earlier fault and hide this one."""
+    if (model := cell.local_model) and model not in cache.missing:
         require_extra()
         try:
             check_model(model)
         except UserError as error:
-            memory.missing[model] = str(error)
+            cache.missing[model] = str(error)
             grid.fault(error, cell.place)
 
 
-def _rehearse(grid: Grid, cell: Cell, watch: Watch) -> None:
-    stopped = True
-    with suppress(Rehearsed), redirect_stdout(StringIO()):
-        grid.commands.run(cell.words)
-        stopped = False
-    cell.entries = [
-        cell.entry("skipped", earlier) if earlier else cell.entry("planned", run)
-        for _, run, earlier in watch.runs
+def _words_to_check(cell: Cell, on_slurm: bool) -> list[str]:
+    """A login node may lack the device that the jobs will have."""
+    if on_slurm and cell.local_model and (device := cell.value("device")):
+        try:
+            pick_device(device)
+        except UserError:
+            return [*cell.words, "--device=cpu"]
+    return cell.words
+
+
+def _entries(cell: Cell, plan: RunPlan[Any], earlier: EarlierRuns) -> list[RunOutcome]:
+    found = earlier.find(cell, plan)
+    entries = [
+        cell.entry("skipped", run) if run else cell.entry("planned", record)
+        for run, (_, record) in zip(found, plan.records, strict=True)
     ]
-    if stopped and not cell.is_due:
-        cell.entries.append(cell.entry("planned"))
-    if not cell.entries:
-        raise UserError("With these options the command makes no run. Use it on its own.")
+    finished = [run for run in found if run]
+    if len(finished) < len(found):
+        return entries
+    if plan.has_more_work(finished):
+        return [*entries, cell.entry("planned")]
+    return entries + _entries(cell, plan.then(finished), earlier) if plan.then else entries
 
 
 def _check_folders(grid: Grid) -> None:

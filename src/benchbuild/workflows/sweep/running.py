@@ -21,7 +21,7 @@ from benchbuild.workflows.sweep.cells import Cell, Commands, RunOutcome, Tell
 from benchbuild.workflows.sweep.grid import Grid
 from benchbuild.workflows.sweep.local import Machine, find_gpus
 from benchbuild.workflows.sweep.monitor import follow
-from benchbuild.workflows.sweep.planning import rehearse, share_out
+from benchbuild.workflows.sweep.planning import plan_cells, share_out
 
 FOLDER = ".sweeps"  # logs, and what was sent to Slurm
 
@@ -51,13 +51,13 @@ class Sweep:
         try:
             if on_slurm:
                 slurm.check_cluster(sweep.folder)
-            # First, or a run that ends during the rehearsal would be sent again.
+            # First, or a run that ends during the planning would be sent again.
             if (sweep.folder / "slurm").is_dir() and shutil.which("squeue"):
                 with sweep._lock("slurm"):
                     sweep.tickets = slurm.open_tickets(sweep.folder / "slurm")
         except UserError as error:
             sweep.grid.fault(error)
-        sweep.models = rehearse(sweep.grid, on_slurm, progress)
+        sweep.models = plan_cells(sweep.grid, on_slurm, progress)
         if faults := sweep.grid.faults:
             lines = [
                 ", ".join(filter(None, [path.name, at])) + f": {x}" for x, at in faults.items()

@@ -11,38 +11,37 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from threading import Thread
 from time import sleep
+from typing import Any
 
 import msgspec
 
 from benchbuild.core.errors import UserError
+from benchbuild.models.cache import ModelCache
 from benchbuild.models.lookup import out_of_memory
-from benchbuild.models.sweeping import Memory, Watch
-from benchbuild.project.runs import stored_run
+from benchbuild.project.runs import Run, stored_run
+from benchbuild.project.task import Task
+from benchbuild.scoring.plans import Earlier, RunPlan
 from benchbuild.text.normalise import visible
-from benchbuild.workflows.sweep.cells import Cell, RunOutcome
+from benchbuild.workflows.sweep.cells import Cell, Planner, RunOutcome
+from benchbuild.workflows.sweep.earlier_runs import EarlierRuns
 
-# The device picks these. A run that a GPU made is not redone because this machine has none.
-PRECISION = frozenset({"dtype", "precision"})
-LONGEST_NEWS = 1000  # bytes
+LONGEST_LOG_LINE = 1000  # bytes
+PlannedRun = tuple[Task, Run, Run | None]  # with the earlier run that makes it unnecessary
 
 
 class Outcome(msgspec.Struct):
     entries: list[RunOutcome]
-    spoilt: bool = False  # whether the process is unfit to go on, as after an error of CUDA's
+    needs_restart: bool = False  # as after a CUDA error, which leaves the process unusable
 
 
-def watch_for(cell: Cell, memory: Memory) -> Watch:
-    return Watch(memory, free=frozenset() if "dtype" in cell.given else PRECISION)
-
-
-def serve(run: Callable[[Sequence[str]], None]) -> None:
+def serve(planner: Planner) -> None:
     """The worker's side: cells come on standard input, and outcomes go on standard output."""
-    memory = Memory()
+    earlier = EarlierRuns()
     Thread(target=_end_with_parent, daemon=True).start()
-    with os.fdopen(os.dup(1), "wb") as replies:
+    with os.fdopen(os.dup(1), "wb") as replies, ModelCache().open():
         os.dup2(2, 1)  # all else that is printed, by whatever library, goes to the log
         for line in sys.stdin.buffer:
-            outcome = attempt(msgspec.json.decode(line, type=Cell), run, memory)
+            outcome = attempt(msgspec.json.decode(line, type=Cell), planner, earlier)
             sys.stdout.flush()
             replies.write(msgspec.json.encode(outcome) + b"\n")
             replies.flush()
@@ -56,27 +55,34 @@ def _end_with_parent() -> None:
     os._exit(1)
 
 
-def attempt(cell: Cell, run: Callable[[Sequence[str]], None], memory: Memory) -> Outcome:
-    watch, error, spoilt = watch_for(cell, memory), None, False
+def attempt(cell: Cell, planner: Planner, earlier: EarlierRuns) -> Outcome:
+    """Plan a cell's runs, and make those that are not finished."""
+    planned: list[PlannedRun] = []
+
+    def find_earlier(plan: RunPlan[Any]) -> Earlier:
+        found = earlier.find(cell, plan)
+        planned.extend((*each, run) for each, run in zip(plan.records, found, strict=True))
+        return found
+
+    error, needs_restart = None, False
     print(visible(cell.title), flush=True)
     try:
-        with watch.on():
-            run(cell.words)
+        print(visible(repr(planner(cell.words).run(find_earlier))))
     except UserError as fault:
-        error, spoilt = str(fault), out_of_memory(fault.__cause__ or fault)
+        error, needs_restart = str(fault), out_of_memory(fault.__cause__ or fault)
         print(visible(error))
     except Exception as fault:
-        error, spoilt = f"{type(fault).__name__}: {fault}".strip().partition("\n")[0], True
+        error, needs_restart = f"{type(fault).__name__}: {fault}".strip().partition("\n")[0], True
         traceback.print_exc()
-    entries = list(_entries(cell, watch, error))
+    entries = list(_entries(cell, planned, error))
     if error and all(entry.state != "failed" for entry in entries):
         entries.append(cell.entry("failed", error=error))
-    return Outcome(entries, spoilt)
+    return Outcome(entries, needs_restart)
 
 
-def _entries(cell: Cell, watch: Watch, error: str | None) -> Iterator[RunOutcome]:
+def _entries(cell: Cell, runs: Sequence[PlannedRun], error: str | None) -> Iterator[RunOutcome]:
     planned = {entry.signature for entry in cell.entries if entry.state != "skipped"}
-    for task, record, earlier in watch.runs:
+    for task, record, earlier in runs:
         run = earlier or stored_run(task, record)
         if run and run.status == "finished":
             # A job that was put back in the queue may find a run that it made itself.
@@ -110,7 +116,7 @@ class Worker:
             self.close()
             return cell.unfinished("failed", f"{reason} See {self.log}")
         outcome = msgspec.json.decode(reply, type=Outcome)
-        if outcome.spoilt:
+        if outcome.needs_restart:
             self.close()
             for entry in outcome.entries:
                 entry.error = entry.error and f"{entry.error.rstrip('.')}. See {self.log}"
@@ -122,7 +128,7 @@ class Worker:
         if not (self._process and (cell := self._cell)):
             return None
         with self.log.open("rb") as log:
-            log.seek(max(0, self.log.stat().st_size - LONGEST_NEWS))
+            log.seek(max(0, self.log.stat().st_size - LONGEST_LOG_LINE))
             lines = log.read().decode(errors="replace").strip().splitlines()
         return "\n  ".join(dict.fromkeys([cell.title, *lines[-1:]]))
 
