@@ -55,8 +55,8 @@ def measure(name, task, aids, model, harness, options):
     shutil.rmtree(task.folder / "runs", ignore_errors=True)
     method = make_method(name, {"layout": options.layout} if options.layout else {})
     trial = MethodSearch.of(task, aids)
-    whole, retrieval, _ = timed(lambda: trial.exam(Setting(), method))
-    _, again, _ = timed(lambda: MethodSearch.of(task, aids).exam(Setting(), method))
+    whole, retrieval, _ = timed(lambda: trial.eval_set(Setting(), method))
+    _, again, _ = timed(lambda: MethodSearch.of(task, aids).eval_set(Setting(), method))
     exam = replace(
         whole, records=whole.records[: options.items], prompts=whole.prompts[: options.items]
     )

@@ -125,6 +125,43 @@ def test_llm_runs_without_being_iterated(task):
         bb.llm(task, "tiny", shot=2)
 
 
+@pytest.mark.parametrize(
+    ("function", "option"),
+    [
+        ("llm", {"limit": -1}),
+        ("llm", {"bits": 5}),
+        ("llm", {"max_tokens": 0}),
+        ("llm", {"shots": -2}),
+        ("tune", {"limit": 0}),
+        ("finetune", {"seeds": 0}),
+    ],
+)
+def test_a_number_that_the_command_line_would_refuse_is_refused(empty, function, option):
+    with pytest.raises(bb.UserError, match=next(iter(option)).replace("_", "-")):
+        getattr(bb, function)(empty, "model", **option)
+
+
+def test_models_are_trained_from_a_name_and_keywords(task):
+    import tiny_encoders
+    import tiny_llms
+
+    tiny_encoders.save_tiny("bert")
+    tiny_llms.save_tiny("llm")
+    Path("corpus.txt").write_text(
+        "".join(f"Гэта радок нумар {n}.\n\n" for n in range(200)), "utf-8"
+    )
+    series = bb.finetune(task, "bert", epochs=1, seeds=1, freeze=["none", 1], save="best")
+    assert [run.settings["freeze"] for run in series.runs] == ["none", "1"]
+    tuned = bb.tune(task, "llm", epochs=1, bits="none", limit=2)
+    adapted = bb.adapt(
+        task, "corpus.txt", model="llm", output="adapted", max_length=16, budget="2k"
+    )
+    assert (tuned.status, tuned.items, adapted.status) == ("finished", 2, "finished")
+    assert Path("best/config.json").is_file() and Path("adapted/config.json").is_file()
+    diagnosis = bb.diagnose(task, "llm", limit=2, device="cpu")
+    assert max(len(repr(each)) for each in (series, tuned, adapted, diagnosis)) < 400
+
+
 def test_the_same_frame_adds_nothing(empty):
     assert bb.import_files(empty, frame("positive", "negative")).funnel.kept == 2
     assert bb.import_files(empty, frame("positive", "negative")).funnel.kept == 0

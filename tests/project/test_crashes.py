@@ -11,7 +11,7 @@ from crashes import files_in, is_leftover, killed, out_of_room, parts_of, restor
 from samples import sitting, task, write_rows
 from typer.testing import CliRunner
 
-from benchbuild.cli import app, demo, labelling, rating
+from benchbuild.cli import app, demo, labelling
 from benchbuild.core import disk
 from benchbuild.core.resources import EXAMPLE
 
@@ -70,7 +70,7 @@ def rate_one(screen):
 def ids(cli, monkeypatch):
     shutil.copytree(KEPT / "project", ".", dirs_exist_ok=True)
     monkeypatch.setattr(labelling, "sit", lambda sitting: sitting.label("positive"))
-    monkeypatch.setattr(rating, "run_screen", rate_one)
+    monkeypatch.setattr(labelling, "run_screen", rate_one)
     idioms = cli.items("idiom")
     write_rows("right.jsonl", ({"id": i["id"], "prediction": i["label"]} for i in idioms))
     write_rows("no.jsonl", ({"id": i["id"], "prediction": "no"} for i in idioms))

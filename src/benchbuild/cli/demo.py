@@ -18,7 +18,7 @@ STEPS = {
         "new-task wic --lang bel",
         f"build wic example/dictionary.sfm {CREDIT}",
     ],
-    "Speakers would now review the pairs. Here we take the dictionary's word for it.": [
+    "Speakers would now review the pairs. Here we accept the dictionary's labels.": [
         "accept wic --as demo",
         "split wic",
     ],
@@ -27,7 +27,7 @@ STEPS = {
         f"import sentiment example/sentiment.csv {CREDIT}",
         "split sentiment",
     ],
-    "Look for faults, and see how far surface patterns get.": [
+    "Look for faults, and see how well simple baselines do.": [
         "check",
         "baseline majority sentiment",
         "baseline linear sentiment",

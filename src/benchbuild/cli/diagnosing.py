@@ -33,7 +33,9 @@ def diagnose(
         Path | None, typer.Option(metavar="FILE.svg", help="Draw the layers' similarity.")
     ] = None,
     limit: Annotated[int, typer.Option(min=1, help="Items, and pairs, to measure on.")] = 100,
-    chat: Annotated[bool | None, typer.Option(help="On where there is a template.")] = None,
+    chat: Annotated[
+        bool | None, typer.Option(help="Use the chat template; by default, if there is one.")
+    ] = None,
     device: Device = "auto",
     bits: Bits = None,
     trusted: Trusted = False,
@@ -59,7 +61,8 @@ def diagnose(
         say(f"Wrote {plot}", error=as_json)
     if as_json:
         say_json([found[0] | ({"tasks": found} if len(found) > 1 else {})])
-    for each in () if as_json else found:
+        return
+    for each in found:
         _say(each, model)
 
 
@@ -86,7 +89,7 @@ def _say(found: dict[str, Any], model: str) -> None:
         ["Estimated cost", "Tokens an item", f"Minutes for {found['test_items']:,} items"],
         [[c["method"], c["tokens_per_item"], f"{c['seconds'] / 60:.1f}"] for c in found["costs"]],
     )
-    say(text("Embedding and translating come on top, once.\n", "dim"))
+    say(text("Embedding and translating take extra time, but only once.\n", "dim"))
     say(found["advice"])
     say_notes([found["caveat"]])
     methods = ",".join(["zs", *found["try"]])

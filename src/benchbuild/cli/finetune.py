@@ -24,9 +24,9 @@ def finetune(
     seeds: Annotated[int, Option(min=1, max=1000, help="How many runs at each depth.")] = 3,
     seed: Annotated[int, Option(min=0, max=2**32 - 1, help="The first run's seed.")] = 13,
     rate: Annotated[float, Option(help="The learning rate, which decays to 0.")] = Recipe.rate,
-    batch: Annotated[int, Option(help="Items a step.")] = Recipe.batch,
+    batch: Annotated[int, Option(help="Items in each step.")] = Recipe.batch,
     weight_decay: float = Recipe.weight_decay,
-    max_length: Annotated[int, Option(help="Tokens an input.")] = Recipe.max_length,
+    max_length: Annotated[int, Option(help="The most tokens in an input.")] = Recipe.max_length,
     train_on: Annotated[
         list[str] | None,
         Option(
@@ -99,8 +99,10 @@ def _say_tables(series: "Series", metric: str) -> None:
             validation = run.details["validation"]
             row += [run.details["best_epoch"], f"{max(validation):.3f}" if validation else ""]
             row += [f"{run.metrics[metric]:.3f}", round(run.seconds)]
-        flag = "failed" if run.status == "failed" else "one answer" * run.details["one_answer"]
-        rows.append([*row, *[""] * (6 - len(row)), flag])
+            row.append("one answer" if run.details["one_answer"] else "")
+        else:
+            row += ["", "", "", "", "failed"]
+        rows.append(row)
     say(f"{METRICS[metric]} of each run:")
     say_table(["Freeze", "Seed", "Epoch", "Validation", "Test", "Seconds", ""], rows)
     names = dict.fromkeys([metric, *METRICS])

@@ -25,14 +25,16 @@ def judge(
     pairs: Pairs = False,
     models: Models = None,
     server: Annotated[str, typer.Option(metavar="URL", help="As for baseline llm.")] = "",
-    key_env: Annotated[str | None, typer.Option(help="The variable with the key.")] = None,
+    key_env: Annotated[
+        str | None, typer.Option(help="The environment variable with the key.")
+    ] = None,
     concurrency: Annotated[int, typer.Option(min=1, max=256, help="Requests at a time.")] = 8,
-    timeout: Annotated[float, typer.Option(min=0.01, help="Seconds for a request.")] = 120,
+    timeout: Annotated[float, typer.Option(min=0.01, help="Seconds to wait for a request.")] = 120,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only count the requests.")] = False,
     device: Device = "auto",
     bits: Bits = None,
     trusted: Trusted = False,
-    max_tokens: Annotated[int | None, typer.Option(min=1, help="For each verdict.")] = None,
+    max_tokens: Annotated[int | None, typer.Option(min=1, help="Tokens for each verdict.")] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Reuse no earlier verdict.")] = False,
 ) -> None:
     """Have an LLM rate the replies. The report keeps its verdicts apart."""
@@ -43,15 +45,15 @@ def judge(
 
     if dry_run and not server:
         raise UserError("--dry-run goes only with --server.")
-    hearing = judging.prepare(open_task(task), pairs=pairs, models=models or ())
+    requests = judging.prepare(open_task(task), pairs=pairs, models=models or ())
     chosen = as_model(**options_of(command, "task", "pairs", "models", "dry_run", "fresh"))
     if isinstance(chosen, Served):
-        say_requests(judging.estimate(hearing, chosen, fresh))
+        say_requests(judging.estimate(requests, chosen, fresh))
     if not dry_run:
         with progress_bar() as progress:
-            heard = judging.judge(hearing, chosen, fresh, progress)
-        unreadable = sum(verdict.answer is None for verdict in heard.verdicts)
-        count = f"{len(heard.verdicts):,} model-labelled verdicts"
+            judged = judging.judge(requests, chosen, fresh, progress)
+        unreadable = sum(verdict.answer is None for verdict in judged.verdicts)
+        count = f"{len(judged.verdicts):,} model-labelled verdicts"
         say(f"{count}, of which {unreadable:,} were unreadable.")
-        say(heard.signature)
-        say_next(f"benchbuild report {hearing.task.name}")
+        say(judged.signature)
+        say_next(f"benchbuild report {requests.task.name}")

@@ -1,4 +1,4 @@
-"""`label` and `review`."""
+"""The commands with which a person judges: `label`, `review`, `rate` and `accept`."""
 
 import gc
 import sys
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from benchbuild.cli.options import Person, TaskName, open_task
+from benchbuild.cli.options import Models, Pairs, Person, TaskName, open_task
 from benchbuild.core.errors import UserError
 from benchbuild.core.plurals import count_phrase, counted
 
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
 
     from benchbuild.workflows.base_sitting import BaseSitting
     from benchbuild.workflows.sitting import Sitting
-
 
 Only = Annotated[
     Literal["items", "drafts"] | None, typer.Option(help="Only judge items, or only write drafts.")
@@ -28,7 +27,7 @@ def label(
     only: Only = None,
     order: Annotated[
         Literal["random", "model"],
-        typer.Option(help="model: find items for train with the labels that are scarce."),
+        typer.Option(help="model: first show items for train that probably have a rare label."),
     ] = "random",
 ) -> None:
     """Label items blind, and write drafts. Keys 1, 2, ... give the labels in order."""
@@ -50,6 +49,35 @@ def review(task: TaskName, person: Person, only: Only = None) -> None:
     sit(Sitting(open_task(task), person, "review", only=only, hurried=True))
 
 
+def rate(task: TaskName, person: Person, pairs: Pairs = False, models: Models = None) -> None:
+    """Rate models' replies from 1 to 5, blind and in random order."""
+    from benchbuild.cli.output import say, say_next
+    from benchbuild.tui.rating import RatingApp
+    from benchbuild.workflows.rating import RatingSitting
+
+    sitting = RatingSitting(open_task(task), person, pairs=pairs, models=models or ())
+    run_screen(RatingApp(sitting))
+    what = "pairs" if pairs else "conversations"
+    say(
+        f"All saved. You have rated {sitting.done:,} {what}, and {len(sitting.waiting):,} are left."
+    )
+    ask_consent(sitting)
+    say_next(f"benchbuild status {sitting.task.name}")
+
+
+def accept(task: TaskName, person: Person) -> None:
+    """Accept all the builder's labels, marked as unreviewed."""
+    from benchbuild.cli.output import say, say_counts, say_next
+    from benchbuild.workflows import curating
+    from benchbuild.workflows.status import next_command
+
+    accepted = curating.accept(open_task(task), person)
+    what = "labels" if accepted.ledger.task.type.answer_kind.is_annotated else "items"
+    say(f"Accepted {accepted.count:,} of the builder's {what}. The card will call them unreviewed.")
+    say_counts("Left", accepted.left_out, "items that ")
+    say_next(next_command(accepted.ledger))
+
+
 def run_screen(screen: "App[None]") -> None:
     if not sys.stdin.isatty():
         raise UserError("The labelling screen needs a terminal to read keys from.")
@@ -59,7 +87,7 @@ def run_screen(screen: "App[None]") -> None:
 
 
 def sit(sitting: "Sitting") -> None:
-    gc.freeze()  # or a collection would go through every item in the middle of a key press
+    gc.freeze()  # otherwise garbage collection would go through all items during a key press
     from benchbuild.tui.app import LabelApp
 
     run_screen(LabelApp(sitting))
@@ -75,7 +103,7 @@ def sit(sitting: "Sitting") -> None:
 
 
 def ask_consent(sitting: "BaseSitting[Any]") -> None:
-    """After a person's first work. It is asked in the words of the packs, which teams translate."""
+    """Ask after a person's first work. The question is that of the packs, which teams translate."""
     from benchbuild.cli.output import say, say_notes, text
     from benchbuild.curate.packs.ui_strings import read_words
     from benchbuild.project.folders import Project

@@ -1,21 +1,58 @@
 """`baseline llm` and `prompts`, which take the same options."""
 
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from benchbuild.cli import icl_options
-from benchbuild.cli.options import (
-    AsJson,
-    ScoredSplit,
-    TaskNames,
-    options_of,
-)
+from benchbuild.cli.options import AsJson, ScoredSplit, TaskNames, options_of
 from benchbuild.core.errors import UserError
 
 if TYPE_CHECKING:
+    pass
     from benchbuild.project.runs import Run
+
+WAYS = ("first", "balanced", "random", "nearest-per-label", "nearest")
+
+
+def _method(help: str, *names: str, **more: Any) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel="In-context methods", **more)
+
+
+Several = list[str] | None
+Presets = Annotated[
+    Several, _method("Presets, such as icl, x-icl or sentence-bm25, or all.", metavar="NAME,...")
+]
+Choose = Annotated[
+    bool, _method("Score every setting on validation, and only the best on test.", "--choose")
+]
+Other = Annotated[
+    Several,
+    _method("The language to align with or translate into; eng by default.", metavar="LANG,..."),
+]
+ExamplesFrom = Annotated[Several, _method("own, other, or a language.", metavar="LANG,...")]
+WithTranslations = Annotated[
+    bool | None,
+    _method("Give each example's translation.", "--with-translations/--no-translations"),
+]
+Pairs = Annotated[Several, _method("Parallel sentences to give; 0 by default.", metavar="K,...")]
+PairsBy = Annotated[Several, _method("As --examples; nearest by default.", metavar="WAY,...")]
+Retriever = Annotated[
+    Several, _method("bm25, embeddings, or a sentence-transformers model.", metavar="NAME,...")
+]
+Glosses = Annotated[bool | None, _method("Give the meanings of the item's words.")]
+Form = Annotated[Several, _method("original, translated or word-by-word.", metavar="FORM,...")]
+Layout = Annotated[
+    Several, _method("plain, one-turn, first-turn, last-turn or own-turn.", metavar="NAME,...")
+]
+Instruction = Annotated[Several, _method("before or after the examples.", metavar="PLACE,...")]
+Parallel = Annotated[
+    list[Path] | None,
+    _method("A FLORES folder, a table, or two files of lines (give it twice).", metavar="PATH"),
+]
+WordList = Annotated[str, _method("A table of two columns, translator, or induced (the default).")]
+Translator = Annotated[str, _method("A model (NLLB by default), or a file of translations.")]
 
 
 def _local(help: str, *names: str, **more: Any) -> Any:
@@ -38,7 +75,7 @@ def llm_or_prompts(
         typer.Option(metavar="NAME,...", help="Files in the task's prompts/; eng by default."),
     ] = None,
     examples: Annotated[
-        str, typer.Option(help=f"{', '.join(icl_options.WAYS)}, or ID,ID,...; first by default.")
+        str, typer.Option(help=f"{', '.join(WAYS)}, or ID,ID,...; first by default.")
     ] = "",
     seed: Annotated[int, typer.Option(help="For balanced and random draws.")] = 13,
     split: ScoredSplit = "test",
@@ -48,22 +85,24 @@ def llm_or_prompts(
     ] = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Reuse no earlier result.")] = False,
     as_json: AsJson = False,
-    method: icl_options.Presets = None,
-    choose: icl_options.Choose = False,
-    other: icl_options.Other = None,
-    examples_from: icl_options.ExamplesFrom = None,
-    with_translations: icl_options.WithTranslations = None,
-    retriever: icl_options.Retriever = None,
-    pairs: icl_options.Pairs = None,
-    pairs_by: icl_options.PairsBy = None,
-    parallel: icl_options.Parallel = None,
-    glosses: icl_options.Glosses = None,
-    word_list: icl_options.WordList = "",
-    text: icl_options.Form = None,
-    translator: icl_options.Translator = "",
-    layout: icl_options.Layout = None,
-    instruction: icl_options.Instruction = None,
-    chat: Annotated[bool | None, _local("Use the chat template; on where there is one.")] = None,
+    method: Presets = None,
+    choose: Choose = False,
+    other: Other = None,
+    examples_from: ExamplesFrom = None,
+    with_translations: WithTranslations = None,
+    retriever: Retriever = None,
+    pairs: Pairs = None,
+    pairs_by: PairsBy = None,
+    parallel: Parallel = None,
+    glosses: Glosses = None,
+    word_list: WordList = "",
+    text: Form = None,
+    translator: Translator = "",
+    layout: Layout = None,
+    instruction: Instruction = None,
+    chat: Annotated[
+        bool | None, _local("Use the chat template; by default, if there is one.")
+    ] = None,
     device: Annotated[str, _local("cuda (all GPUs), cuda:0, mps or cpu.")] = "auto",
     dtype: Annotated[
         Literal["float32", "bfloat16", "float16"] | None, _local("bfloat16 on a GPU, else float32.")
@@ -81,8 +120,8 @@ def llm_or_prompts(
     ] = "",
     key_env: Annotated[str | None, _served("The environment variable with the key.")] = None,
     concurrency: Annotated[int, _served("Requests at a time.", min=1, max=256)] = 8,
-    timeout: Annotated[float, _served("Seconds for a request.", min=0.01)] = 120,
-    retries: Annotated[int, _served("For each request.", min=0)] = 5,
+    timeout: Annotated[float, _served("Seconds to wait for a request.", min=0.01)] = 120,
+    retries: Annotated[int, _served("How often to try a request again.", min=0)] = 5,
     dry_run: Annotated[bool, _served("Only count the requests and tokens.", "--dry-run")] = False,
 ) -> None:
     from benchbuild.cli.output import progress_bar, say_json
@@ -123,8 +162,7 @@ def _say_runs(runs: "list[Run]", as_json: bool) -> None:
     import msgspec
 
     from benchbuild.cli.output import say, say_json, say_table
-    from benchbuild.cli.render.comparison import say_comparison
-    from benchbuild.cli.render.runs import TITLES, say_run
+    from benchbuild.cli.render.runs import TITLES, say_comparison, say_run
     from benchbuild.workflows.llm import spread
 
     if as_json:

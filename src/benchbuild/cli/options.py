@@ -15,8 +15,11 @@ def task_names(incomplete: str) -> list[str]:
 
     project = Project.around(Path())
     full = [f"{each.parent.name}/{each.name}" for each in project.task_folders()] if project else []
-    own = [name.partition("/")[2] for name in full]
-    shortest = [o if own.count(o) == 1 else f for o, f in zip(own, full, strict=True)]
+    short = [name.partition("/")[2] for name in full]
+    shortest = [
+        name if short.count(name) == 1 else full_name
+        for name, full_name in zip(short, full, strict=True)
+    ]
     return shortest if any(name.startswith(incomplete) for name in shortest) else full
 
 
@@ -42,7 +45,9 @@ ScoredSplit = Annotated[
 Device = Annotated[str, typer.Option(help="cuda (all GPUs), cuda:0, mps or cpu.")]
 Bits = Annotated[Literal["8", "4"] | None, typer.Option(help="Quantise, with bitsandbytes.")]
 Trusted = Annotated[bool, typer.Option("--trust-remote-code", help="Run the model's own code.")]
-Pairs = Annotated[bool, typer.Option("--pairs", help="Pick the better of two, and give no marks.")]
+Pairs = Annotated[
+    bool, typer.Option("--pairs", help="Pick the better of two replies, with no marks.")
+]
 Models = Annotated[
     list[str] | None, typer.Option("--of", metavar="MODEL", help="Only these models' replies.")
 ]

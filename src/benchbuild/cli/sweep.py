@@ -24,7 +24,9 @@ def sweep(
     template: Annotated[
         str | None, Option(metavar="NAME", help="Only write FILE: laptop or belarusianglue.")
     ] = None,
-    plan: Annotated[bool, Option("--plan", "--dry-run", help="Only check, and show it.")] = False,
+    plan: Annotated[
+        bool, Option("--plan", "--dry-run", help="Only check the grid, and list its runs.")
+    ] = False,
     download: Annotated[bool, Option("--download", help="Only fetch the models.")] = False,
     slurm: Annotated[bool, Option("--slurm", help="Run it as a job array.")] = False,
     wait: Annotated[bool, Option(help="With --slurm, stay until the jobs end.")] = True,
@@ -43,8 +45,9 @@ def sweep(
         raise UserError("--no-wait goes only with --slurm.")
     with progress_bar() as progress:
         made = Sweep.plan(Project.find(), file, single_commands(), slurm, progress)
-    for cell in made.due if plan and not as_json else ():
-        say(cell.title)
+    if plan and not as_json:
+        for cell in made.due:
+            say(cell.title)
     _say_plan(made, slurm, as_json)
     if not plan and (download or (slurm and made.grid.resources.offline)):
         for model in made.download():
@@ -102,10 +105,10 @@ def _run_on_slurm(made: "Sweep", wait: bool, as_json: bool) -> None:
         _say_each(made.follow(_tell), len(made.queued))
 
 
-def _tell(news: str) -> None:
+def _tell(line: str) -> None:
     from benchbuild.cli.output import say, text
 
-    say(text(news, "dim"), error=True)
+    say(text(line, "dim"), error=True)
 
 
 def _say_each(ending: "Generator[Cell]", total: int) -> None:
@@ -128,7 +131,7 @@ def _say_end(made: "Sweep", slurm: bool, with_report: bool, as_json: bool) -> No
         report = _report(made, as_json) if with_report else None
         say_json([{s: counts[s] for s in STATES} | {"runs": made.entries, "report": report}])
         return
-    again = f"benchbuild sweep {made.path}{' --slurm' * slurm}"
+    again = f"benchbuild sweep {made.path}{' --slurm' if slurm else ''}"
     if not with_report:
         say_next(again if counts["planned"] or counts["queued"] else "benchbuild report")
         return
@@ -143,7 +146,7 @@ def _say_end(made: "Sweep", slurm: bool, with_report: bool, as_json: bool) -> No
 
 
 def _report(made: "Sweep", as_json: bool) -> object:
-    """Of the grid's tasks: on test, unless the grid scores only another split."""
+    """The report of the grid's tasks: on test, unless the grid scores only another split."""
     from benchbuild.cli.output import say_notes
     from benchbuild.cli.render.tables import say_report_table
     from benchbuild.reports.formats import as_data
@@ -153,7 +156,7 @@ def _report(made: "Sweep", as_json: bool) -> object:
     tasks = list(dict.fromkeys(entry.task for entry in made.entries))
     try:
         found = report(made.grid.project, tasks, "test" if "test" in splits else min(splits))
-    except UserError as error:  # as when every run failed, which must still be told
+    except UserError as error:  # as when every run failed, which must still be shown
         say_notes([str(error)], error=as_json)
         return None
     if as_json:

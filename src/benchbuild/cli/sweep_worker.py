@@ -36,7 +36,7 @@ def single_commands() -> Commands:
         }
         for name, command in _commands().items()
     }
-    # Without -P, a file in the project could pass for a module.
+    # Without -P, a file in the project could be imported in place of a module.
     return Commands(options, _check_value, _plan, [sys.executable, "-P", "-m", __name__])
 
 
@@ -60,7 +60,7 @@ def _check_value(baseline: str, words: Sequence[str]) -> None:
     try:
         _commands()[baseline].make_context(baseline, list(words))
     except typer.BadParameter as error:
-        # What is given is read first, so the lack of a task shows only if the words are sound.
+        # Options are read first. If they are valid, the error is only about the missing task.
         if error.param and any(word.partition("=")[0] in error.param.opts for word in words):
             raise UserError(error.format_message()) from error
 

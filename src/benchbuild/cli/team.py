@@ -1,11 +1,58 @@
-"""`share` and `person`."""
+"""The commands that manage a team: `plan`, `share`, `person` and `redact`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from benchbuild.cli.options import TaskName, open_task
+from benchbuild.cli.options import AnyTask, AsJson, TaskName, open_task
 from benchbuild.core.plurals import counted
+
+if TYPE_CHECKING:
+    from benchbuild.workflows.planning import Forecast
+
+
+def plan(
+    task: AnyTask = None,
+    accuracy: Annotated[
+        float, typer.Option(min=0, max=1, help="That you expect of models.")
+    ] = 0.75,
+    as_json: AsJson = False,
+) -> None:
+    """Show the hours left, and how precise a test set of each size is."""
+    from benchbuild.cli.output import say_json
+    from benchbuild.workflows.planning import forecast
+
+    forecasts = forecast([open_task(task)] if task else None, accuracy)
+    if as_json:
+        say_json([forecasts[0] if task else forecasts])
+        return
+    for each in forecasts:
+        _say_forecast(each)
+
+
+def _say_forecast(forecast: "Forecast") -> None:
+    from benchbuild.cli.output import say, say_notes, text
+
+    say(text(forecast.task, "bold"))
+    left = counted(forecast.judgements, "judgement"), counted(forecast.drafts, "draft")
+    say(f"  Left     {', '.join(left)} to write")
+    paces = {"a judgement": forecast.seconds, "a draft": forecast.writing_seconds}
+    timed = [f"{seconds:.1f} s {what}" for what, seconds in paces.items() if seconds]
+    say(f"  So far   {', '.join([*timed, f'{forecast.rejection_rate:.0%} rejected'])}")
+    hours = (
+        "unknown until someone has done a few"
+        if forecast.hours is None
+        else f"{forecast.hours:.1f}"
+    )
+    say(f"  Hours    {hours}")
+    if forecast.candidates_lacking:
+        say_notes(
+            [f"  The sizes in task.toml need {forecast.candidates_lacking:,} more candidates."]
+        )
+    if forecast.margins:
+        say(f"  The 95% interval of a model that scores {forecast.accuracy:.0%}:")
+    for size, margin in forecast.margins.items():
+        say(f"  {size:>7,} test items  ±{100 * margin:.1f} points")
 
 
 def share(
@@ -13,14 +60,17 @@ def share(
     among: Annotated[str, typer.Option(metavar="A,B,C", help="The people.")],
     overlap: Annotated[
         float | None,
-        typer.Option(help="People for each item: 1.2 doubles one in five. Else as gold needs."),
+        typer.Option(
+            help="People for each item: with 1.2, one item in five gets two. "
+            "By default, as many as gold needs."
+        ),
     ] = None,
     checks: Annotated[int, typer.Option(min=0, help="Gold items to hide in each queue.")] = 0,
     leaver: Annotated[
-        str | None, typer.Option("--from", metavar="NAME", help="Hand on what NAME has not done.")
+        str | None, typer.Option("--from", metavar="NAME", help="Share out what NAME has not done.")
     ] = None,
 ) -> None:
-    """Share the items among people. Their queues and packs follow it."""
+    """Assign the items to people, for their screens and packs."""
     from benchbuild.cli.output import say, say_next, say_notes, say_table
     from benchbuild.workflows import team
 
@@ -52,3 +102,30 @@ def person(
     agreed = {True: "given", False: "declined, so their work is not used", None: "not asked"}
     say(f"{record.name}\n  Variety  {record.variety or 'not given'}")
     say(f"  Consent  {agreed[record.consent]}\n  Credit   {record.credit or 'none'}")
+
+
+def redact(
+    name: Annotated[str | None, typer.Option("--person", help="A name to erase.")] = None,
+    items: Annotated[
+        list[str] | None, typer.Option("--item", metavar="ID", help="An item whose text to erase.")
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask for confirmation.")] = False,
+) -> None:
+    """Erase a person's name or an item's text, permanently."""
+    from benchbuild.cli.output import say, say_notes
+    from benchbuild.workflows import redacting
+
+    erasure = redacting.redact(person=name, items=items, dry_run=True)
+    say(erasure.summary)
+    if not yes:
+        typer.confirm("It cannot be undone. Go on?", abort=True)
+    erasure.carry_out()
+    say("Erased.")
+    say_notes(
+        [
+            "If you have published it, old revisions on the Hub still hold it. To remove them: "
+            "benchbuild publish OWNER/NAME --squash-history",
+            "Export and report again to clear those folders. Git history, source files and packs "
+            "that were sent may still hold it.",
+        ]
+    )

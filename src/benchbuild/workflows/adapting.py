@@ -75,7 +75,7 @@ def adapt(
     folder: PathLike,
     progress: Progress = no_progress,
 ) -> Adaptation | None:
-    """Train the model further and save it, unless the folder holds that very run.
+    """Train the model further and save it, unless the folder already holds the same run.
 
     Of several processes, all but the first return None.
     """
@@ -92,9 +92,9 @@ def adapt(
     from benchbuild.training.saving import check_output, saved_record
     from benchbuild.training.trainable_model import TrainableModel
 
-    processes, subject = Processes.on(settings.device), TrainableModel.open(settings)
+    processes, model = Processes.on(settings.device), TrainableModel.open(settings)
     if not sources.corpora:
-        subject = subject.as_assistant()
+        model = model.as_assistant()
     check_output(folder, settings.model)
     shown = progress if processes.is_first else no_progress
     # Named by the output, so that the next try writes over what a killed one left.
@@ -102,11 +102,11 @@ def adapt(
 
     def gather() -> DataMix:
         leak_filter = LeakFilter.for_project(project.tasks())
-        gatherer = DatasetBuilder(sources, leak_filter, subject.reader, subject.length, shown)
-        return gatherer.gather(scratch.folder / "tokens")
+        builder = DatasetBuilder(sources, leak_filter, model.reader, model.length, shown)
+        return builder.gather(scratch.folder / "tokens")
 
     try:
-        trainer = Trainer(subject, processes.by_first(gather), processes, shown)
+        trainer = Trainer(model, processes.by_first(gather), processes, shown)
         record = processes.by_first(trainer.record)
         if stored := saved_record(folder, record.signature):
             record = msgspec.convert(stored | {"reused": True}, Adaptation)
@@ -126,7 +126,7 @@ def _parse_size(text: str) -> int:
 
 
 def _by_language(project: Project, given: Paths, usual: str) -> dict[Language, list[Path]]:
-    """Each is PATH or CODE=PATH."""
+    """Group the paths by language. Each is given as PATH or CODE=PATH."""
     paths: dict[Language, list[Path]] = {}
     language = cache(partial(_language, project))  # a shell's * may name thousands of files
     listed = [given] if isinstance(given, str | os.PathLike) else given or ()
@@ -138,7 +138,7 @@ def _by_language(project: Project, given: Paths, usual: str) -> dict[Language, l
 
 
 def _language(project: Project, code: str) -> Language:
-    """As the project describes it, if it does."""
+    """The project's own description of the language, if it has one."""
     known = {task.language.code: task.language for task in project.tasks()}
     if code:
         found = find_language(code)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from inspect import Signature, signature
+from numbers import Integral
 from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
@@ -71,6 +72,12 @@ def as_split(name: str) -> Split:
     if split := split_named(name):
         return split
     raise UserError(f'--split: "{name}" is not train, validation, dev or test')
+
+
+def require_count(option: str, value: object) -> None:
+    """None stands for the default. The command line has made this check already."""
+    if value is not None and not (isinstance(value, Integral) and int(value) >= 1):
+        raise UserError(f"--{option.replace('_', '-')} must be a whole number, 1 or more.")
 
 
 def as_task(task: TaskLike, project: Project | None = None) -> Task:

@@ -7,7 +7,7 @@ from benchbuild.workflows.arguments import TaskLike, as_function, as_ledger, as_
 
 
 def plan_majority(task: TaskLike, split: str = "test") -> RunPlan[Run]:
-    """Always answer with the commonest label."""
+    """Always answer with the most common label."""
     from benchbuild.baselines import majority
 
     return majority.plan_majority(Benchmark(as_ledger(task)), as_split(split))

@@ -20,7 +20,15 @@ from benchbuild.project.task import Task
 from benchbuild.reports.plots import plot_similarity
 from benchbuild.sources.parallel import Pair
 from benchbuild.text.language import Language
-from benchbuild.workflows.arguments import Names, Paths, TaskLike, as_list, as_paths, as_task
+from benchbuild.workflows.arguments import (
+    Names,
+    Paths,
+    TaskLike,
+    as_list,
+    as_paths,
+    as_task,
+    require_count,
+)
 from benchbuild.workflows.icl import MethodSearch
 from benchbuild.workflows.model_options import ModelLike, as_local_model
 
@@ -33,7 +41,7 @@ class Diagnosis(dict[str, Any]):
 
 
 def tasks_to_diagnose(project: Project) -> list[Task]:
-    """Those with something to score. English ones count only where there are no others."""
+    """The tasks that can be scored. English ones are included only if there are no others."""
     tasks = [task for task in project.tasks() if task.type.is_labelled]
     tasks = [task for task in tasks if _split_for(Benchmark(Ledger(task)))]
     if not tasks:
@@ -42,7 +50,7 @@ def tasks_to_diagnose(project: Project) -> list[Task]:
 
 
 def _split_for(benchmark: Benchmark) -> Split | None:
-    """Validation if it can be, since what is found here guides the choice of a method."""
+    """Validation if there is one, since the diagnosis guides the choice of a method."""
     return next((split for split in HELD_OUT if benchmark.splits[split]), None)
 
 
@@ -63,23 +71,24 @@ def diagnose(
     """
     task, parallel, beside = as_task(task), as_paths(parallel), as_list(beside)
     model = as_local_model(model, **model_options)
+    require_count("limit", limit)
     task.require_labels("diagnose")
-    trial = MethodSearch.of(task, Resources(parallel))
-    split = _split_for(trial.benchmark) or "test"
-    exam = build_eval_set(trial.benchmark, Setting(split=split, limit=limit))
-    by_language = _parallel_text(trial, beside, limit)
+    search = MethodSearch.of(task, Resources(parallel))
+    split = _split_for(search.benchmark) or "test"
+    eval_set = build_eval_set(search.benchmark, Setting(split=split, limit=limit))
+    by_language = _parallel_text(search, beside, limit)
     pairs = by_language["eng"]
-    run = model.sit(exam, True, progress)  # anew, for its speed
+    run = model.sit(eval_set, True, progress)  # without stored results, to measure its speed
     progress("Measuring the loss", 0)
-    texts = [running_text(task.type, record.fields) for record in exam.records]
+    texts = [running_text(task.type, record.fields) for record in eval_set.records]
     measures = diagnosis.measure(model, texts, pairs)
     metric, labels = task.type.metrics[0], len(task.type.labels)
     advice, presets = diagnosis.advise(measures, run.metrics[metric], labels, metric)
     rate, tested = (
-        run.seconds / diagnosis.tokens_computed(model, exam),
-        trial.benchmark.splits["test"],
+        run.seconds / diagnosis.tokens_computed(model, eval_set),
+        search.benchmark.splits["test"],
     )
-    costs = diagnosis.costs(model, exam, measures.tokenizer_parity or 1)
+    costs = diagnosis.costs(model, eval_set, measures.tokenizer_parity or 1)
     found = {
         "task": task.name,
         "model": run.model,
@@ -118,20 +127,22 @@ def write_plot(found: Sequence[dict[str, Any]], path: Path) -> None:
     replace_file(path, plot_similarity(found[0]["model"], curves))
 
 
-def _parallel_text(trial: MethodSearch, beside: Sequence[str], limit: int) -> dict[str, list[Pair]]:
-    languages = [trial.language(name) for name in ("eng", *beside)]
-    found = {language.code: _pairs(trial, language, limit) for language in languages}
+def _parallel_text(
+    search: MethodSearch, beside: Sequence[str], limit: int
+) -> dict[str, list[Pair]]:
+    languages = [search.language(name) for name in ("eng", *beside)]
+    found = {language.code: _pairs(search, language, limit) for language in languages}
     if lacking := [language.name for language in languages[1:] if not found[language.code]]:
         raise UserError(
-            f"{trial.benchmark.task.name}: none of its text is there in {' or '.join(lacking)}. "
+            f"{search.benchmark.task.name}: has no translations into {' or '.join(lacking)}. "
             "Import the task in that language, or give --parallel."
         )
     return found
 
 
-def _pairs(trial: MethodSearch, other: Language, limit: int) -> list[Pair]:
-    """A fixed sample of the text that is there in another language too."""
-    material = trial.material("test", other)
-    if not (material.parallel or material.siblings):
+def _pairs(search: MethodSearch, other: Language, limit: int) -> list[Pair]:
+    """A fixed sample of the text that has a translation in the other language."""
+    pool = search.example_pool("test", other)
+    if not (pool.parallel or pool.siblings):
         return []
-    return sorted(material.all_pairs, key=lambda pair: digest(pair.own))[:limit]
+    return sorted(pool.all_pairs, key=lambda pair: digest(pair.own))[:limit]

@@ -53,6 +53,8 @@ def plan_finetune(
     task, model = as_task(task), as_model_name(model)
     recipe = replace(recipe or Recipe(), **training)
     seeds = range(seed, seed + seeds) if isinstance(seeds, int) else seeds
+    if isinstance(seeds, str) or len(seeds) == 0:
+        raise UserError("seeds must be a list of seeds, or how many: 1 or more.")
     train_on, save = as_tasks(train_on, Project(task.root)), as_path(save) if save else None
     task.require_labels("fine-tuning")
     require_extra()

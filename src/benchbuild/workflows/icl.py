@@ -37,25 +37,25 @@ METHOD_OPTIONS = (*_LISTS, *_FLAGS, "pairs")
 
 @dataclass(frozen=True)
 class MethodSearch:
-    """One task, put to a model in any number of ways."""
+    """Builds one task's prompts for each method, and chooses the best method on validation."""
 
     benchmark: Benchmark
-    aids: Resources
-    _materials: dict[object, ExamplePool] = field(default_factory=dict)
+    resources: Resources
+    _pools: dict[object, ExamplePool] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, task: Task, aids: Resources | None = None) -> "MethodSearch":
-        return cls(Benchmark(Ledger(task)), aids or Resources())
+    def of(cls, task: Task, resources: Resources | None = None) -> "MethodSearch":
+        return cls(Benchmark(Ledger(task)), resources or Resources())
 
-    def exams(self, settings: Sequence[Setting], methods: Sequence[Method]) -> list[EvalSet]:
-        return [self.exam(*way) for way in self._ways(settings, methods)]
+    def eval_sets(self, settings: Sequence[Setting], methods: Sequence[Method]) -> list[EvalSet]:
+        return [self.eval_set(*way) for way in self._combinations(settings, methods)]
 
     def helper_models(self, methods: Sequence[Method]) -> list[str]:
         """The models that embed or translate for these methods."""
         fitted = (method.fitted(self.benchmark.task.type) for method in methods)
-        return [model for method in fitted for model in self.aids.models_for(method)]
+        return [model for method in fitted for model in self.resources.models_for(method)]
 
-    def exam(self, setting: Setting, method: Method) -> EvalSet:
+    def eval_set(self, setting: Setting, method: Method) -> EvalSet:
         """The method's `shots` and `examples` take the place of the setting's."""
         method, own = method.fitted(self.benchmark.task.type), self.benchmark.task.language
         if method == Method(shots=method.shots, examples=method.examples) and (
@@ -66,7 +66,7 @@ class MethodSearch:
         if not self.benchmark.task.type.is_labelled:
             raise UserError(
                 f"{self.benchmark.task.name}: has no labels, which the in-context methods need. "
-                "For examples, give --shots K with --examples first, balanced (a draw) or ids."
+                "For examples, give --shots K with --examples first, balanced or item ids."
             )
         other = self.language(method.other)
         if method.needs_other and other.code == own.code:
@@ -74,40 +74,40 @@ class MethodSearch:
             raise UserError(f"{name}: is itself in {own.name}. Name another language with --other.")
         source = {OWN: own, OTHER: other}.get(method.examples_from)
         source = source or self.language(method.examples_from)
-        material = self.material(setting.split, other, source)
-        return build_method_eval_set(material, setting, method, source, self.aids)
+        example_pool = self.example_pool(setting.split, other, source)
+        return build_method_eval_set(example_pool, setting, method, source, self.resources)
 
     def best(
         self, settings: Sequence[Setting], methods: Sequence[Method], runs: Sequence[Run]
     ) -> EvalSet:
-        """On test, the way that did best in `runs`, which are of `exams` on validation.
+        """The test prompts of the method that did best in `runs`, which are on validation.
 
-        Of equals, the one that is listed first wins.
+        In a tie, the one that is listed first wins.
         """
         own = [run for run in runs if run.task == self.benchmark.task.name]
         if any(run.split != "validation" for run in own):
             raise ValueError("A method is chosen on validation only.")
-        tried = list(zip(self._ways(settings, methods), own, strict=True))
+        tried = list(zip(self._combinations(settings, methods), own, strict=True))
         metric = self.benchmark.task.type.metrics[0]
         (setting, method), run = max(tried, key=lambda each: each[1].metrics[metric])
-        exam = self.exam(replace(setting, split="test"), method)
+        eval_set = self.eval_set(replace(setting, split="test"), method)
         note = f"Chosen among {len(tried)} on {run.items:,} items of validation."
-        details = exam.details | {"chosen_among": len(tried)}
-        return replace(exam, details=details, notes=(note, *exam.notes))
+        details = eval_set.details | {"chosen_among": len(tried)}
+        return replace(eval_set, details=details, notes=(note, *eval_set.notes))
 
-    def material(self, scored: Split, other: Language, *more: Language) -> ExamplePool:
+    def example_pool(self, scored: Split, other: Language, *more: Language) -> ExamplePool:
         own = self.benchmark.task.language
         foreign = {each.code: each for each in (other, *more) if each.code != own.code}
-        if (key := (scored, other.code, *foreign)) not in self._materials:
+        if (key := (scored, other.code, *foreign)) not in self._pools:
             tasks = {code: self._sibling(language) for code, language in foreign.items()}
             siblings = {code: Benchmark(Ledger(task)) for code, task in tasks.items() if task}
-            self._materials[key] = ExamplePool(
-                self.benchmark, scored, other, siblings, self.aids.parallel
+            self._pools[key] = ExamplePool(
+                self.benchmark, scored, other, siblings, self.resources.parallel
             )
-        return self._materials[key]
+        return self._pools[key]
 
     def language(self, name: str) -> Language:
-        """As the project describes it, if it does."""
+        """The project's own description of the language, if it has one."""
         try:
             language = find_language(name)
         except UserError:
@@ -124,7 +124,7 @@ class MethodSearch:
         tasks = [task for task in tasks if set(task.type.labels) == set(ours.type.labels)]
         return min(tasks, key=lambda task: task.folder.name != ours.folder.name, default=None)
 
-    def _ways(
+    def _combinations(
         self, settings: Sequence[Setting], methods: Sequence[Method]
     ) -> list[tuple[Setting, Method]]:
         fitted = dict.fromkeys(method.fitted(self.benchmark.task.type) for method in methods)
@@ -175,13 +175,13 @@ def _refuse_unused(given: Mapping[str, list[Any]], methods: list[Method]) -> Non
             raise UserError(f"--{name.replace('_', '-')} does nothing without {remedy}.")
 
 
-def check_resources(aids: Resources, methods: Sequence[Method]) -> None:
-    """A file that no method reads would let a plain run pass for something else."""
+def check_resources(resources: Resources, methods: Sequence[Method]) -> None:
+    """Refuse a file that no method reads: the user would think that the run had used it."""
     words = any(method.needs_words for method in methods)
     translates = any(method.text == TRANSLATED or method.with_translations for method in methods)
-    if aids.word_list and not words:
+    if resources.word_list and not words:
         raise UserError("--word-list is for --glosses or --text word-by-word. Add one of them.")
-    if aids.parallel and not (words or any(method.pairs for method in methods)):
+    if resources.parallel and not (words or any(method.pairs for method in methods)):
         raise UserError("--parallel is for --pairs K, or to induce a word list. Add --pairs 3.")
-    if aids.translator and not (translates or aids.word_list == BY_TRANSLATOR):
+    if resources.translator and not (translates or resources.word_list == BY_TRANSLATOR):
         raise UserError("--translator is for translate-test. Add --text translated.")

@@ -38,6 +38,6 @@ def judge(
         hearing = prepare(hearing, pairs=pairs, models=models)
     model = as_model(model, **model_options)
     Ratings(Ledger(hearing.task)).keep_replies()
-    heard = hearing.hold(model, fresh, progress)
-    save_judge(hearing.task, heard)
-    return heard
+    judged = hearing.hold(model, fresh, progress)
+    save_judge(hearing.task, judged)
+    return judged

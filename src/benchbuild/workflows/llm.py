@@ -25,7 +25,7 @@ from benchbuild.workflows.model_options import ModelLike, as_model
 __all__ = ["Local", "Served", "Setting", "estimate", "llm", "prompts", "set_exams", "spread"]
 
 
-class _Way(Protocol):
+class _Runner(Protocol):
     """A module that makes the runs for one kind of output. Models score labels themselves."""
 
     def record(self, model: Local | Served, exam: EvalSet) -> Run: ...
@@ -33,9 +33,9 @@ class _Way(Protocol):
     def prompts(self, model: Local | Served | None, exam: EvalSet) -> Iterator[dict[str, Any]]: ...
 
 
-def _way(exam: EvalSet) -> _Way | None:
+def _runner(exam: EvalSet) -> _Runner | None:
     module = handler_for(exam.benchmark.task.type).llm_runner
-    return cast(_Way, import_module(module)) if module else None
+    return cast(_Runner, import_module(module)) if module else None
 
 
 def set_exams(tasks: Tasks, settings: Sequence[Setting] = (Setting(),)) -> list[EvalSet]:
@@ -55,7 +55,7 @@ def plan_llm(
 
     def make(earlier: Earlier) -> Results[Run]:
         pairs = zip(earlier, listed, strict=True)
-        return Results(run or _sit(chosen, exam, fresh, progress) for run, exam in pairs)
+        return Results(run or _evaluate(chosen, exam, fresh, progress) for run, exam in pairs)
 
     return RunPlan([(exam.benchmark.task, _record(chosen, exam)) for exam in listed], make, fresh)
 
@@ -64,13 +64,13 @@ llm = as_function("llm", plan_llm, RunPlan.run)
 
 
 def _record(model: Local | Served, exam: EvalSet) -> Run:
-    way = _way(exam)
-    return way.record(model, exam) if way else model.record(exam)
+    runner = _runner(exam)
+    return runner.record(model, exam) if runner else model.record(exam)
 
 
-def _sit(model: Local | Served, exam: EvalSet, fresh: bool, progress: Progress) -> Run:
-    way = _way(exam)
-    return way.sit(model, exam, fresh, progress) if way else model.sit(exam, fresh, progress)
+def _evaluate(model: Local | Served, exam: EvalSet, fresh: bool, progress: Progress) -> Run:
+    runner = _runner(exam)
+    return runner.sit(model, exam, fresh, progress) if runner else model.sit(exam, fresh, progress)
 
 
 def estimate(exams: Sequence[EvalSet], model: Served, fresh: bool = False) -> dict[str, int]:
@@ -85,8 +85,8 @@ def estimate(exams: Sequence[EvalSet], model: Served, fresh: bool = False) -> di
 
 def prompts(exam: EvalSet, model: Local | Served | None = None) -> Iterator[dict[str, Any]]:
     """What the model gets for each item. With none, what one without a chat template would."""
-    if way := _way(exam):
-        yield from way.prompts(model, exam)
+    if runner := _runner(exam):
+        yield from runner.prompts(model, exam)
         return
     for prompt in exam.prompts:
         text, choices = prompt.text, prompt.wording.words

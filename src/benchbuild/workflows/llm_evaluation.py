@@ -23,6 +23,7 @@ from benchbuild.workflows.arguments import (
     as_split,
     as_tasks,
     each_of,
+    require_count,
 )
 from benchbuild.workflows.icl import (
     METHOD_OPTIONS,
@@ -65,6 +66,7 @@ class LlmEvaluation:
         progress: Progress = no_progress,
         **options: Any,
     ) -> None:
+        require_count("limit", limit)
         self.settings = [
             Setting(name, seed=seed, split=as_split(split), limit=limit)
             for name in each_of(prompt) or ["eng"]
@@ -128,7 +130,9 @@ class LlmEvaluation:
         settings = self.settings
         if self.choose:
             settings = [replace(setting, split="validation") for setting in settings]
-        built = [each for search in self._searches for each in search.exams(settings, self.methods)]
+        built = [
+            each for search in self._searches for each in search.eval_sets(settings, self.methods)
+        ]
         self.resources.helpers.clear()  # to leave their memory to the LLM
         return built
 

@@ -7,7 +7,7 @@ from typing import Any
 from benchbuild.baselines.llm.api_model import Served
 from benchbuild.baselines.llm.hf_model import Local
 from benchbuild.core.errors import UserError
-from benchbuild.workflows.arguments import PathLike, as_path
+from benchbuild.workflows.arguments import PathLike, as_path, require_count
 
 ModelLike = Local | Served | PathLike  # or a name on the Hub or on a server
 # The options whose names differ from those of the fields.
@@ -17,6 +17,7 @@ _FIELDS = {
     "batch_tokens": "batch",
     "trust_remote_code": "trusted",
 }
+_COUNTS = ("max_tokens", "max_length", "batch_tokens", "beams", "stride", "concurrency")
 
 
 def as_model_name(model: PathLike) -> str:
@@ -29,13 +30,17 @@ def as_model(model: ModelLike, **options: Any) -> Local | Served:
     given = {_FIELDS.get(key, key): value for key, value in options.items() if value is not None}
     if unknown := given.keys() - {each.name for kind in (Local, Served) for each in fields(kind)}:
         raise UserError(f'There is no option "{min(unknown)}".')
+    for option in _COUNTS:
+        require_count(option, options.get(option))
     if "bits" in given:
+        if str(given["bits"]) not in ("4", "8"):
+            raise UserError("--bits must be 4 or 8.")
         given["bits"] = int(given["bits"])
     is_served = isinstance(model, Served) or bool(given.get("url"))
     if is_served and given.get("chat") is False:
         raise UserError("--no-chat is for a model that runs here. Leave it out with --server.")
-    if is_served and given.get("beams", 1) > 1:
-        raise UserError("--beams is for a model that runs here. Leave it out with --server.")
+    if is_served and (given.get("beams", 1) > 1 or given.get("stride")):
+        raise UserError("--beams and --stride are for a model that runs here, not for --server.")
     kind = Served if is_served else Local
     own = {each.name: given[each.name] for each in fields(kind) if each.name in given}
     if isinstance(model, Local | Served):

@@ -46,11 +46,13 @@ def sample(
         model_options = {"chat": False} | model_options
     model = as_local_model(model, **model_options)
     if len(task.type.fields) > 1 or not task.type.is_labelled:
-        raise UserError(f"{task.name}: its items are not sentences to label. Sample for CoLA.")
+        raise UserError(
+            f"{task.name}: its items are not sentences to label. Use sample with a CoLA task."
+        )
     if output.suffix != ".jsonl" or output.exists():
         raise UserError(f"{output}: name a new file that ends in .jsonl.")
     if model.reader.encoder_decoder:
-        raise UserError(f"{model.name}: is an encoder-decoder. Take a causal model to sample from.")
+        raise UserError(f"{model.name}: is an encoder-decoder. Sampling needs a causal model.")
     human = _sentences(task, like)
     prompts = [Prompt.of(_lead(human, seed, number), str(number)) for number in range(count)]
     decoding = Decoding(model.max_tokens or 200, ("\n",), temperature=temperature, seed=seed)
@@ -86,6 +88,7 @@ def _lead(sentences: list[str], seed: int, number: int) -> str:
 
 
 def _first_sentence(task: Task, written: Completion) -> str:
-    """One that the token budget cut off would be unacceptable through no fault of the model."""
+    """A sentence that the token limit cut off is left out, since that is not the model's fault."""
     sentences = list(split_sentences(squeeze(nfc(written.text)), task.language))
-    return next(iter(sentences[: -1 if written.cut else None]), "")
+    complete = sentences[:-1] if written.cut else sentences
+    return complete[0] if complete else ""

@@ -14,7 +14,7 @@ from benchbuild.project.folders import Project
 from benchbuild.project.runs import Run
 from benchbuild.scoring.plans import Earlier, RunPlan
 from benchbuild.training.config import Tuning
-from benchbuild.workflows.arguments import PathLike, TaskLike, as_function, as_task
+from benchbuild.workflows.arguments import PathLike, TaskLike, as_function, as_task, require_count
 from benchbuild.workflows.model_options import training_fields
 
 __all__ = ["Tuning", "tune"]
@@ -36,11 +36,12 @@ def plan_tuning(
         settings = replace(settings, **training_fields(options))
     else:
         settings = Tuning(**training_fields({"model": settings} | options))
+    require_count("limit", settings.limit)
     task.require_labels("tuning")
     require_extra("torch", "transformers", "accelerate", "peft")
     benchmark = Benchmark(Ledger(task))
     benchmark.require("train")
-    exam = build_eval_set(benchmark, Setting(settings.prompt, limit=settings.limit))
+    eval_set = build_eval_set(benchmark, Setting(settings.prompt, limit=settings.limit))
 
     from benchbuild.baselines.tune import AdapterTuner
     from benchbuild.training.distributed import Processes
@@ -56,7 +57,7 @@ def plan_tuning(
     else:
         leak_filter = LeakFilter.for_task(benchmark.ledger)
     shown = progress if processes.is_first else no_progress
-    tuner = AdapterTuner(exam, reader, leak_filter, settings, processes, shown)
+    tuner = AdapterTuner(eval_set, reader, leak_filter, settings, processes, shown)
     record = tuner.record()
     # The weights of a finished run were not kept, and its seed gives them again.
     unsaved = bool(settings.save and not saved_record(settings.save, record.sign()))

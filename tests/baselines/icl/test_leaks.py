@@ -104,7 +104,7 @@ def shown(monkeypatch):
     def show(trial, split, name, **options):
         seen.clear()
         method = make_method(name, {"retriever": "bm25"} | options)
-        for prompt in trial.exam(Setting(split=split), method).prompts:
+        for prompt in trial.eval_set(Setting(split=split), method).prompts:
             seen.update([*prompt.alignment.pairs, *(each.text for each in prompt.examples)])
         return set(seen)
 

@@ -74,7 +74,7 @@ def say_waivers(task: Task, what: str, waivers: Sequence[Waiver]) -> None:
 
 def say_repaired(task: Task, repair: Repair) -> None:
     """On standard error, since the findings that are left follow, perhaps as JSON."""
-    line = f"{task.name}: there is nothing that is safe to mend."
+    line = f"{task.name}: there is nothing that is safe to fix."
     if repair.events:
         kinds = ", ".join(f"{code} {count:,}" for code, count in sorted(repair.fixed.items()))
         line = (
@@ -83,11 +83,14 @@ def say_repaired(task: Task, repair: Repair) -> None:
         )
     say(line, error=True)
     if repair.left:
-        say(f"Left {repair.left:,} that would equal an item with another label.", error=True)
+        say(
+            f"Did not fix {repair.left:,} that would then equal an item with another label.",
+            error=True,
+        )
 
 
 def say_undone(task: Task, repair: Repair) -> None:
     say(f"Restored {counted(len(repair.events))}. Judgements stay.")
     if repair.left:
-        say(f"Left {counted(repair.left)} edited since.")
+        say(f"Did not restore {counted(repair.left)} that someone edited after the repair.")
     say_next(f"benchbuild check {task.name}")

@@ -1,9 +1,13 @@
-"""How a run looks."""
+"""How runs look: one in full, or several in-context methods side by side."""
 
-from benchbuild.cli.output import say, say_json, say_next, say_notes, text
+from collections import defaultdict
+from collections.abc import Sequence
+
+from benchbuild.cli.output import say, say_json, say_next, say_notes, say_table, text
 from benchbuild.cli.render.tables import say_report_table
 from benchbuild.kinds import all_handlers
 from benchbuild.project.runs import Run, Scores
+from benchbuild.reports.systems import System, names_of
 from benchbuild.reports.tables import ReportCell, ReportTable
 from benchbuild.scoring.classification_metrics import METRICS
 
@@ -23,7 +27,7 @@ def say_run(run: Run, as_json: bool) -> None:
         say(f"Stored the replies to {run.items:,} items of {run.split}.")
     lines = [run.signature]
     lines += [f"{TITLES[name]}: {sign}" for name, sign in run.details.get("sacrebleu", {}).items()]
-    lines.append(f"{'With 95% intervals; ' * bool(metrics)}{run.seconds:.1f} s.")
+    lines.append(f"{'With 95% intervals; ' if metrics else ''}{run.seconds:.1f} s.")
     say(text("\n".join(lines), "dim"))
     say_notes(run.notes)
     to_rate = run.status == "finished" and not metrics
@@ -59,5 +63,41 @@ def _cell(scores: Scores, metric: str) -> ReportCell:
     return ReportCell(f"{value:.3f}", "[{:.2f},{:.2f}]".format(*ends).replace("0.", "."))
 
 
-def score_text(scores: Scores, metric: str) -> str:
+def _score_text(scores: Scores, metric: str) -> str:
     return " ".join(_cell(scores, metric)[:2])
+
+
+def say_comparison(runs: Sequence[Run]) -> None:
+    """One line a run; then, in full, those that were chosen."""
+    systems = names_of(map(System.of, runs))
+
+    def name(run: Run) -> str:
+        return f"{run.task} {systems[System.of(run)].partition(' ')[2]}"
+
+    chosen = [run for run in runs if "chosen_among" in run.details]
+    tried = [run for run in runs if run not in chosen]
+    _say_tried(tried, [name(run) for run in tried])
+    for run in chosen:
+        say(text(f"\nChosen: {name(run)}", "bold"))
+        say_run(run, False)
+    if not chosen:
+        if tried[0].split == "test":
+            say_notes(["Picking the best of these on test overstates it. Use --choose instead."])
+        say_next(f"benchbuild report --split {tried[0].split}")
+
+
+def _say_tried(runs: Sequence[Run], names: Sequence[str]) -> None:
+    rows, noted = [], defaultdict(list)
+    titles = dict.fromkeys(TITLES[_metric(run)] for run in runs)
+    for number, (run, name) in enumerate(zip(runs, names, strict=True), 1):
+        score = _score_text(Scores(run.items, run.metrics, run.intervals), _metric(run))
+        rows.append([f"{number}. {name}", run.items, score, round(run.seconds)])
+        for note in run.notes:
+            noted[note].append(str(number))
+    say_table([f"On {runs[0].split}", "Items", " or ".join(titles), "Seconds"], rows)
+    say(text("\n".join(f"{n}. {run.signature}" for n, run in enumerate(runs, 1)), "dim"))
+    say_notes(f"{', '.join(numbers)}: {note}" for note, numbers in noted.items())
+
+
+def _metric(run: Run) -> str:
+    return next(name for name in run.metrics if name in TITLES)

@@ -1,4 +1,4 @@
-"""How a task's steps to done look."""
+"""How the status of a task looks."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -32,7 +32,7 @@ def say_status(statuses: Sequence[Status]) -> None:
         say("This project has no tasks yet.")
         say_next("benchbuild new-task TYPE --lang CODE")
     for place, status in enumerate(statuses):
-        say("\n" * bool(place), text(status.task, "bold"))
+        say("\n" if place else "", text(status.task, "bold"))
         for step, (done, details) in _steps(status).items():
             mark = text("✓" if done else "·", "green" if done else "dim")
             say("  ", mark, f" {step:8}", details[0])
@@ -122,7 +122,8 @@ def _agreement(status: Status) -> Iterator[str]:
     for confusion in agreement.confusions[:MOST_LISTED]:
         yield f"{' and '.join(confusion.labels)} confused {counted(confusion.count, 'time')}"
     if disputed := status.disputed:
-        yield f"{len(disputed):,} disputed: {' '.join(disputed[:3])}{' ...' * (len(disputed) > 3)}"
+        more = " ..." if len(disputed) > 3 else ""
+        yield f"{len(disputed):,} disputed: {' '.join(disputed[:3])}{more}"
 
 
 def _counts(counts: Mapping[str, int]) -> str:

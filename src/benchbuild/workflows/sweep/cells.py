@@ -13,7 +13,7 @@ from benchbuild.project.runs import Run
 from benchbuild.scoring.plans import RunPlan
 
 State = Literal["skipped", "planned", "queued", "finished", "failed"]
-Tell = Callable[[str], None]  # takes a line on how the work stands
+Tell = Callable[[str], None]  # is called with a line about the progress
 Planner = Callable[[Sequence[str]], RunPlan[Any]]  # takes the words of a `baseline` command
 
 
@@ -28,7 +28,10 @@ class Option:
 
 @dataclass(frozen=True)
 class Commands:
-    """The `baseline` commands, which the command line hands down. Words follow `baseline`."""
+    """The `baseline` commands, as the command line defines them.
+
+    The words of a command are its arguments after `benchbuild baseline`.
+    """
 
     options: Mapping[str, Mapping[str, Option]]  # by baseline, then by key in a grid
     check_value: Callable[[str, Sequence[str]], None]  # a baseline, and the words of one option

@@ -38,7 +38,7 @@ def write_template(name: str, path: Path) -> None:
 
 @dataclass
 class Grid:
-    """What could be read. The rest is in `faults`, so that later checks can add theirs."""
+    """The valid part of a grid. Errors are collected in `faults`, to be shown all together."""
 
     project: Project
     commands: Commands
@@ -70,7 +70,7 @@ class Grid:
         self.faults.setdefault(str(message), place)
 
     def _tables(self, top: Table) -> Iterator[tuple[str, str, Table]]:
-        """Takes them out of `top`."""
+        """The place, baseline and contents of each table. They are removed from `top`."""
         for name, value in list(top.items()):
             tables = value if isinstance(value, list) else [value]
             if not tables or not all(isinstance(each, dict) for each in tables):
@@ -159,7 +159,7 @@ class Grid:
 
 
 def _resolve(key: str, value: object, known: Iterable[str]) -> str:
-    """`models` is `model`. So is `seeds` the seeds themselves if it is a list, and not a count."""
+    """A plural key means its option: `models` is `model`. `seeds` is `seed` only for a list."""
     key = key.replace("-", "_")
     is_plural = key not in known or (key == "seeds" and isinstance(value, list))
     return key.removesuffix("s") if is_plural else key
@@ -172,7 +172,7 @@ def _unknown(kind: str, name: str, known: Iterable[str]) -> str:
 
 
 def _words(key: str, option: Option, value: object) -> list[str]:
-    """A list here is one that stood inside another: its values go to the command together."""
+    """The arguments for one value. If it is a list (inside a list), all go to one command."""
     if not option.takes_value:
         if not isinstance(value, bool):
             raise UserError(f"{key} must be true or false.")

@@ -36,6 +36,6 @@ class Job:
 
 
 def _ignore_warnings() -> None:
-    """Slurm warns every process of a job, and the worker's death would pass for a failed run."""
+    """Slurm warns every process of a job, and the worker's death would look like a failed run."""
     for name in ("TERM", JobEnvironment.USR_SIG):
         signal.signal(signal.Signals[f"SIG{name}"], signal.SIG_IGN)

@@ -75,8 +75,8 @@ class Machine:
                 spoke = monotonic()
             if monotonic() - spoke > MOST_SILENT_SECONDS:
                 spoke = monotonic()
-                for news in filter(None, [worker.news for worker in self._workers]):
-                    self.tell(news)
+                for line in filter(None, [worker.last_log_line for worker in self._workers]):
+                    self.tell(line)
 
     def _work(self, waiting: deque[list[Cell]], environment: Environment) -> None:
         while group := _next(waiting):

@@ -1,4 +1,4 @@
-"""Waiting for jobs on Slurm. They need nobody to wait, so this may stop at any time."""
+"""Waiting for jobs on Slurm. They also run if nobody waits, so this may stop at any time."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -13,38 +13,38 @@ SECONDS_FOR_A_FILE_TO_SHOW = 60  # NFS may remember for so long that it was not 
 
 
 def follow(
-    cells: Sequence[Cell], tickets: Mapping[str, JobHandle], tell: Tell
+    cells: Sequence[Cell], handles: Mapping[str, JobHandle], tell: Tell
 ) -> Iterator[tuple[Cell, list[RunOutcome]]]:
-    waiting = {tickets[cell.key]: cell for cell in cells}
+    waiting = {handles[cell.key]: cell for cell in cells}
     started, told, gone = monotonic(), "", dict[JobHandle, float]()
     while waiting:
-        queue, news = _ask(waiting)
-        if news != told:
-            tell(told := news)
-        for ticket, cell in list(waiting.items()):
-            entries = ticket.entries()
-            if entries is None and queue is not None and _is_lost(ticket, queue, gone):
-                entries = cell.unfinished("failed", _loss(ticket, ticket.status(queue)))
+        queue, summary = _ask(waiting)
+        if summary != told:
+            tell(told := summary)
+        for handle, cell in list(waiting.items()):
+            entries = handle.entries()
+            if entries is None and queue is not None and _is_lost(handle, queue, gone):
+                entries = cell.unfinished("failed", _loss(handle, handle.status(queue)))
             if entries is not None:
-                del waiting[ticket]
+                del waiting[handle]
                 yield cell, entries
         if waiting:
             sleep(min(1 + (monotonic() - started) / 20, MOST_SECONDS_BETWEEN_QUESTIONS))
 
 
-def _ask(tickets: Iterable[JobHandle]) -> tuple[Queue | None, str]:
+def _ask(handles: Iterable[JobHandle]) -> tuple[Queue | None, str]:
     try:
-        queue = ask_queue(ticket.batch for ticket in tickets)
+        queue = ask_queue(handle.batch for handle in handles)
     except UserError as error:  # jobs outlive a restart of the controller
-        return None, f"{error} Waiting on."
+        return None, f"{error} Still waiting."
     return queue, _describe(queue)
 
 
-def _is_lost(ticket: JobHandle, queue: Queue, gone: dict[JobHandle, float]) -> bool:
+def _is_lost(handle: JobHandle, queue: Queue, gone: dict[JobHandle, float]) -> bool:
     """For a cell with no outcome. `gone` keeps the time at which each job was first missed."""
-    if (status := ticket.status(queue)) and status.state != "COMPLETED":
+    if (status := handle.status(queue)) and status.state != "COMPLETED":
         return status.state in ENDED
-    return monotonic() - gone.setdefault(ticket, monotonic()) > SECONDS_FOR_A_FILE_TO_SHOW
+    return monotonic() - gone.setdefault(handle, monotonic()) > SECONDS_FOR_A_FILE_TO_SHOW
 
 
 def _describe(queue: Queue) -> str:
@@ -55,6 +55,6 @@ def _describe(queue: Queue) -> str:
     return "Jobs: " + (", ".join(f"{n} {state}" for state, n in sorted(states.items())) or "none")
 
 
-def _loss(ticket: JobHandle, status: JobStatus | None) -> str:
+def _loss(handle: JobHandle, status: JobStatus | None) -> str:
     end = f"Slurm's job {status.id} ended as {status.state}" if status else "Its job ended"
-    return f"{end} before this run did. See {ticket.batch}"
+    return f"{end} before this run did. See {handle.batch}"

@@ -83,7 +83,7 @@ def read_resources(table: object) -> tuple[Resources, list[str]]:
     """Key by key, to find every fault."""
     if not isinstance(table, dict):
         return Resources(), ["must be one table."]
-    sound, faults = {}, []
+    valid, faults = {}, []
     for key, value in table.items():
         if key not in Resources.__struct_fields__:
             known = ", ".join(Resources.__struct_fields__)
@@ -91,10 +91,10 @@ def read_resources(table: object) -> tuple[Resources, list[str]]:
             continue
         try:
             msgspec.convert({key: value}, Resources)
-            sound[key] = value
+            valid[key] = value
         except msgspec.ValidationError as error:
             reason = str(error).partition(" - at ")[0]
             if "regex" in reason or (key == "memory"):
                 reason = _FORMS.get(key, "must be one line of text, with no backslash")
             faults.append(f"{key}: {reason}.")
-    return msgspec.convert(sound, Resources), faults
+    return msgspec.convert(valid, Resources), faults

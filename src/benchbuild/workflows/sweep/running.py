@@ -26,7 +26,7 @@ from benchbuild.workflows.sweep.planning import plan_cells, share_out
 FOLDER = ".sweeps"  # logs, and what was sent to Slurm
 
 
-def _silent(news: str) -> None:
+def _silent(line: str) -> None:
     """For callers that show none."""
 
 
@@ -54,7 +54,7 @@ class Sweep:
             # First, or a run that ends during the planning would be sent again.
             if (sweep.folder / "slurm").is_dir() and shutil.which("squeue"):
                 with sweep._lock("slurm"):
-                    sweep.tickets = slurm.open_tickets(sweep.folder / "slurm")
+                    sweep.tickets = slurm.open_jobs(sweep.folder / "slurm")
         except UserError as error:
             sweep.grid.fault(error)
         sweep.models = plan_cells(sweep.grid, on_slurm, progress)
@@ -122,7 +122,7 @@ class Sweep:
         """Send what no job has yet. Returns the number of jobs, and their folder."""
         folder, resources = self.folder / "slurm", self.grid.resources
         with self._lock("slurm"):
-            self.tickets |= slurm.open_tickets(folder)  # another call may have come between
+            self.tickets |= slurm.open_jobs(folder)  # another call may have come between
             self._mark_queued()
             if not (groups := share_out(self.due, resources.jobs or 1)):
                 return 0, None
@@ -131,7 +131,7 @@ class Sweep:
         return len(groups), self.tickets[groups[0][0].key].batch
 
     def follow(self, tell: Tell = _silent) -> Generator[Cell]:
-        """Gives each submitted cell as it ends, and tells how the jobs stand."""
+        """Gives each submitted cell as it ends, and reports the state of the jobs."""
         for cell, entries in follow(self.queued, self.tickets, tell):
             cell.entries = entries
             yield cell
@@ -149,4 +149,4 @@ class Sweep:
             with FileLock(self.folder / f"{name}.lock", blocking=wait):
                 yield
         except Timeout:
-            raise UserError(f"{self.path}: is being run already, by another command.") from None
+            raise UserError(f"{self.path}: another command is running it already.") from None

@@ -97,32 +97,32 @@ def ask_queue(batches: Iterable[Path]) -> Queue:
     return {(name, place): JobStatus(*rest) for name, place, *rest in rows}
 
 
-def open_tickets(folder: Path) -> dict[str, JobHandle]:
+def open_jobs(folder: Path) -> dict[str, JobHandle]:
     """The cells that a queued or running job has yet to end, by key. Hold the lock for this."""
     batches = {
         path.parent: msgspec.json.decode(path.read_bytes(), type=list[list[str]])
         for path in folder.glob(f"*/{CELLS}")
     }
-    tickets = [
+    handles = [
         ticket
         for batch, jobs in batches.items()
         for job, keys in enumerate(jobs)
         for key in keys
         if not (ticket := JobHandle(batch, job, key)).outcome.exists()
     ]
-    queue = _settled_queue(tickets)
-    live = [each for each in tickets if (s := each.status(queue)) and s.state not in ENDED]
+    queue = _settled_queue(handles)
+    live = [each for each in handles if (s := each.status(queue)) and s.state not in ENDED]
     for batch in batches.keys() - {each.batch for each in live}:
         (batch / CELLS).unlink()
     return {each.key: each for each in live}
 
 
-def _settled_queue(tickets: Sequence[JobHandle]) -> Queue:
+def _settled_queue(handles: Sequence[JobHandle]) -> Queue:
     """A job that is COMPLETING may have been cancelled, or be on its way back to the queue."""
     deadline = monotonic() + MOST_SECONDS_COMPLETING
     while True:
-        queue = ask_queue(each.batch for each in tickets)
-        states = {status.state for each in tickets if (status := each.status(queue))}
+        queue = ask_queue(each.batch for each in handles)
+        states = {status.state for each in handles if (status := each.status(queue))}
         if "COMPLETING" not in states or monotonic() > deadline:
             return queue
         sleep(2)
@@ -138,11 +138,11 @@ def submit(
     from benchbuild.workflows.sweep.job import Job
 
     batch = folder / f"benchbuild-{token_hex(5)}"
-    tickets = {
+    handles = {
         c.key: JobHandle(batch, job, c.key) for job, cells in enumerate(groups) for c in cells
     }
     replace_file(batch / CELLS, msgspec.json.encode([[c.key for c in each] for each in groups]))
-    python = shlex.join([sys.executable, "-P"])  # or the project's files could pass for modules
+    python = shlex.join([sys.executable, "-P"])  # -P: never import a project's files
     executor = SlurmExecutor(batch, max_num_timeout=resources.requeues, python=python)
     asked = resources.for_submitit()
     executor.update_parameters(job_name=batch.name, **asked)
@@ -150,11 +150,11 @@ def submit(
     try:
         with _own_environment(asked | resources.sbatch), executor.batch():
             for cells in groups:
-                work = {tickets[cell.key].outcome: cell for cell in cells}
+                work = {handles[cell.key].outcome: cell for cell in cells}
                 executor.submit(Job(), work, list(program), environment)
     except (FailedJobError, FailedSubmissionError) as error:
-        raise UserError(f"Slurm refused the jobs. Mend [slurm] in the grid.\n{error}") from error
-    return tickets
+        raise UserError(f"Slurm refused the jobs. Fix [slurm] in the grid.\n{error}") from error
+    return handles
 
 
 @contextmanager

@@ -35,7 +35,7 @@ class Outcome(msgspec.Struct):
 
 
 def serve(planner: Planner) -> None:
-    """The worker's side: cells come on standard input, and outcomes go on standard output."""
+    """Runs in the worker: cells come on standard input, and outcomes go on standard output."""
     earlier = EarlierRuns()
     Thread(target=_end_with_parent, daemon=True).start()
     with os.fdopen(os.dup(1), "wb") as replies, ModelCache().open():
@@ -48,7 +48,7 @@ def serve(planner: Planner) -> None:
 
 
 def _end_with_parent() -> None:
-    """Or a sweep that was killed would leave its run holding the GPU."""
+    """Otherwise a sweep that was killed would leave its run holding the GPU."""
     parent = os.getppid()
     while os.getppid() == parent:
         sleep(1)
@@ -95,7 +95,7 @@ def _entries(cell: Cell, runs: Sequence[PlannedRun], error: str | None) -> Itera
 
 @dataclass
 class Worker:
-    """The sweep's side."""
+    """Starts a worker process, and sends it cells."""
 
     program: Sequence[str]
     log: Path
@@ -108,11 +108,11 @@ class Worker:
         process = self._process = self._process or self._start()
         self._cell = cell
         assert process.stdin and process.stdout
-        with suppress(OSError):  # if it is dead, its silence says so
+        with suppress(OSError):  # if it has died, there will be no reply
             process.stdin.write(msgspec.json.encode(cell) + b"\n")
             process.stdin.flush()
         if not (reply := process.stdout.readline()).endswith(b"\n"):
-            reason = _death(process.wait())
+            reason = _exit_reason(process.wait())
             self.close()
             return cell.unfinished("failed", f"{reason} See {self.log}")
         outcome = msgspec.json.decode(reply, type=Outcome)
@@ -123,7 +123,7 @@ class Worker:
         return outcome.entries
 
     @property
-    def news(self) -> str | None:
+    def last_log_line(self) -> str | None:
         """What it is running, and the last line of its log, which is mostly the run's progress."""
         if not (self._process and (cell := self._cell)):
             return None
@@ -156,7 +156,7 @@ class Worker:
             )
 
 
-def _death(code: int) -> str:
+def _exit_reason(code: int) -> str:
     if code == -9:  # SIGKILL, which Windows lacks
         return "The worker was killed, most likely because the machine ran out of memory."
     if code < 0:
