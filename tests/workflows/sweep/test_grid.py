@@ -13,6 +13,7 @@ from sweeps import states, sweep, two_tasks
 from benchbuild.cli.sweep_worker import single_commands
 from benchbuild.models.download import needed_files
 from benchbuild.project.folders import Project
+from benchbuild.workflows.sweep import slurm
 from benchbuild.workflows.sweep.grid import Grid
 from benchbuild.workflows.sweep.planning import share_out
 from benchbuild.workflows.sweep.resources import read_resources
@@ -251,6 +252,16 @@ def test_a_run_that_translates_and_embeds_needs_both_models(cli, models):
     )
     made = Sweep.plan(Project.find(), Path("grid.toml"), single_commands())
     assert set(made.models) == {llm, embedder, translator}
+
+
+def test_only_slurm_takes_a_device_that_is_not_here(cli, models, monkeypatch):
+    monkeypatch.setattr(slurm, "check_cluster", lambda folder: None)
+    two_tasks(cli)
+    grid = f"device = 'cuda:99'\n[llm]\nmodel = '{models[0]}'\n[finetune]\nmodel = '{models[1]}'"
+    Path("grid.toml").write_text(grid)
+    assert 'no device "cuda:99"' in cli("sweep", "grid.toml", "--plan", fails=True).output
+    runs = sweep(cli, grid, "--plan", "--slurm")["runs"]
+    assert len(runs) == 8 and all("--device=cuda:99" in run["command"] for run in runs)
 
 
 def test_weights_are_downloaded_in_one_form():
