@@ -15,6 +15,8 @@ from benchbuild.text.normalise import squeeze
 Severity = Literal["error", "warning", "note"]
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "note")
 MOST_EXAMPLES = 3
+# In a message, words of test items follow this. A card cuts them off, also in stored waivers.
+BEFORE_CUES = " What gives it away"
 
 
 class Finding(msgspec.Struct):

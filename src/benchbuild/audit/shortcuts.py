@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 
 from benchbuild.audit.context import AuditContext
-from benchbuild.audit.findings import Finding, counted, quoted
+from benchbuild.audit.findings import BEFORE_CUES, Finding, counted, quoted
 from benchbuild.audit.folds import Mask, folds
 from benchbuild.audit.partial_input import PartialInput, partial_inputs
 from benchbuild.core.items import HELD_OUT
@@ -87,7 +87,7 @@ def _test(
         for record, scored in zip(features.records, features.scored, strict=True)
         if scored
     ]
-    named = f" The strongest cues: {', '.join(cues)}." if cues and view.has_cues else ""
+    named = f"{BEFORE_CUES}: {', '.join(cues)}." if cues and view.has_cues else ""
     return Finding(
         "shortcut",
         "warning" if gain >= LARGE_GAIN else "note",

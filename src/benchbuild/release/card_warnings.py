@@ -6,6 +6,7 @@ from contextlib import suppress
 import msgspec
 
 from benchbuild.audit import CAN_BE_ERRORS, NEED_OPTIONS, Finding
+from benchbuild.audit.findings import BEFORE_CUES
 from benchbuild.core.disk import replace_files
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.project.registers import Change, Register
@@ -33,7 +34,7 @@ def recall_warnings(benchmark: Benchmark) -> list[Finding] | None:
 
 def without_cues(message: str) -> str:
     """A shortcut's cues are words of test items, each with its label."""
-    return message.partition(" What gives it away")[0]
+    return message.partition(BEFORE_CUES)[0]
 
 
 def _register(benchmark: Benchmark) -> Register[list[Finding]]:
