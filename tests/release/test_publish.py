@@ -147,3 +147,22 @@ def test_nothing_goes_public_with_the_work_of_someone_who_was_never_asked(cli, h
     assert hub.repos["us/bench"].private
     hub.run(tmp_path, "publish", "us/bench", "--public", "--squash-history")
     assert not hub.repos["us/bench"].private
+
+
+@pytest.mark.parametrize(
+    ("text", "action", "stops"),
+    [
+        ("Ask Zosia.", lambda ana: ana.reject("Private"), True),
+        ("Ask Zosia.", lambda ana: ana.reject("broken text"), False),
+        ("Write to zosia@example.org.", lambda ana: ana.edit({"sentence": "Write."}), True),
+    ],
+)
+def test_private_text_in_the_history_stops_a_public_release(
+    cli, hub, tmp_path, text, action, stops
+):
+    cli("import", "sentiment", write_rows("train.jsonl", [{"text": text, "label": 1}]))
+    assert hub.run(tmp_path, "publish", "us/bench").returncode == 0
+    action(sitting("ana", "review", items=[cli.items("sentiment")[-1]["id"]]))
+    cli("person", "ana", "--consent")
+    said = hub.run(tmp_path, "publish", "us/bench", "--public").stderr
+    assert (hub.repos["us/bench"].private, "as private" in said) == (stops, stops)

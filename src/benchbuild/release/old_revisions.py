@@ -10,6 +10,7 @@ from benchbuild.core.events import ERASED, Add
 from benchbuild.core.local_paths import public_credit
 from benchbuild.core.tasktype import TaskType, Text
 from benchbuild.curate.benchmark import Benchmark
+from benchbuild.curate.privacy.private_texts import private_texts
 from benchbuild.curate.privacy.redaction import Erasures
 from benchbuild.curate.public_ids import PUBLIC_ID, items_by_exported_id, open_fields, versions_of
 from benchbuild.curate.records import fields_of
@@ -22,6 +23,7 @@ from benchbuild.reports.local_names import signature
 
 ERASED_TEXT = "erased text"
 REFUSED = "text by someone who declined the licence"
+PRIVATE = "text that was since rejected or edited as private"
 ANSWERS = "withheld test answers"
 TELLING_IDS = "test ids that give away withheld answers"
 WITHDRAWN_CREDIT = "a contributor's name that was since erased or withdrawn"
@@ -49,7 +51,8 @@ class Secrets:
         """Whether a file is worth downloading. Any card may name a person or a file."""
         if not DATA_PATH.fullmatch(path):
             return path == CARD
-        return bool(self.withheld or self.erasures.texts or self._erased or self._refused)
+        withdrawn = self.erasures.texts or self._erased or self._refused or self._private
+        return bool(self.withheld or withdrawn)
 
     def among(self, files: Mapping[str, bytes]) -> set[str]:
         return {secret for path, content in files.items() for secret in self.within(path, content)}
@@ -102,6 +105,8 @@ class Secrets:
                 yield ERASED_TEXT
             if not self._refused.isdisjoint(texts):
                 yield REFUSED
+        if not self._private.isdisjoint(texts):
+            yield PRIVATE
         answered = has_answer(row)
         if is_withheld and answered:
             yield ANSWERS
@@ -119,6 +124,10 @@ class Secrets:
         # The project keeps neither the text's hash nor the public id of a variant's erased item.
         is_unknown = bool(PUBLIC_ID.fullmatch(id)) and id not in self._items
         return is_unknown and self._has_erased_variant
+
+    @cached_property
+    def _private(self) -> set[str]:
+        return {text for each in self.benchmarks for text in private_texts(each.ledger)}
 
     @cached_property
     def _erased(self) -> set[str]:
