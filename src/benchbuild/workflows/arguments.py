@@ -14,7 +14,6 @@ from benchbuild.core.results import Results
 from benchbuild.curate.ledger import Ledger
 from benchbuild.project.folders import Project
 from benchbuild.project.task import Task, read_language
-from benchbuild.tasks.importing.columns import split_named
 
 Options = ParamSpec("Options")
 Prepared = TypeVar("Prepared")
@@ -69,6 +68,8 @@ def as_tags(tags: Pairs, domain: str | None) -> dict[str, str]:
 
 
 def as_split(name: str) -> Split:
+    from benchbuild.tasks.importing.columns import split_named  # which loads the table readers
+
     if split := split_named(name):
         return split
     raise UserError(f'--split: "{name}" is not train, validation, dev or test')
