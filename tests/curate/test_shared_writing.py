@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from curate.packs.test_merge import packed, returned
-from samples import sentiment, sitting, task
+from samples import sentiment, sitting, task, write_rows
 
 from benchbuild.core.events import Add
 from benchbuild.core.items import Item
@@ -128,3 +128,44 @@ def test_a_refusal_that_format_1_merged_is_not_new_when_it_is_merged_again(cli):
     cli("person", "ana", "--consent")
     cli("merge", shutil.copy(back, "again.json"))
     assert cli.json("status", "sentiment")["declined"] == []
+
+
+@pytest.mark.parametrize(
+    ("text", "action", "is_held"),
+    [
+        ("Zosia is ill.", lambda ana: ana.reject("private"), True),
+        ("Zosia is ill.", lambda ana: ana.reject("no answer fits"), False),
+        ("Ask zosia@example.org.", lambda ana: ana.edit({"text": "Ask.", "hypothesis": "0"}), True),
+    ],
+)
+def test_an_item_that_shares_a_private_text_is_held_back(cli, text, action, is_held):
+    cli("new-task", "rte", "--lang", "eng")
+    rows = [{"text": t, "hypothesis": str(n), "label": 1} for n, t in enumerate([text, text, "Hi"])]
+    cli("import", "rte", write_rows("rows.jsonl", rows))
+    first, second, _ = (item["id"] for item in cli.items("rte"))
+    action(sitting("ana", "review", "rte", items=[first]))
+    assert [item["state"] == "gold" for item in cli.items("rte")] == [False, not is_held, True]
+    sitting("ben", name="rte", items=[second]).label("entailment")
+    assert cli.items("rte")[1]["state"] == "gold"
+
+
+def test_a_check_in_a_pack_stays_a_check_when_the_sharing_is_undone(cli):
+    sentiment(cli, 1, labelled=True)
+    cli("share", "sentiment", "--among", "ana", "--checks", 1)
+    made = packed()
+    cli("undo", "sentiment", cli.json("history", "sentiment")[1]["id"], "--yes")
+    cli("merge", returned(made, {"number": 1, "label": "positive", "fields": {"sentence": "No"}}))
+    assert [(i["sentence"], i["label"]) for i in cli.items("sentiment")] == [
+        ("A bad day, number 0.", "negative")
+    ]
+
+
+def test_redact_shows_what_else_it_erases_and_can_leave_it(cli):
+    cli("new-task", "rte", "--lang", "eng")
+    rows = [{"text": "Common", "hypothesis": name} for name in ("Zosia", "Harmless")]
+    cli("import", "rte", write_rows("rows.jsonl", rows))
+    command = ("redact", "--item", cli.items("rte")[0]["id"])
+    assert "Common | Harmless" in cli(*command, fails=True).output
+    cli(*command, "--only-these", "--yes")
+    cli("import", "rte", "rows.jsonl")
+    assert texts(cli, "rte", "hypothesis") == ["", "Harmless"]

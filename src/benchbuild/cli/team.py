@@ -109,13 +109,16 @@ def redact(
     items: Annotated[
         list[str] | None, typer.Option("--item", metavar="ID", help="An item whose text to erase.")
     ] = None,
+    only_these: Annotated[
+        bool, typer.Option("--only-these", help="Leave other items that share a text with them.")
+    ] = False,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask for confirmation.")] = False,
 ) -> None:
     """Erase a person's name or an item's text, permanently."""
     from benchbuild.cli.output import say, say_notes
     from benchbuild.workflows import redacting
 
-    erasure = redacting.redact(person=name, items=items, dry_run=True)
+    erasure = redacting.redact(person=name, items=items, only_these=only_these, dry_run=True)
     say(erasure.summary)
     if not yes:
         typer.confirm("It cannot be undone. Go on?", abort=True)

@@ -7,6 +7,7 @@ from functools import cached_property
 from benchbuild.core.events import Add, AnyEvent, Edit, Packed, Reply, Written
 from benchbuild.core.memory import no_collection
 from benchbuild.curate.privacy.people import People
+from benchbuild.curate.privacy.private_texts import PrivateTexts
 from benchbuild.curate.privacy.redaction import alias_of, rejection, without_text
 from benchbuild.curate.records import Record, hold_back, resolve, twins_of
 from benchbuild.curate.validation import check_events, check_settings
@@ -46,6 +47,7 @@ class Ledger:
         self.histories: defaultdict[str, list[AnyEvent]] = defaultdict(list)
         self.damage = list(self.journal.damage)
         self._unused: defaultdict[str, list[AnyEvent]] = defaultdict(list)
+        self._private_copies: dict[str, list[str]] = {}
         self.__dict__.pop("undone", None)
         events = self.journal.events
         if self._everyone:
@@ -90,6 +92,9 @@ class Ledger:
         events = (event for own in self._unused.values() for event in own)
         return [event for event in events if isinstance(event, Add | Edit)]
 
+    def private_texts(self) -> PrivateTexts:
+        return PrivateTexts(self.task, self.records.values(), self.versions)
+
     def may_copy(self, record: Record, person: str) -> bool:
         """Whether a person's new item may repeat this one's text. Always, unless `everyone`."""
         undone = self.undone.get(record.id, ()) if self._everyone else ()
@@ -104,6 +109,7 @@ class Ledger:
     def apply(self, events: Sequence[AnyEvent]) -> None:
         """Take in events that are stored already, or that the caller is about to write."""
         histories, rules, unused = self.histories, self.task.settings.gold, self._unused
+        copies = self._private_copies
         touched = dict.fromkeys(event.item for event in events) if histories else histories
         for event in events:
             histories[event.item].append(event)
@@ -112,8 +118,8 @@ class Ledger:
                 self.records.pop(item, None)
                 continue
             self.records[item] = record
-            if item in unused:
-                hold_back(record, histories[item], unused[item])
+            if item in unused or item in copies:
+                hold_back(record, histories[item], unused.get(item, ()), copies.get(item, ()))
 
     def store(self, events: Sequence[AnyEvent], kind: str = "") -> None:
         """Write a command's events, all or none. `kind` names the command in the history."""
@@ -150,6 +156,10 @@ class Ledger:
             events = [e for e in events if e.by not in self.declined]
             events = self._without_copies(events)
         self.apply(events)
+        self._private_copies = self.private_texts().copies()
+        for item, related in self._private_copies.items():
+            history, unused = self.histories[item], self._unused.get(item, ())
+            hold_back(self.records[item], history, unused, related)
         if self._checked:
             check_settings(self.task, self.journal, self.records.values())
 

@@ -192,11 +192,13 @@ def _outdated_labels(events: Sequence[AnyEvent]) -> set[str]:
     return {id for pack, ids in labels for id in ids - latest.get(pack, ids)}
 
 
-def hold_back(record: Record, history: Sequence[AnyEvent], unused: Sequence[AnyEvent]) -> None:
-    """Keep an item from being gold if it is back only because someone declined the licence.
+def hold_back(
+    record: Record, history: Sequence[AnyEvent], unused: Sequence[AnyEvent], related: Sequence[str]
+) -> None:
+    """Keep an item from being gold until someone has judged it with an objection in mind.
 
-    `unused` are their events. They may have rejected the item, or edited something out of it.
-    It waits until someone else has judged it with that in mind.
+    `unused` are the events of people who declined the licence. They may have rejected the item, or
+    edited something out of it. `related` events took its text out of another item, as private.
     """
     theirs = not_undone(unused)
     events = [*theirs, *not_undone(history)]
@@ -204,7 +206,7 @@ def hold_back(record: Record, history: Sequence[AnyEvent], unused: Sequence[AnyE
     for event in events:
         if isinstance(event, Judgement):
             closed.update(event.settles, event.rechecks)
-    objections = sorted(e.id for e in theirs if e.id not in closed and _objects_to(e, record))
+    objections = sorted({*related, *(e.id for e in theirs if _objects_to(e, record))} - closed)
     if objections and record.state in ("gold", "pending"):
         record.held_for = tuple(objections)
         record.verdict = Verdict("pending", record.verdict.label)

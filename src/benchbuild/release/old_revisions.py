@@ -10,7 +10,6 @@ from benchbuild.core.events import ERASED, Add
 from benchbuild.core.local_paths import public_credit
 from benchbuild.core.tasktype import TaskType, Text
 from benchbuild.curate.benchmark import Benchmark
-from benchbuild.curate.privacy.private_texts import private_texts
 from benchbuild.curate.privacy.redaction import Erasures
 from benchbuild.curate.public_ids import PUBLIC_ID, items_by_exported_id, open_fields, versions_of
 from benchbuild.curate.records import fields_of
@@ -127,7 +126,9 @@ class Secrets:
 
     @cached_property
     def _private(self) -> set[str]:
-        return {text for each in self.benchmarks for text in private_texts(each.ledger)}
+        return {
+            text for each in self.benchmarks for text in each.ledger.private_texts().withdrawn()
+        }
 
     @cached_property
     def _erased(self) -> set[str]:

@@ -7,6 +7,7 @@ off, and erases what has come back with another clone's files.
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 
 from benchbuild.audit.waivers import read_waivers, write_waivers
 from benchbuild.core.disk import LEFTOVERS, clear_leftovers, replace_file
@@ -30,8 +31,11 @@ from benchbuild.project.project_journal import (
 from benchbuild.project.runs import erase_outputs
 from benchbuild.project.steps import Step
 from benchbuild.project.task import Task
+from benchbuild.text.normalise import squeeze
 from benchbuild.workflows.arguments import Names, ProjectLike, as_list, as_project
 from benchbuild.workflows.scaffold import shipped_guidelines
+
+MOST_SHOWN = 10  # of the other items that are erased too
 
 
 @dataclass(frozen=True)
@@ -50,12 +54,17 @@ def redact(
     *,
     person: str | None = None,
     items: Names = None,
+    only_these: bool = False,
     dry_run: bool = False,
 ) -> Erasure:
     """Erase a person's name or the text of some items, permanently."""
     if bool(person) == bool(items):
         raise UserError("Give either --person NAME or --item ID.")
-    erasure = erase_person(project, person) if person else erase_items(project, items)
+    erasure = (
+        erase_person(project, person)
+        if person
+        else erase_items(project, items, only_these=only_these)
+    )
     if not dry_run:
         erasure.carry_out()
     return erasure
@@ -109,8 +118,8 @@ def _unname(task: Task, hide: Callable[[str], str]) -> None:
     write_waivers(task, waivers)  # also if there are none: one that was withdrawn has a reason too
 
 
-def erase_items(project: ProjectLike, ids: Names) -> Erasure:
-    """Any other item with the same text goes too, or the text would not be gone."""
+def erase_items(project: ProjectLike, ids: Names, *, only_these: bool = False) -> Erasure:
+    """Any other item with the same text goes too, unless `only_these` is set."""
     project, ids = as_project(project), as_list(ids)
     tasks = project.tasks()
     stored = {task.name: _stored(task) for task in tasks}
@@ -119,6 +128,7 @@ def erase_items(project: ProjectLike, ids: Names) -> Erasure:
         raise UserError(f'No item has the id "{unknown[0]}". See: benchbuild items TASK')
     before = People(project.root).erasures
     texts = {text for task in tasks for text in _texts(task, stored[task.name], ids)} - before.texts
+    texts = set() if only_these else texts
     after = Erasures(before.aliases, before.texts | texts)
     doomed = {task.name: _doomed(task, stored[task.name], after, ids) for task in tasks}
     for task in tasks:
@@ -144,7 +154,18 @@ def erase_items(project: ProjectLike, ids: Names) -> Erasure:
     counts = ", ".join(f"{len(items):,} in {name}" for name, items in news.items() if items)
     if not counts:
         return Erasure("That text was erased before. This erases what is left of it.", carry_out)
-    return Erasure(f"This erases every item and draft with that text: {counts}.", carry_out)
+    lines = [f"This erases every item and draft with that text: {counts}."]
+    others = (e for task in tasks for e in stored[task.name] if e.item in news[task.name])
+    texts_by_id = {e.item: _one_line(e) for e in others if type(e) is Add and e.item not in ids}
+    if texts_by_id and not only_these:
+        lines += (f"  {id}  {text}" for id, text in islice(texts_by_id.items(), MOST_SHOWN))
+        lines.append("If what they share may stay, such as a common question, add --only-these.")
+    return Erasure("\n".join(lines), carry_out)
+
+
+def _one_line(add: Add) -> str:
+    texts = (text for text in add.content.fields.values() if isinstance(text, str))
+    return " | ".join(squeeze(text)[:40] for text in texts)
 
 
 def _stored(task: Task) -> list[AnyEvent]:

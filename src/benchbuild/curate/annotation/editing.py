@@ -136,4 +136,7 @@ def _shared(task_type: TaskType, old: Fields, new: Fields, sibling: Record) -> F
                 "Keep those words, or reject both items and write new ones."
             )
         fields[mark.start], fields[mark.end] = span
+    if task_type.suggest:  # a text that the program proposed must follow what it was made from
+        proposed, now = task_type.suggest(theirs), task_type.suggest(fields)
+        fields |= {name: now[name] for name in now if theirs.get(name) == proposed.get(name)}
     return tidy(task_type, fields)

@@ -40,6 +40,11 @@ class Pack:
         earlier = self.sections[: [each is section for each in self.sections].index(True)]
         return enumerate(section.items, 1 + sum(len(each.items) for each in earlier))
 
+    def _purpose_of(self, record: Record) -> Purpose:
+        """A hidden check stays one, even if `share` is undone while the pack is out."""
+        is_check = self.person in record.given_to("check") and not record.held_for
+        return "check" if self.purpose == "judging" and is_check else self.purpose
+
     def events(self, section: Section) -> list[Packed]:
         return [
             Packed(
@@ -48,7 +53,7 @@ class Pack:
                 number=number,
                 person=self.person,
                 shown=case.key if case else record.shown,
-                purpose=self.purpose,
+                purpose=self._purpose_of(record),
                 replies=case.hashes if case else (),
                 rechecks=record.held_for,
             )

@@ -165,6 +165,7 @@ class Merge:
         """The edited fields. Whoever is being measured does not change the item."""
         sent, record = self.sent, self.sent.record
         measured = sent.packed.person in record.given_to("check") | record.given_to("baseline")
+        measured = measured or sent.packed.purpose in ("check", "baseline")
         if not self.answer.fields or record.item.draft or measured:
             return None
         return tidy(sent.ledger.task.type, self._keys() | self.answer.fields)
@@ -197,6 +198,8 @@ class Merge:
         )
         shown = digest(fields) if (fields := self._edited()) else packed.shown
         events[0] = msgspec.structs.replace(events[0], rechecks=packed.rechecks)
+        if packed.purpose == "check" and packed.person not in record.given_to("check"):
+            events = [msgspec.structs.replace(events[0], role="check", replaces=())]
         if packed.rechecks:  # of the text as it is without the work that cannot be used
             own = (j.id for j in record.of(Judgement) if (j.by, j.shown) == (packed.person, shown))
             events[0] = msgspec.structs.replace(events[0], shown=shown, replaces=tuple(own))
