@@ -1,7 +1,6 @@
 """What needs a GPU. The tests of the commands use one too, wherever there is one."""
 
 import os
-from copy import deepcopy
 
 import numpy as np
 import pytest
@@ -32,9 +31,10 @@ needs_cuda = pytest.mark.skipif(GPU.type != "cuda", reason="needs CUDA")
 
 
 def on_gpu(kind, batch=None, dtype=torch.float32, copies=0, **changes):
-    model = for_inference(tiny_model(kind, **changes).to(GPU, dtype))
+    model, *others = (
+        for_inference(tiny_model(kind, **changes).to(GPU, dtype)) for _ in range(1 + copies)
+    )
     model.generation_config.eos_token_id = ENDS
-    others = [for_inference(deepcopy(model)) for _ in range(copies)]
     return Writer(Engine.around(model, batch, others), tiny_tokenizer())
 
 
@@ -127,7 +127,7 @@ def test_replayed_steps_learn_the_cpus_weights_in_fp32(kind, depth, monkeypatch,
     monkeypatch.setattr(classifiers, "uses_bf16", lambda _: False)
     model = make(kind)
     on_cpu, on_gpu = trained(model, depth), trained(model, depth, tuner(device=GPU))
-    assert len(replays) == 3 * RECIPE.epochs - 2  # all steps but the first of each size
+    assert len(replays) == 3 * RECIPE.epochs  # the check, and all steps but the first short one
     assert on_gpu.training.state.losses == pytest.approx(on_cpu.training.state.losses, abs=1e-4)
     found, wanted = (each.whole_model().cpu().state_dict() for each in (on_gpu, on_cpu))
     torch.testing.assert_close(found, wanted, atol=1e-4, rtol=0)

@@ -3,15 +3,19 @@
 import pytest
 from models.test_generate import PREFIX, STARTS, write, writer_of
 from models.test_loglikelihood import expected, make_questions, score
+from tiny_encoders import FAST
 from tiny_llms import tiny_model, tiny_tokenizer, torch
+from training.test_classifier_loop import assert_same, make, trained, weights
 
 from benchbuild.baselines.llm.decoding import Start
 from benchbuild.core.errors import UserError
-from benchbuild.models.fast import prefix_tree, shared_prefix
+from benchbuild.models.fast import prefix_tree, sequence_packing, shared_prefix
+from benchbuild.models.fast.gpu_inference import fuse_norms
 from benchbuild.models.fast.probe import agrees
 from benchbuild.models.generate import Writer
 from benchbuild.models.loading import four_bits_would_help
 from benchbuild.models.loglikelihood import Engine
+from benchbuild.training.classifier_loop import ClassifierLoop
 
 DTYPES = [torch.float32, torch.bfloat16]
 
@@ -86,6 +90,16 @@ def test_attention_in_blocks_gives_the_plain_scores(monkeypatch):
             assert engine.method == "packed"
 
 
+@pytest.mark.parametrize(("kind", "fused"), [("qwen3", True), ("gemma3_text", False)])
+def test_fused_norms_give_the_plain_scores(kind, fused):
+    model, questions = tiny_model(kind), make_questions()
+    torch.nn.init.normal_(model.model.norm.weight)
+    wanted = expected(model, questions)
+    fuse_norms(model)
+    assert ("forward" in vars(model.model.norm)) == fused
+    assert expected(model, questions) == pytest.approx(wanted, abs=1e-4)
+
+
 def with_copies(count):
     """Models on one CPU stand in for those on several GPUs."""
     models, used = [writer_of("llama").engine.model for _ in range(count)], set()
@@ -121,3 +135,56 @@ def test_four_bits_are_not_advised_for_a_mixture_of_experts(kind, helps):
     model = tiny_model(kind)
     assert four_bits_would_help(model.config) == helps
     assert ("--bits 4" in Engine.around(model).batch.remedy) == helps
+
+
+class PretendGraphs:
+    """As a replay does, it repeats the step that it first got for a shape, and no later one."""
+
+    def __init__(self, _):
+        self.steps = {}
+
+    def run(self, key, step, *inputs):
+        return self.steps.setdefault((key, *(each.shape for each in inputs)), step)(*inputs)
+
+
+@pytest.mark.parametrize(("kind", "beams"), [("llama", 1), ("gemma3_text", 1), ("gpt_oss", 3)])
+def test_steps_of_a_few_fixed_shapes_write_the_same_texts(kind, beams, monkeypatch):
+    starts = [Start([*PREFIX, *range(40 + n, 41 + n + n % 7)], 3 + 2 * n) for n in range(12)]
+    wanted = write(writer_of(kind), starts, beams=beams)
+    monkeypatch.setattr(torch.Tensor, "new_empty", lambda x, *size: x.new_full(size, torch.nan))
+    monkeypatch.setattr(shared_prefix, "CudaGraphs", PretendGraphs)
+    monkeypatch.setattr(shared_prefix.SharedPrefixCache, "can_be_captured", lambda _: True)
+    monkeypatch.setattr(shared_prefix, "LEAST_GRAPH_ROWS", 2)
+    monkeypatch.setattr(shared_prefix, "LEAST_GRAPH_WIDTH", 4)
+    assert write(writer := writer_of(kind, batch=9), starts, beams=beams) == wanted
+    assert writer.method == "prefix"
+
+
+@pytest.mark.parametrize("depth", [None, 2])
+@pytest.mark.parametrize("kind", FAST)
+def test_padded_steps_with_fused_attention_learn_the_same_weights(kind, depth, monkeypatch):
+    model, check = make(kind), ClassifierLoop._replay_agrees
+    wanted = weights(trained(model, depth))
+    monkeypatch.setattr(ClassifierLoop, "_new_graphs", lambda loop: PretendGraphs(loop.device))
+    monkeypatch.setattr(sequence_packing, "_by_length", lambda lengths: [[*range(len(lengths))]])
+    monkeypatch.setattr(
+        sequence_packing.PackedBatch, "attend", sequence_packing.PackedBatch._attend_fused
+    )
+    monkeypatch.setattr(
+        ClassifierLoop, "_replay_agrees", lambda loop: check(loop) or pytest.fail("refused")
+    )
+    run = trained(model, depth)
+    assert run.packed
+    assert_same(weights(run), wanted)
+
+
+def test_a_replay_that_loses_the_gradients_is_not_used(monkeypatch):
+    class Idle(PretendGraphs):
+        def run(self, key, step, *inputs):
+            if key not in self.steps:
+                self.steps[key] = step(*inputs)
+            return self.steps[key]
+
+    wanted = weights(trained(model := make("bert")))
+    monkeypatch.setattr(ClassifierLoop, "_new_graphs", lambda loop: Idle(loop.device))
+    assert_same(weights(trained(model)), wanted)

@@ -9,7 +9,7 @@ from benchbuild.core.errors import UserError
 from benchbuild.models.batching import Model
 from benchbuild.models.fast.cpu_inference import speed_up
 from benchbuild.models.fast.gpu_inference import fuse_norms
-from benchbuild.models.lookup import loading, out_of_memory, require_extra
+from benchbuild.models.lookup import NO_HUB_KERNELS, loading, out_of_memory, require_extra
 from benchbuild.models.sweeping import shared_weights
 
 MOST_OF_A_GPU = 0.7  # that a copy of the weights may take. The rest is for the batches.
@@ -43,7 +43,7 @@ def placement(device: torch.device, dtype: str, bits: int | None) -> dict[str, A
             bnb_4bit_quant_type="nf4",
             bnb_4bit_compute_dtype=dtype,
         )
-    return arguments
+    return arguments | NO_HUB_KERNELS
 
 
 def four_bits_would_help(config: Any) -> bool:

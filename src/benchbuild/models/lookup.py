@@ -9,7 +9,7 @@ from hashlib import blake2b, file_digest
 from importlib.util import find_spec
 from logging import ERROR
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import digest
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     import torch
 
 MODEL_FILES = frozenset({".safetensors", ".bin", ".json", ".model", ".txt", ".jinja", ".py"})
+# For `from_pretrained`. On a GPU it would fetch code from the Hub and run it, and fail offline.
+NO_HUB_KERNELS: dict[str, Any] = {"use_kernels": False}
 _HEAVY = ("torch", "transformers")
 
 
@@ -35,6 +37,8 @@ def pick_device(name: str = "auto") -> "torch.device":
     """CUDA, else MPS, else the CPU; or the one that is named, if it is there."""
     import torch
 
+    # cuDNN's attention makes a plan for each new shape, and hardly any two of our passes are alike.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     gpus = [f"cuda:{number}" for number in range(torch.cuda.device_count())]
     present = ["cuda", *gpus] if torch.cuda.is_available() else []
     present += ["mps", "cpu"] if torch.backends.mps.is_available() else ["cpu"]

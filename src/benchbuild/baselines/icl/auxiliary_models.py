@@ -18,7 +18,13 @@ from benchbuild.baselines.llm.hf_model import Local
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import digest
 from benchbuild.core.progress import Progress, no_progress
-from benchbuild.models.lookup import loading, model_revision, pick_device, require_extra
+from benchbuild.models.lookup import (
+    NO_HUB_KERNELS,
+    loading,
+    model_revision,
+    pick_device,
+    require_extra,
+)
 from benchbuild.models.response_cache import EMBEDDINGS, ResponseCache
 from benchbuild.models.sweeping import shared_weights
 from benchbuild.project.runs import Run
@@ -94,6 +100,7 @@ def _load_embedder(name: str, device: str) -> Any:
     from benchbuild.models.fast.linear import use_fast_linear
 
     with loading(name):
-        model = SentenceTransformer(name, device="cpu").to(pick_device(device)).float().eval()
+        model = SentenceTransformer(name, device="cpu", model_kwargs={**NO_HUB_KERNELS})
+        model.to(pick_device(device)).float().eval()
     use_fast_linear(model)
     return model

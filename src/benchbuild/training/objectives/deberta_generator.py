@@ -16,7 +16,7 @@ from torch import Tensor, nn
 from transformers import DebertaV2Model, DebertaV2PreTrainedModel
 from transformers.activations import ACT2FN
 
-from benchbuild.models.lookup import loading
+from benchbuild.models.lookup import NO_HUB_KERNELS, loading
 from benchbuild.training.objectives.mlm import require_body
 
 GENERATOR_FILE = "pytorch_model.generator.bin"
@@ -101,6 +101,7 @@ def load_pair(name: str) -> tuple[Generator, Discriminator, list[str]]:
             name,
             dtype=torch.float32,
             output_loading_info=True,
+            **NO_HUB_KERNELS,
             key_mapping={r"mask_predictions\.classifer\.": "mask_predictions.classifier."},
         )
         require_body(name, report["missing_keys"], "deberta")

@@ -19,7 +19,7 @@ from benchbuild.models.fast.encoder_forward import Architecture, Model, find_arc
 from benchbuild.models.fast.linear import use_fast_linear
 from benchbuild.models.fast.probe import agrees
 from benchbuild.models.fast.sequence_packing import PackedBatch
-from benchbuild.models.lookup import loading
+from benchbuild.models.lookup import NO_HUB_KERNELS, loading
 from benchbuild.training.objectives.base import TokenizedExample, grouped, summed_loss
 
 SHARE = 0.15
@@ -106,7 +106,11 @@ class MaskedLanguage:
     def load(cls, name: str, tokenizer: Tokenizer, trusted: bool) -> "MaskedLanguage":
         with loading(name):
             model, report = AutoModelForMaskedLM.from_pretrained(
-                name, dtype=torch.float32, trust_remote_code=trusted, output_loading_info=True
+                name,
+                dtype=torch.float32,
+                trust_remote_code=trusted,
+                output_loading_info=True,
+                **NO_HUB_KERNELS,
             )
         require_body(name, report["missing_keys"], model.base_model_prefix)
         use_fast_linear(model)
