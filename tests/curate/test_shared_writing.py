@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from curate.packs.test_merge import packed, returned
-from samples import sentiment, sitting, task, write_rows
+from samples import load, sentiment, sitting, task, write_rows
 
 from benchbuild.core.events import Add
 from benchbuild.core.items import Item
@@ -133,7 +133,7 @@ def test_a_refusal_that_format_1_merged_is_not_new_when_it_is_merged_again(cli):
 @pytest.mark.parametrize(
     ("text", "action", "is_held"),
     [
-        ("Zosia is ill.", lambda ana: ana.reject("private"), True),
+        ("Zosia is ill.", lambda ana: ana.reject("Private: a real name"), True),
         ("Zosia is ill.", lambda ana: ana.reject("no answer fits"), False),
         ("Ask zosia@example.org.", lambda ana: ana.edit({"text": "Ask.", "hypothesis": "0"}), True),
     ],
@@ -167,5 +167,45 @@ def test_redact_shows_what_else_it_erases_and_can_leave_it(cli):
     command = ("redact", "--item", cli.items("rte")[0]["id"])
     assert "Common | Harmless" in cli(*command, fails=True).output
     cli(*command, "--only-these", "--yes")
-    cli("import", "rte", "rows.jsonl")
+    cli("import", "rte", "rows.jsonl", "--split", "train")
     assert texts(cli, "rte", "hypothesis") == ["", "Harmless"]
+
+
+def test_a_hidden_check_that_is_rejected_as_private_is_held_back(cli):
+    sentiment(cli, 1, labelled=True)
+    cli("share", "sentiment", "--among", "ana", "--checks", 1)
+    sitting("ana").reject("private")
+    assert cli.items("sentiment")[0]["state"] == "pending"
+    sitting("ben", "review").label("negative")
+    assert cli.items("sentiment")[0]["state"] == "gold"
+
+
+def test_a_private_text_is_left_out_of_every_task(cli):
+    for name in ("sentiment", "other"):
+        sentiment(cli, 2, labelled=True, name=name, file="train.jsonl")
+    sitting("ana", items=[cli.items("sentiment")[0]["id"]]).reject("private")
+    cli("export", "out")
+    assert load("out", "other")["train"]["sentence"] == ["A good day, number 1."]
+
+
+def test_a_row_that_is_retyped_while_it_is_in_a_pack_still_gets_its_rejection(cli):
+    sentiment(cli, 3)
+    made = packed()
+    rows = [
+        {"text": item["sentence"].replace("bad day, number 0", "bad dai, number 0")}
+        for item in cli.items("sentiment")
+    ]
+    cli("import", "sentiment", write_rows("rows.jsonl", rows))
+    cli("merge", returned(made, *({"number": n, "rejected": "private"} for n in (1, 2, 3))))
+    assert cli.json("status", "sentiment")["states"] == {"rejected": 3}
+
+
+def test_rows_in_the_splits_that_they_were_given_are_no_new_items(cli):
+    sentiment(cli, 12, labelled=True)
+    cli("split", "sentiment")
+    rows = (
+        {key: item[key] for key in ("id", "sentence", "label", "split")}
+        for item in cli.items("sentiment")
+    )
+    cli("import", "sentiment", write_rows("exported.jsonl", rows))
+    assert cli.json("status", "sentiment")["states"] == {"gold": 12}

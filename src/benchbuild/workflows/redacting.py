@@ -127,8 +127,8 @@ def erase_items(project: ProjectLike, ids: Names, *, only_these: bool = False) -
     if unknown := [id for id in ids if id not in known]:
         raise UserError(f'No item has the id "{unknown[0]}". See: benchbuild items TASK')
     before = People(project.root).erasures
-    texts = {text for task in tasks for text in _texts(task, stored[task.name], ids)} - before.texts
-    texts = set() if only_these else texts
+    texts = {text for task in tasks for text in _texts(task, stored[task.name], ids, only_these)}
+    texts -= before.texts
     after = Erasures(before.aliases, before.texts | texts)
     doomed = {task.name: _doomed(task, stored[task.name], after, ids) for task in tasks}
     for task in tasks:
@@ -173,12 +173,14 @@ def _stored(task: Task) -> list[AnyEvent]:
     return [event for step in read_steps(task.journal).steps for event in step.events]
 
 
-def _texts(task: Task, events: Sequence[AnyEvent], ids: Sequence[str]) -> Iterator[str]:
+def _texts(
+    task: Task, events: Sequence[AnyEvent], ids: Sequence[str], whole: bool
+) -> Iterator[str]:
     """The hashes of every text that these items, and their twins, have had."""
     items = twins_of(ids, events).union(ids)
     for event in events:
         if event.item in items and isinstance(event, Add | Edit):
-            yield from redaction.text_hashes(task.type, fields_of(event))
+            yield from redaction.text_hashes(task.type, fields_of(event), whole=whole)
 
 
 def _doomed(task: Task, events: list[AnyEvent], erasures: Erasures, ids: Sequence[str]) -> set[str]:

@@ -304,10 +304,28 @@ def _clear(
     public = {n: b for n, b in everything.items() if n in released or b.task.name in beside}
     disclosing, reasons = disclosing_items(public | ready, withheld, ready)
     chosen = {name: without_items(each, disclosing.get(name, ())) for name, each in chosen.items()}
+    chosen, private_notes = _without_private(chosen, audited.benchmarks)
+    notes += private_notes
     selection = Selection(everything, chosen, audited.named, withheld, options, earlier)
     if kinds := _withheld_kinds(selection):
         notes.append(f"The test {kinds} are withheld; --give-test-labels gives them.")
     return _Cleared(selection, findings, before, [*notes, *reasons])
+
+
+def _without_private(
+    chosen: Mapping[str, Benchmark], everything: Sequence[Benchmark]
+) -> tuple[dict[str, Benchmark], list[str]]:
+    """A text that one task took out as private is private in the others too."""
+    private = {text for each in everything for text in each.ledger.private_texts().shared()}
+    kept, notes = dict(chosen), []
+    for name, benchmark in chosen.items() if private else ():
+        records = (record for part in benchmark.splits.values() for record in part)
+        if ids := {record.id for record in records if private.intersection(record.fields.values())}:
+            kept[name] = without_items(benchmark, ids)
+            notes.append(
+                f"{name}: left out {len(ids):,} with a text that is private in another task."
+            )
+    return kept, notes
 
 
 def _unasked(benchmarks: Iterable[Benchmark]) -> str:

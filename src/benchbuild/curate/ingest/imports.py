@@ -74,10 +74,13 @@ class _FileImport:
     def add_to(self, step: Step) -> None:
         rows = defaultdict(list)
         for row in self._file.rows:
-            rows[row.item.id].append(row)
+            if self._is_erased(row.item.id):
+                self._whole.intake.admits(row.item)  # which counts it
+            else:
+                rows[row.item.id].append(row)
         before = [event for id in rows for event in self._earlier.by_item.get(id, ())]
         after = [event for own in rows.values() for event in self._events(own)]
-        missing = self._earlier.rows.difference(rows)
+        missing = {id for id in self._earlier.rows.difference(rows) if not self._is_erased(id)}
         if not missing and {e.id: e for e in before} == {e.id: e for e in after}:
             return
         step.parts[self._file.id] = after
@@ -91,6 +94,9 @@ class _FileImport:
         )
         if self._records:
             self._describe(before, after)
+
+    def _is_erased(self, item: str) -> bool:
+        return item in self._records and self._records[item].shown == ERASED
 
     def _is_read(self, event: AnyEvent) -> bool:
         """Whether it is a label from a column that is read again now. The others stay."""
@@ -159,7 +165,6 @@ class _FileImport:
         """Of the rows that the file no longer has: those to take out, and those to unlabel."""
         moved = missing & self._whole.items  # to another file of this import
         gone = [self._records[id] for id in sorted(missing - moved)]
-        gone = [record for record in gone if record.shown != ERASED]
         if gone and not self._is_correction:
             self._note(
                 f"most of its earlier rows are missing, so it was taken for a new batch, and those "

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from msgspec.structs import replace
 from rapidfuzz import fuzz, process
 
-from benchbuild.core.events import Add, Edit, Judgement, Place
+from benchbuild.core.events import Add, Edit, Judgement, Packed, Place
 from benchbuild.core.items import Fields, Item, digest
 from benchbuild.curate.ingest.earlier_imports import EarlierImports, ImportedFile
 from benchbuild.curate.ledger import Ledger
@@ -18,6 +18,11 @@ SAME_TEXT = 80  # rapidfuzz's ratio, above which a text may be another one, rety
 def has_work(ledger: Ledger, item: str) -> bool:
     """Whether people have done anything with the item, even someone who declined the licence."""
     return any(event.by and event.at for event in ledger.all_events(item))
+
+
+def was_shown(ledger: Ledger, item: str) -> bool:
+    """Whether people have worked on it, or may be doing so in a pack."""
+    return has_work(ledger, item) or any(type(e) is Packed for e in ledger.all_events(item))
 
 
 def was_objected_to(ledger: Ledger, item: str) -> bool:
@@ -61,7 +66,8 @@ class RowMatcher:
 
     def _match_in_place(self) -> list[tuple[ImportedFile, int]]:
         """By its id, or by its text and split, as when it is renumbered. Returns the other rows."""
-        by_content = {(r.shown, r.item.split): r for r in self._stored}
+        by_content = {(r.shown, r.split): r for r in self._stored}  # as an export has it
+        by_content |= {(r.shown, r.item.split): r for r in self._stored}
         by_content |= {(digest(r.item.fields), r.item.split): r for r in self._stored}
         left = []
         for file in self._files:
@@ -81,7 +87,7 @@ class RowMatcher:
         own = {id for file in self.corrections for id in self._earlier[file].rows}
         by_text: defaultdict[str, list[str]] = defaultdict(list)
         for record in self._stored if rows else ():
-            if record.id in own or has_work(ledger, record.id):
+            if record.id in own or was_shown(ledger, record.id):
                 for text in {record.shown, digest(record.item.fields)}:
                     by_text[text].append(record.id)
         for id, events in ledger.undone.items():
@@ -114,7 +120,7 @@ class RowMatcher:
         missing = [records[id] for id in sorted(self._earlier[file.id].rows - self._matched)]
         by_key = {_key(r.item): r for r in missing if "id" in r.item.source.ids}
         worked = [
-            r for r in missing if file.id in self.corrections and has_work(self._ledger, r.id)
+            r for r in missing if file.id in self.corrections and was_shown(self._ledger, r.id)
         ]
         texts = [_joined(record.item.fields) for record in worked]
         for number in numbers if missing else ():

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 
-from benchbuild.core.events import Add, Edit
+from benchbuild.core.events import TESTING_ROLES, Add, Edit
 from benchbuild.curate.groups import pair_of
 from benchbuild.curate.packs.ui_strings import read_words
 from benchbuild.curate.records import Record, fields_of
@@ -28,7 +28,8 @@ class PrivateTexts:
         # By a text that items can share, or a pair's group: the events that took it out.
         self._events: defaultdict[str, set[str]] = defaultdict(set)
         for record in records:
-            if record.verdict.state == "rejected" or record.fields is not record.item.fields:
+            is_edited = record.fields is not record.item.fields
+            if record.verdict.state == "rejected" or is_edited or _is_check(record):
                 self._add(record, versions(record.id))
 
     def withdrawn(self) -> set[str]:
@@ -45,12 +46,18 @@ class PrivateTexts:
                 copies[record.id] = sorted(events)
         return copies
 
+    def shared(self) -> set[str]:
+        """The withdrawn texts that are more than a short answer. No other task may show them."""
+        return self.withdrawn() & self._events.keys()
+
     def _add(self, record: Record, versions: Sequence[Add | Edit]) -> None:
         rejections = [each for each in record.judgements if each.rejected is not None]
-        private = {each.id for each in rejections if fold(str(each.rejected)) in self._reasons}
+        private = {each.id for each in rejections if self._says_private(str(each.rejected))}
         changes = {each.id for each in (*rejections, *record.of(Edit)) if each.by}
         kept = set() if record.state == "rejected" else set(self._texts_of(record))
-        is_private = private and record.state == "rejected"
+        # A rejection in a hidden check changes no gold label, but this reason must be heard.
+        unheard = any(each.id in private and each.role in TESTING_ROLES for each in rejections)
+        is_private = private and (record.state == "rejected" or unheard)
         if is_private:
             self._events[pair_of(record)] |= private
         for field in self._task.type.texts:
@@ -69,8 +76,16 @@ class PrivateTexts:
     def _texts_of(self, record: Record) -> list[str]:
         return [str(record.fields.get(name, "")) for name in self._names]
 
+    def _says_private(self, reason: str) -> bool:
+        return any(word in fold(reason) for word in self._reasons)
+
     @cached_property
     def _reasons(self) -> set[str]:
         """In a pack, the last of the usual reasons is "Private", as the team has translated it."""
         usual = read_words(self._task.folder.parent).interface["reasons"]
-        return {"private", fold(usual.rpartition("|")[2])}
+        return {"privat", "privacy", "personal", fold(usual.rpartition("|")[2])} - {""}
+
+
+def _is_check(record: Record) -> bool:
+    given = record.assigned
+    return bool(given) and any(each.role in TESTING_ROLES for each in record.judgements)

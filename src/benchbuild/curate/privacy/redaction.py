@@ -54,7 +54,10 @@ class Erasures:
         return bool(self.aliases) and alias_of(name) in self.aliases
 
     def has_text(self, task_type: TaskType, fields: Fields) -> bool:
-        return bool(self.texts) and not self.texts.isdisjoint(_hashes(task_type.texts, fields))
+        if not self.texts:
+            return False
+        keys = _keys(task_type.texts, fields)
+        return any(_hash(key) in self.texts for key in {*keys, "|".join(keys)})
 
     def names_in(self, events: Iterable[AnyEvent]) -> set[str]:
         """The erased names that these events still hold."""
@@ -146,11 +149,17 @@ def is_rejection(event: AnyEvent) -> bool:
     return isinstance(event, Judgement) and (event.by, event.shown) == (ERASER, ERASED)
 
 
-def text_hashes(task_type: TaskType, fields: Fields) -> set[str]:
-    """Of the texts that several items can share."""
-    return _hashes([t for t in task_type.texts if t.group] or task_type.texts[:1], fields)
+def text_hashes(task_type: TaskType, fields: Fields, *, whole: bool = False) -> set[str]:
+    """Of each text that several items can share or, if `whole`, of all the texts together."""
+    shared = [text for text in task_type.texts if text.group] or task_type.texts[:1]
+    keys = ["|".join(_keys(task_type.texts, fields))] if whole else _keys(shared, fields)
+    return {_hash(key) for key in keys if key}
 
 
-def _hashes(texts: Iterable[Text], fields: Fields) -> set[str]:
+def _keys(texts: Iterable[Text], fields: Fields) -> list[str]:
     given = (str(fields.get(text.name, "")) for text in texts)
-    return {digest("erased", text_key(text)) for text in given if text}
+    return [text_key(text) for text in given if text]
+
+
+def _hash(key: str) -> str:
+    return digest("erased", key)
