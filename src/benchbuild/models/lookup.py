@@ -9,7 +9,7 @@ from hashlib import blake2b, file_digest
 from importlib.util import find_spec
 from logging import ERROR
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import digest
@@ -18,6 +18,7 @@ from benchbuild.models.cache import ModelCache
 if TYPE_CHECKING:
     import torch
 
+Device: TypeAlias = "torch.device"
 MODEL_FILES = frozenset({".safetensors", ".bin", ".json", ".model", ".txt", ".jinja", ".py"})
 # For `from_pretrained`. On a GPU it would fetch code from the Hub and run it, and fail offline.
 NO_HUB_KERNELS: dict[str, Any] = {"use_kernels": False}
@@ -33,7 +34,7 @@ def require_extra(*packages: str) -> None:
         raise UserError(f"This baseline needs {' and '.join(missing)}. {remedy}")
 
 
-def pick_device(name: str = "auto") -> "torch.device":
+def pick_device(name: str = "auto") -> Device:
     """CUDA, else MPS, else the CPU; or the one that is named, if it is there."""
     import torch
 
@@ -45,6 +46,12 @@ def pick_device(name: str = "auto") -> "torch.device":
     if name != "auto" and name not in present:
         raise UserError(f'There is no device "{name}" here. Choose from {", ".join(present)}.')
     return torch.device(present[0] if name == "auto" else name)
+
+
+def count_gpus() -> int:
+    import torch
+
+    return torch.cuda.device_count()
 
 
 def out_of_memory(error: BaseException) -> bool:

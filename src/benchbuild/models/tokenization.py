@@ -10,8 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from jinja2 import TemplateError
 
-from benchbuild.baselines.llm.eval_set import split_at_answer
-from benchbuild.baselines.llm.layouts import PLAIN, Prompt
+from benchbuild.baselines.llm.layouts import PLAIN, Prompt, split_at_answer
 from benchbuild.core.errors import UserError
 from benchbuild.models.cache import shared
 from benchbuild.models.lookup import loading

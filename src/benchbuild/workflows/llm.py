@@ -8,9 +8,9 @@ from typing import Any, Protocol, cast
 
 from benchbuild.baselines.generation import replies
 from benchbuild.baselines.llm.api_model import Served
-from benchbuild.baselines.llm.eval_set import EvalSet, Setting, build_eval_set, split_at_answer
+from benchbuild.baselines.llm.eval_set import EvalSet, Setting, build_eval_set
 from benchbuild.baselines.llm.hf_model import Local
-from benchbuild.baselines.llm.layouts import IN_TURNS, Prompt
+from benchbuild.baselines.llm.layouts import IN_TURNS, Prompt, split_at_answer
 from benchbuild.core.items import digest
 from benchbuild.core.progress import Progress, no_progress
 from benchbuild.core.results import Results

@@ -6,8 +6,6 @@ from functools import cached_property
 from pathlib import Path
 from time import perf_counter
 
-import torch
-
 from benchbuild.baselines.finetune.dataset import ClassificationData, prepare
 from benchbuild.baselines.finetune.results import (
     Series,
@@ -21,7 +19,7 @@ from benchbuild.core.items import digest
 from benchbuild.core.progress import Progress, no_progress
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.models.encoder import Encoder
-from benchbuild.models.lookup import model_name, out_of_memory
+from benchbuild.models.lookup import Device, model_name, out_of_memory
 from benchbuild.project.runs import Run, save_run, stored_run
 from benchbuild.scoring.plans import Earlier, RunPlan
 from benchbuild.scoring.runs import finish_run, predict_best, start_run
@@ -40,7 +38,7 @@ class Experiment:
     transfer: Transfer
     encoder: Encoder
     recipe: Recipe
-    device: torch.device
+    device: Device
     save: Path | None = None
     progress: Progress = no_progress
 

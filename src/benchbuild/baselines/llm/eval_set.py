@@ -1,6 +1,5 @@
 """From a task and a setting to the prompt for each item."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -115,9 +114,3 @@ def _without_examples(benchmark: Benchmark, setting: Setting, records: list[Reco
         for each in records
     ]
     return EvalSet(benchmark, setting, file.path.stem, text and digest(text), [], records, prompts)
-
-
-def split_at_answer(text: str, words: Sequence[str]) -> tuple[str, tuple[str, ...]]:
-    """Tokenizers join a space to the word after it, so white space belongs to the choices."""
-    stripped = text.rstrip()
-    return stripped, tuple(text[len(stripped) :] + word for word in words)

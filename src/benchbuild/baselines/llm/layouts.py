@@ -103,5 +103,11 @@ class Prompt:
         return replace(self, examples=examples, alignment=self.alignment._replace(pairs=pairs))
 
 
+def split_at_answer(text: str, words: Sequence[str]) -> tuple[str, tuple[str, ...]]:
+    """Tokenizers join a space to the word after it, so white space belongs to the choices."""
+    stripped = text.rstrip()
+    return stripped, tuple(text[len(stripped) :] + word for word in words)
+
+
 def _joined(*parts: str) -> str:
     return "\n\n".join(filter(None, parts))

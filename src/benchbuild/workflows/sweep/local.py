@@ -12,6 +12,7 @@ from queue import Empty, SimpleQueue
 from time import monotonic
 
 from benchbuild.core.items import digest
+from benchbuild.models.lookup import count_gpus
 from benchbuild.workflows.sweep.cells import Cell, RunOutcome, Tell
 from benchbuild.workflows.sweep.planning import share_out
 from benchbuild.workflows.sweep.worker import Worker
@@ -24,9 +25,7 @@ MOST_SILENT_SECONDS = 30
 
 def find_gpus() -> list[str]:
     """As CUDA_VISIBLE_DEVICES names them. CUDA reads that list up to its first bad entry."""
-    import torch
-
-    count = torch.cuda.device_count()
+    count = count_gpus()
     if VISIBLE in os.environ:
         return [name.strip() for name in os.environ[VISIBLE].split(",")][:count]
     return [str(number) for number in range(count)]
