@@ -134,7 +134,8 @@ def test_a_refusal_that_format_1_merged_is_not_new_when_it_is_merged_again(cli):
     ("text", "action", "is_held"),
     [
         ("Zosia is ill.", lambda ana: ana.reject("Private: a real name"), True),
-        ("Zosia is ill.", lambda ana: ana.reject("no answer fits"), False),
+        ("Zosia is ill.", lambda ana: ana.reject("impersonal privative form"), False),
+        ("See tut.by", lambda ana: ana.edit({"text": "See tut.by.", "hypothesis": "0"}), False),
         ("Ask zosia@example.org.", lambda ana: ana.edit({"text": "Ask.", "hypothesis": "0"}), True),
     ],
 )
@@ -209,3 +210,37 @@ def test_rows_in_the_splits_that_they_were_given_are_no_new_items(cli):
     )
     cli("import", "sentiment", write_rows("exported.jsonl", rows))
     assert cli.json("status", "sentiment")["states"] == {"gold": 12}
+
+
+@pytest.mark.parametrize("then", ["edit", "decline", "undo", "overrule"])
+def test_a_text_stays_private_whatever_becomes_of_its_item(cli, then):
+    cli("new-task", "rte", "--lang", "eng")
+    for name in "ab":
+        rows = [{"text": "Zosia is ill.", "hypothesis": name, "label": 1}]
+        cli("import", "rte", write_rows(f"{name}.jsonl", rows))
+    first = [cli.items("rte")[0]["id"]]
+    sitting("ana", "review", "rte", items=first).reject("private")
+    reviewer = sitting("ben", "review", "rte", items=first)
+    if then == "edit":
+        reviewer.edit({"text": "She is ill.", "hypothesis": "a"})
+    elif then == "decline":
+        cli("person", "ana", "--no-consent")
+    elif then == "undo":
+        cli("undo", "rte", cli.json("history", "rte")[0]["id"], "--yes")
+    else:
+        reviewer.label("entailment")
+    assert (cli.items("rte")[-1]["state"] == "gold") == (then == "overrule")
+
+
+def test_an_apostrophe_that_a_sheet_corrects_costs_no_labels(cli):
+    cli("new-task", "sentiment", "--lang", "eng")
+    for apostrophe in "'’’ʼ":
+        rows = [{"text": f"It{apostrophe}s a very fine day."}, {"text": "Other"}]
+        cli("import", "sentiment", write_rows("rows.jsonl", rows))
+        item = cli.items("sentiment")[0]
+        for person in ("ana", "ben") if apostrophe == "'" else ():
+            sitting(person, items=[item["id"]]).label("positive")
+        assert (item["sentence"], cli.items("sentiment")[0]["label"]) == (
+            rows[0]["text"],
+            "positive",
+        )

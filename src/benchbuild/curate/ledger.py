@@ -7,7 +7,7 @@ from functools import cached_property
 from benchbuild.core.events import Add, AnyEvent, Edit, Packed, Reply, Written
 from benchbuild.core.memory import no_collection
 from benchbuild.curate.privacy.people import People
-from benchbuild.curate.privacy.private_texts import PrivateTexts
+from benchbuild.curate.privacy.private_texts import PrivateTexts, is_change
 from benchbuild.curate.privacy.redaction import alias_of, rejection, without_text
 from benchbuild.curate.records import Record, hold_back, resolve, twins_of
 from benchbuild.curate.validation import check_events, check_settings
@@ -92,8 +92,16 @@ class Ledger:
         events = (event for own in self._unused.values() for event in own)
         return [event for event in events if isinstance(event, Add | Edit)]
 
-    def private_texts(self) -> PrivateTexts:
-        return PrivateTexts(self.task, self.records.values(), self.versions)
+    def private_texts(self, *, taken_out: bool = True) -> PrivateTexts:
+        """With `taken_out`, also of the texts whose import was undone or corrected."""
+        stored = (*self.histories.values(), *self._unused.values())
+        items = {event.item for events in stored for event in events if is_change(event)}
+        if taken_out:
+            items.update(self.undone)
+        changed = {item: self.all_events(item) for item in items}
+        for item, events in changed.items():
+            events += (e for e in self.undone.get(item, ()) if isinstance(e, Add | Edit))
+        return PrivateTexts(self.task, self.records, changed)
 
     def may_copy(self, record: Record, person: str) -> bool:
         """Whether a person's new item may repeat this one's text. Always, unless `everyone`."""
@@ -156,7 +164,7 @@ class Ledger:
             events = [e for e in events if e.by not in self.declined]
             events = self._without_copies(events)
         self.apply(events)
-        self._private_copies = self.private_texts().copies()
+        self._private_copies = self.private_texts(taken_out=False).copies()
         for item, related in self._private_copies.items():
             history, unused = self.histories[item], self._unused.get(item, ())
             hold_back(self.records[item], history, unused, related)

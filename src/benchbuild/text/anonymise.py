@@ -67,6 +67,12 @@ def anonymise(text: str) -> str:
     return _PRIVATE.sub(_placeholder, text) if _MAY_HOLD_ANY.search(text) else text
 
 
+def contact_details(text: str) -> set[str]:
+    """Its e-mail addresses, phone numbers and user names. A link is public anyway."""
+    found = _PRIVATE.finditer(text) if _MAY_HOLD_ANY.search(text) else ()
+    return {match[0] for match in found if _placeholder(match) in (EMAIL, PHONE, USER)}
+
+
 def _placeholder(match: regex.Match[str]) -> str:
     if match.lastgroup == "isbn":
         return match[0]

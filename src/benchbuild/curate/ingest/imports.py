@@ -10,8 +10,8 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from benchbuild.core.events import ERASED, Add, AnyEvent, Judgement, Role
-from benchbuild.core.items import Candidate, digest
+from benchbuild.core.events import ERASED, Add, AnyEvent, Edit, Judgement, Role
+from benchbuild.core.items import Candidate, Item, digest
 from benchbuild.core.plurals import counted
 from benchbuild.core.progress import FilterCounts
 from benchbuild.curate.ingest.candidates import Intake, add_event, judgement_events, labels_of
@@ -26,6 +26,7 @@ from benchbuild.curate.ingest.row_matching import RowMatcher, has_work, was_obje
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.records import Record
 from benchbuild.project.steps import Step
+from benchbuild.tasks.fields import looks_the_same
 
 MOST_SHOWN = 3  # deleted rows
 
@@ -114,9 +115,9 @@ class _FileImport:
         if record and self._corrects_text(record, rows[0]):
             self._retyped += 1
             whole.funnel.dropped["items already in the task"] += len(rows)
-            known = {"source": record.item.source, "split": record.item.split}
-            yield add_event(replace(item, tags=record.item.tags | item.tags, **known))
-            yield from (e for e in before if type(e) is not Add and not self._is_read(e))
+            yield from self._new_text(record, item, before)
+            others = (e for e in before if not isinstance(e, Add | Edit))
+            yield from (event for event in others if not self._is_read(event))
             yield from self._judgements(rows, before)
             return
         if not (admitted := [row for row in rows if whole.intake.admits(row.item)]):
@@ -140,6 +141,19 @@ class _FileImport:
         if item.id in whole.matcher.places:
             yield whole.matcher.places[item.id]
         yield from self._judgements(admitted, before)
+
+    def _new_text(self, record: Record, row: Item, before: list[AnyEvent]) -> Iterator[AnyEvent]:
+        """As on the screen, judgements still count if only an apostrophe or a space changed."""
+        if looks_the_same(self._whole.ledger.task.type, record.fields, row.fields):
+            adds = [event for event in before if isinstance(event, Add)]
+            replaced, carried = tuple(add.id for add in adds), tuple(sorted(record.texts))
+            yield from adds
+            yield Edit(
+                item=row.id, replaces=replaced, fields=row.fields, carries=carried, overrules=()
+            )
+        else:
+            known = {"source": record.item.source, "split": record.item.split}
+            yield add_event(replace(row, tags=record.item.tags | row.tags, **known))
 
     def _corrects_text(self, record: Record, row: Candidate) -> bool:
         """A file may correct a text that is only its own, and that nobody has objected to."""

@@ -6,10 +6,11 @@ from collections.abc import Mapping, Sequence
 from msgspec.structs import replace
 from rapidfuzz import fuzz, process
 
-from benchbuild.core.events import Add, Edit, Judgement, Packed, Place
+from benchbuild.core.events import Add, Packed, Place
 from benchbuild.core.items import Fields, Item, digest
 from benchbuild.curate.ingest.earlier_imports import EarlierImports, ImportedFile
 from benchbuild.curate.ledger import Ledger
+from benchbuild.curate.privacy.private_texts import is_change
 from benchbuild.curate.records import Record
 
 SAME_TEXT = 80  # rapidfuzz's ratio, above which a text may be another one, retyped
@@ -27,10 +28,7 @@ def was_shown(ledger: Ledger, item: str) -> bool:
 
 def was_objected_to(ledger: Ledger, item: str) -> bool:
     """Whether it was ever rejected or edited. Its text must not come back as a new item."""
-    return any(
-        isinstance(event, Edit) or (isinstance(event, Judgement) and event.rejected is not None)
-        for event in ledger.all_events(item)
-    )
+    return any(is_change(event) and (event.by or event.at) for event in ledger.all_events(item))
 
 
 class RowMatcher:

@@ -1,91 +1,101 @@
 """The texts that people took out of a task as private, and the other items that still have them."""
 
+import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 
-from benchbuild.core.events import TESTING_ROLES, Add, Edit
+from benchbuild.core.events import Add, AnyEvent, Edit, Judgement
+from benchbuild.core.items import digest
 from benchbuild.curate.groups import pair_of
 from benchbuild.curate.packs.ui_strings import read_words
-from benchbuild.curate.records import Record, fields_of
+from benchbuild.curate.records import Record, fields_of, not_undone
 from benchbuild.project.task import Task
-from benchbuild.text.anonymise import anonymise
+from benchbuild.text.anonymise import contact_details
 from benchbuild.text.normalise import fold
+
+_SAYS_PRIVATE = re.compile(r"\b(?:private?|privacy|personal (?:data|details?|information))\b")
+_PLACE_OF_PRIVATE = 4  # among a pack's usual reasons, which a team translates in their order
 
 
 class PrivateTexts:
-    """Those rejected as private, and those with contact details that were rejected or edited."""
+    """Those rejected as private, and those whose contact details were taken out.
+
+    A text stays private when its item is edited or taken out, or its rejecter declines the licence.
+    """
 
     def __init__(
-        self,
-        task: Task,
-        records: Collection[Record],
-        versions: Callable[[str], Sequence[Add | Edit]],
+        self, task: Task, records: Mapping[str, Record], changed: Mapping[str, Sequence[AnyEvent]]
     ) -> None:
+        """`changed` has all the events of each item that was rejected, edited or taken out."""
         self._task, self._records = task, records
-        self._names = [text.name for text in task.type.texts]
         self._texts: set[str] = set()
         # By a text that items can share, or a pair's group: the events that took it out.
         self._events: defaultdict[str, set[str]] = defaultdict(set)
-        for record in records:
-            is_edited = record.fields is not record.item.fields
-            if record.verdict.state == "rejected" or is_edited or _is_check(record):
-                self._add(record, versions(record.id))
+        for item, events in changed.items():
+            events = not_undone(events)
+            self._add_rejected(records.get(item), events)
+            self._add_contact_details(records.get(item), events)
 
     def withdrawn(self) -> set[str]:
         """The texts that no item may show, as long as nobody has confirmed an item with them."""
-        gold = (record for record in self._records if record.label) if self._texts else ()
-        return self._texts.difference(text for record in gold for text in self._texts_of(record))
-
-    def copies(self) -> dict[str, list[str]]:
-        """The other items that have such a text, each with the events that took it out."""
-        copies = {}
-        for record in self._records if self._events else ():
-            keys = (*self._texts_of(record), pair_of(record))
-            if events := {id for key in keys for id in self._events.get(key, ())}:
-                copies[record.id] = sorted(events)
-        return copies
+        gold = (record for record in self._records.values() if record.label) if self._texts else ()
+        return self._texts.difference(text for record in gold for text in self._texts_of([record]))
 
     def shared(self) -> set[str]:
         """The withdrawn texts that are more than a short answer. No other task may show them."""
         return self.withdrawn() & self._events.keys()
 
-    def _add(self, record: Record, versions: Sequence[Add | Edit]) -> None:
-        rejections = [each for each in record.judgements if each.rejected is not None]
-        private = {each.id for each in rejections if self._says_private(str(each.rejected))}
-        changes = {each.id for each in (*rejections, *record.of(Edit)) if each.by}
-        kept = set() if record.state == "rejected" else set(self._texts_of(record))
-        # A rejection in a hidden check changes no gold label, but this reason must be heard.
-        unheard = any(each.id in private and each.role in TESTING_ROLES for each in rejections)
-        is_private = private and (record.state == "rejected" or unheard)
-        if is_private:
-            self._events[pair_of(record)] |= private
-        for field in self._task.type.texts:
-            for text in {str(fields_of(each).get(field.name, "")) for each in versions} - {
-                "",
-                *kept,
-            }:
-                if changes and anonymise(text) != text:
-                    self._texts.add(text)
-                    self._events[text] |= changes
-                elif is_private:
-                    self._texts.add(text)
-                    if field.group:  # not a hypothesis or an answer, which may be just "Yes"
-                        self._events[text] |= private
+    def copies(self) -> dict[str, list[str]]:
+        """The items that have such a text, each with the events that took it out."""
+        copies = {}
+        for record in self._records.values() if self._events else ():
+            keys = (*self._texts_of([record]), pair_of(record))
+            if events := {id for key in keys for id in self._events.get(key, ())}:
+                copies[record.id] = sorted(events)
+        return copies
 
-    def _texts_of(self, record: Record) -> list[str]:
-        return [str(record.fields.get(name, "")) for name in self._names]
+    def _add_rejected(self, record: Record | None, events: Sequence[AnyEvent]) -> None:
+        judgements = [event for event in events if isinstance(event, Judgement) and not event.run]
+        closed = {id for j in judgements if j.answer for id in (*j.replaces, *j.settles)}
+        versions = [fields_of(event) for event in events if isinstance(event, Add | Edit)]
+        for rejection in judgements:
+            if rejection.id in closed or not self._says_private(rejection.rejected):
+                continue
+            for fields in (each for each in versions if digest(each) == rejection.shown):
+                for field in self._task.type.texts:
+                    if text := str(fields.get(field.name, "")):
+                        self._texts.add(text)
+                        if field.group:  # not a hypothesis or an answer, which may be just "Yes"
+                            self._events[text].add(rejection.id)
+            if record and self._task.type.twin:
+                self._events[pair_of(record)].add(rejection.id)
 
-    def _says_private(self, reason: str) -> bool:
-        return any(word in fold(reason) for word in self._reasons)
+    def _add_contact_details(self, record: Record | None, events: Sequence[AnyEvent]) -> None:
+        present = self._texts_of([record] if record and record.state != "rejected" else [])
+        kept = {detail for text in present for detail in contact_details(text)}
+        changes = {event.id for event in events if event.by and is_change(event)}
+        for fields in (fields_of(event) for event in events if isinstance(event, Add | Edit)):
+            for text in (str(fields.get(field.name, "")) for field in self._task.type.texts):
+                if not contact_details(text) <= kept:
+                    self._texts.add(text)
+                    if changes:
+                        self._events[text] |= changes
+
+    def _texts_of(self, records: Iterable[Record]) -> list[str]:
+        texts = self._task.type.texts
+        return [str(record.fields.get(text.name, "")) for record in records for text in texts]
+
+    def _says_private(self, reason: str | None) -> bool:
+        if not (folded := fold(reason or "")):
+            return False
+        return bool(_SAYS_PRIVATE.search(folded)) or folded in self._translated
 
     @cached_property
-    def _reasons(self) -> set[str]:
-        """In a pack, the last of the usual reasons is "Private", as the team has translated it."""
-        usual = read_words(self._task.folder.parent).interface["reasons"]
-        return {"privat", "privacy", "personal", fold(usual.rpartition("|")[2])} - {""}
+    def _translated(self) -> list[str]:
+        usual = read_words(self._task.folder.parent).interface["reasons"].split("|")
+        return [fold(reason) for reason in usual[_PLACE_OF_PRIVATE : _PLACE_OF_PRIVATE + 1]]
 
 
-def _is_check(record: Record) -> bool:
-    given = record.assigned
-    return bool(given) and any(each.role in TESTING_ROLES for each in record.judgements)
+def is_change(event: AnyEvent) -> bool:
+    return type(event) is Edit or (type(event) is Judgement and event.rejected is not None)
