@@ -4,16 +4,20 @@ import pytest
 
 torch = pytest.importorskip("torch")
 
-from benchbuild.models.fast.linear import use_fast_linear  # noqa: E402
+from benchbuild.models.fast import linear  # noqa: E402
+
+pytestmark = pytest.mark.skipif(not torch.backends.mkldnn.is_available(), reason="needs oneDNN")
 
 
 @pytest.mark.parametrize("shape", [(1, 24), (37, 24), (3, 5, 24), (24,)])
 @pytest.mark.parametrize("outputs", [1, 7, 96])
-def test_fast_linear_layers_give_torchs_values_and_gradients(shape, outputs):
+def test_fast_linear_layers_give_torchs_values_and_gradients(shape, outputs, monkeypatch):
+    monkeypatch.setattr(linear, "has_fast_linear", lambda: True)  # it works without AVX-512 too
     torch.manual_seed(0)
     plain = torch.nn.Sequential(torch.nn.Linear(24, 40, bias=False), torch.nn.Linear(40, outputs))
     fast = deepcopy(plain)
-    use_fast_linear(fast)
+    linear.use_fast_linear(fast)
+    assert torch.nn.Linear not in map(type, fast)
     rows = torch.randn(shape, requires_grad=True)
 
     def results(model):

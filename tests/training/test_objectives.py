@@ -158,6 +158,19 @@ def test_the_generator_is_the_checkpoints_own_and_decodes_with_positions(deberta
     torch.testing.assert_close(found, expected + stored["lm_predictions.lm_head.bias"])
 
 
+def test_detection_on_the_plain_path_gives_the_same_losses_and_gradients(deberta):
+    def results(plain):
+        tokenizer = AutoTokenizer.from_pretrained(deberta)
+        objective = ReplacedTokenDetection.load(str(deberta), tokenizer, plain)
+        assert objective.path == ("plain" if plain else "fast")
+        groups = objective.passes(texts(tokenizer), 1000)
+        losses = sum(objective.losses(group, None) for group in groups)
+        losses.sum().backward()
+        return losses, [weight.grad for weight in objective.model.parameters()]
+
+    torch.testing.assert_close(results(True), results(False), atol=1e-3, rtol=1e-3)
+
+
 def test_detection_cannot_move_the_generators_embeddings(deberta):
     objective = detection(deberta)
     tables = objective.discriminator.deberta.get_input_embeddings()

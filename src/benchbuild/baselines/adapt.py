@@ -11,6 +11,7 @@ from benchbuild.baselines.llm.hf_model import MOST_UNKNOWN
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import digest
 from benchbuild.core.progress import Progress
+from benchbuild.models.fast.private_names import fallback_notes
 from benchbuild.models.lookup import model_name
 from benchbuild.training.adapters import dtype_for
 from benchbuild.training.checkpoints import Checkpoint
@@ -60,6 +61,7 @@ class Trainer:
             "dtype": dtype_for(settings, self.processes.device),
             "precision": "bf16" if uses_bf16(self.processes.device) else None,
             "bits": settings.quantised,
+            "plain": settings.plain or None,
             "seed": settings.seed,
         }
         told = {name: value for name, value in told.items() if value is not None}
@@ -82,7 +84,7 @@ class Trainer:
         key = digest(record.signature, record.versions, self.processes.device.type)
         key += "-sharded" if settings.shard else ""
         checkpoint, learner = Checkpoint.named(key), self.subject.load(self.processes.device)
-        record.notes += learner.notes
+        record.notes += learner.notes + fallback_notes(settings.plain)
         loop = TrainingLoop(
             learner.objective,
             TrainingData(material.shelf.example, self.train, material.held_out),

@@ -15,6 +15,7 @@ from benchbuild.curate.decontamination import LeakFilter, removal_notes
 from benchbuild.curate.records import Record
 from benchbuild.models.batching import Model
 from benchbuild.models.fast.cpu_inference import speed_up
+from benchbuild.models.fast.private_names import fallback_notes, takes_plain_path
 from benchbuild.models.loglikelihood import Engine
 from benchbuild.models.lookup import model_name, model_revision
 from benchbuild.models.requests import LoglikelihoodRequest
@@ -67,6 +68,7 @@ class AdapterTuner:
             **settings.recipe.settings,
             "dtype": dtype_for(settings, self.processes.device),
             "bits": settings.quantised,
+            "plain": settings.plain or None,
             "limit": self.exam.setting.limit,
         }
         # Other tasks may decide which items are left, and the data's hash does not know of them.
@@ -91,6 +93,7 @@ class AdapterTuner:
         questions = [self.reader.read(prompt).question for prompt in self.exam.prompts]
         checkpoint = Checkpoint.named(digest(run.sign(), run.versions, self.processes.device.type))
         model = load_learner(settings, self.processes.device)
+        run.notes += fallback_notes(settings.plain)
         try:
             self._train(model, data, run, checkpoint)
             if not self.processes.is_first:
@@ -108,7 +111,7 @@ class AdapterTuner:
     def _train(self, model: Model, data: TrainingData, run: Run, checkpoint: Checkpoint) -> None:
         settings, chooser = self.settings, VALIDATION if data.held_out else None
         loop = TrainingLoop(
-            language_objective(model),
+            language_objective(model, settings.plain),
             data,
             settings.recipe,
             settings.seed,
@@ -133,9 +136,11 @@ class AdapterTuner:
     def _score_and_save(self, model: Model, questions: list[LoglikelihoodRequest], run: Run) -> Run:
         settings, benchmark, started = self.settings, self.exam.benchmark, perf_counter()
         if not settings.quantised:  # those that are might not fit in memory once merged
-            model = speed_up(merged(model, settings))
+            model = merged(model, settings)
+            if not takes_plain_path(settings.plain):
+                speed_up(model)
         scores: dict[int, list[float]] = {}
-        for number, row in Engine.around(model).score(questions):
+        for number, row in Engine.around(model, plain=settings.plain).score(questions):
             if not all(map(isfinite, row)):
                 raise Diverged
             scores[number] = row

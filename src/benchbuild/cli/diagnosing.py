@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 import typer
 
-from benchbuild.cli.options import AnyTasks, AsJson, Bits, Device, Trusted, open_task
+from benchbuild.cli.options import AnyTasks, AsJson, Bits, Device, Plain, Trusted, open_task
 from benchbuild.core.errors import UserError
 
 _BARS, _WIDEST = "▁▂▃▄▅▆▇█", 33
@@ -38,6 +38,7 @@ def diagnose(
     ] = None,
     device: Device = "auto",
     bits: Bits = None,
+    plain: Plain = False,
     trusted: Trusted = False,
     as_json: AsJson = False,
 ) -> None:
@@ -50,7 +51,7 @@ def diagnose(
     if plot and plot.suffix.lower() != ".svg":
         raise UserError(f"--plot: end the name {plot.name} in .svg.")
     chosen = [*map(open_task, tasks or ())] or diagnosing.tasks_to_diagnose(Project.find())
-    local = as_local_model(model, chat=chat, device=device, bits=bits, trusted=trusted)
+    local = as_local_model(model, chat=chat, device=device, bits=bits, trusted=trusted, plain=plain)
     with progress_bar() as progress:
         found = [
             diagnosing.diagnose(task, local, parallel or (), limit, progress, beside or ())

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Option
 
-from benchbuild.cli.options import AsJson, TaskName, options_of, task_names
+from benchbuild.cli.options import AsJson, Plain, TaskName, options_of, task_names
 from benchbuild.training.finetune_config import DEFAULT_MODEL, Recipe
 
 if TYPE_CHECKING:
@@ -37,7 +37,7 @@ def finetune(
         Path | None, Option(metavar="DIR", help="Write the model that is best on validation.")
     ] = None,
     device: Annotated[str, Option(help="auto, cpu, mps, cuda or cuda:N.")] = "auto",
-    plain: Annotated[bool, Option("--plain", help="Use transformers' own, slower pass.")] = False,
+    plain: Plain = False,
     trust_remote_code: Annotated[
         bool, Option("--trust-remote-code", help="Let the model run code of its own.")
     ] = False,

@@ -7,6 +7,7 @@ import typer
 
 from benchbuild.cli.options import (
     Device,
+    Plain,
     TaskName,
     Trusted,
     open_task,
@@ -134,6 +135,7 @@ def sample(
     ] = None,
     seed: int = 13,
     device: Device = "auto",
+    plain: Plain = False,
     trusted: Trusted = False,
 ) -> None:
     """Draw sentences from a language model, for people to judge."""

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from benchbuild.cli.options import AsJson, ScoredSplit, TaskNames, options_of
+from benchbuild.cli.options import NO_FAST_PATH, AsJson, ScoredSplit, TaskNames, options_of
 from benchbuild.core.errors import UserError
 
 if TYPE_CHECKING:
@@ -114,6 +114,7 @@ def llm_or_prompts(
     ] = None,
     beams: Annotated[int, _local("For beam search, where a model writes.", min=1, max=64)] = 1,
     stride: Annotated[int | None, _local("Tokens between perplexity's windows.", min=1)] = None,
+    plain: Annotated[bool, _local(NO_FAST_PATH, "--plain")] = False,
     trusted: Annotated[bool, _local("Run the model's own code.", "--trust-remote-code")] = False,
     server: Annotated[
         str, _served("An OpenAI-compatible server's address, with its /v1.", metavar="URL")

@@ -45,6 +45,8 @@ ScoredSplit = Annotated[
 Device = Annotated[str, typer.Option(help="cuda (all GPUs), cuda:0, mps or cpu.")]
 Bits = Annotated[Literal["8", "4"] | None, typer.Option(help="Quantise, with bitsandbytes.")]
 Trusted = Annotated[bool, typer.Option("--trust-remote-code", help="Run the model's own code.")]
+NO_FAST_PATH = "Use no fast path, only the slower code of transformers and torch."
+Plain = Annotated[bool, typer.Option("--plain", help=NO_FAST_PATH)]
 Pairs = Annotated[
     bool, typer.Option("--pairs", help="Pick the better of two replies, with no marks.")
 ]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 from typer import Argument, Option
 
-from benchbuild.cli.options import AsJson, TaskName, Trusted, options_of
+from benchbuild.cli.options import AsJson, Plain, TaskName, Trusted, options_of
 from benchbuild.training.config import Adapting, Method, ObjectiveName, Tuning
 from benchbuild.training.config import Bits as BitsName
 
@@ -54,6 +54,7 @@ def tune(
     ] = None,
     device: Device = Tuning.device,
     checkpoint_every: CheckpointEvery = None,
+    plain: Plain = False,
     trust_remote_code: Trusted = False,
     as_json: AsJson = False,
 ) -> None:
@@ -124,6 +125,7 @@ def adapt(
         bool, Option("--shard", help="Spread an LLM's weights over the processes, with FSDP.")
     ] = False,
     checkpoint_every: CheckpointEvery = None,
+    plain: Plain = False,
     trust_remote_code: Trusted = False,
     as_json: AsJson = False,
 ) -> None:

@@ -10,6 +10,7 @@ from benchbuild.models.batching import Model
 from benchbuild.models.cache import shared
 from benchbuild.models.fast.cpu_inference import speed_up
 from benchbuild.models.fast.gpu_inference import fuse_norms
+from benchbuild.models.fast.private_names import takes_plain_path
 from benchbuild.models.lookup import NO_HUB_KERNELS, loading, out_of_memory, require_extra
 
 MOST_OF_A_GPU = 0.7  # that a copy of the weights may take. The rest is for the batches.
@@ -56,7 +57,12 @@ def four_bits_would_help(config: Any) -> bool:
 
 @shared
 def load_model(
-    name: str, device: torch.device, dtype: str, bits: int | None = None, trusted: bool = False
+    name: str,
+    device: torch.device,
+    dtype: str,
+    bits: int | None = None,
+    trusted: bool = False,
+    plain: bool = False,
 ) -> Loaded:
     """For inference only. With plain "cuda", each GPU gets a copy if one fits."""
     gpus = _gpus(device)
@@ -64,7 +70,7 @@ def load_model(
         models = [load_weights(name, gpu, dtype, bits, trusted) for gpu in gpus]
     else:
         models = [load_weights(name, device, dtype, bits, trusted)]
-    first, *copies = map(for_inference, models)
+    first, *copies = models if takes_plain_path(plain) else map(for_inference, models)
     return Loaded(first, copies)
 
 

@@ -13,6 +13,7 @@ import torch
 from benchbuild.models.batching import Model, TokenBudget, cache_argument
 from benchbuild.models.fast.gpu_inference import takes_blocks
 from benchbuild.models.fast.prefix_tree import score_packed
+from benchbuild.models.fast.private_names import takes_plain_path
 from benchbuild.models.fast.probe import agrees
 from benchbuild.models.loading import four_bits_would_help
 from benchbuild.models.multi_gpu import in_threads
@@ -51,15 +52,20 @@ class Engine:
 
     @classmethod
     def around(
-        cls, model: Model, batch: int | None = None, copies: Sequence[Model] = ()
+        cls,
+        model: Model,
+        batch: int | None = None,
+        copies: Sequence[Model] = (),
+        plain: bool = False,
     ) -> "Engine":
-        methods = _allowed_methods(model.eval())
+        methods = _allowed_methods(model.eval(), takes_plain_path(plain))
         usual = BATCHES.get(model.device.type, MOST_UNDER_ONE_MASK)
         if methods[0] == "packed" and not takes_blocks(model):
             usual = min(usual, MOST_UNDER_ONE_MASK)
         bits = "--bits 4, " if four_bits_would_help(model.config) else ""
         size = TokenBudget(batch or usual, f"Try {bits}fewer --shots or a smaller model.")
-        return cls(model, methods, methods[0], size, [cls.around(each, batch) for each in copies])
+        others = [cls.around(each, batch, plain=plain) for each in copies]
+        return cls(model, methods, methods[0], size, others)
 
     @property
     def longrope_threshold(self) -> float:
@@ -136,10 +142,10 @@ class Engine:
         return ((number - 1, scores) for number, scores in chain(held, rest))
 
 
-def _allowed_methods(model: Model) -> list[str]:
+def _allowed_methods(model: Model, plain: bool) -> list[str]:
     if model.config.is_encoder_decoder:
         return ["encoder-decoder"]
-    if not cache_argument(model) or model.config.model_type in _FORGETFUL:
+    if plain or not cache_argument(model) or model.config.model_type in _FORGETFUL:
         return ["whole"]
     config = model.config.get_text_config()
     kinds = set(getattr(config, "layer_types", None) or ())

@@ -2,7 +2,6 @@
 
 import warnings
 from copy import deepcopy
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +13,8 @@ from transformers import GenerationConfig
 from benchbuild.core.errors import UserError
 from benchbuild.models.batching import Model
 from benchbuild.models.cache import ModelCache, evict, shared
-from benchbuild.models.fast.linear import Product, has_fast_linear, use_fast_linear
-from benchbuild.models.fast.recompute import recompute_in_backward
+from benchbuild.models.fast.linear import use_fast_four_bits, use_fast_linear
+from benchbuild.models.fast.private_names import takes_plain_path
 from benchbuild.models.loading import load_model, load_weights, pick_dtype
 from benchbuild.models.lookup import quiet_transformers
 from benchbuild.training.config import Training
@@ -34,14 +33,14 @@ def dtype_for(settings: Training, device: torch.device) -> str:
 def load_learner(settings: Training, device: torch.device) -> Model:
     """Still transformers' own class: peft puts its layers in place."""
     model = _pretrained(settings, device)
-    if settings.quantised == 4 and device.type == "cpu" and has_fast_linear():
-        for layer in model.modules():
-            if hasattr(layer, "quant_state"):
-                layer.forward = partial(_in_four_bits, layer)
+    fast = not takes_plain_path(settings.plain)
+    if settings.quantised == 4 and device.type == "cpu":
+        (use_fast_four_bits if fast else _keep_trainable)(model)
     if settings.method != "full":
         torch.manual_seed(settings.seed)
         _put_in(model, settings)
-    use_fast_linear(model)
+    if fast:
+        use_fast_linear(model)
     return model.eval()
 
 
@@ -56,16 +55,11 @@ def _pretrained(settings: Training, device: torch.device) -> Model:
     return load_weights(*given)
 
 
-def _in_four_bits(layer: Model, states: torch.Tensor) -> torch.Tensor:
-    """On such a processor, bitsandbytes' own pass repacks the weights for inference alone."""
-    from bitsandbytes.functional import dequantize_4bit
-
-    rows = states.flatten(0, -2).contiguous()
-    result = recompute_in_backward(
-        lambda: dequantize_4bit(layer.weight.data, layer.weight.quant_state).float(),
-        lambda weight: Product.apply(rows, weight, layer.bias),  # type: ignore[no-untyped-call]
-    )
-    return result.view(*states.shape[:-1], -1)
+def _keep_trainable(model: Model) -> None:
+    """In eval mode, bitsandbytes may repack 4-bit weights so that no gradient passes them."""
+    for layer in model.modules():
+        if hasattr(layer, "quant_state"):
+            layer.register_forward_pre_hook(lambda each, _: setattr(each, "training", True))
 
 
 def _put_in(model: Model, settings: Training) -> None:

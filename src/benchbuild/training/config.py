@@ -1,6 +1,6 @@
 """What a user chooses, and the papers' presets for what they leave open."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from importlib.util import find_spec
 from math import ceil, cos, inf, pi
 from pathlib import Path
@@ -68,6 +68,7 @@ class Training:
     device: str = "auto"
     trust_remote_code: bool = False
     checkpoint_every: int | None = None  # steps; otherwise by the clock
+    plain: bool = field(default=False, kw_only=True)  # use no fast path
 
     @property
     def adapter(self) -> dict[str, Any]:

@@ -18,7 +18,7 @@ class Recipe:
     batch: int = 16
     weight_decay: float = 0.01
     max_length: int = 512  # tokens; less where the model takes less
-    plain: bool = False  # use transformers' own forward pass, even where there is a faster one
+    plain: bool = False  # use no fast path
 
     def __post_init__(self) -> None:
         if min(self.epochs, self.batch, self.max_length) < 1:

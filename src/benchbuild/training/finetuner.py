@@ -11,6 +11,7 @@ from benchbuild.models.encoder_tokens import Tokens
 from benchbuild.models.fast.embedding_pruning import PrunedEmbeddings
 from benchbuild.models.fast.encoder_forward import Architecture, Model, find_architecture
 from benchbuild.models.fast.linear import use_fast_linear
+from benchbuild.models.fast.private_names import takes_plain_path
 from benchbuild.training.classifier_loop import ClassifierLoop, Examples
 from benchbuild.training.classifiers import (
     FrozenStates,
@@ -48,8 +49,8 @@ class Finetuner:
         sample = Tokens(first.ids[:8], first.types[:8])
         layers = getattr(model.config, "num_hidden_layers", 0)
         freeze(model, depth, layers, padded(model, [sample]))
-        architecture = None if self.recipe.plain else find_architecture(model)
-        if architecture:
+        fast = not takes_plain_path(self.recipe.plain)
+        if fast and (architecture := find_architecture(model)):
             whole = self._rows.shrink(model)
             use_fast_linear(model.to(self.device))
             if self._packing_agrees(model, architecture):
@@ -58,7 +59,9 @@ class Finetuner:
                 loop = ClassifierLoop(packed, self.examples, self.recipe, seed)
                 return TrainingJob(loop, True, lambda: self._rows.restore(model, whole, loop.decay))
             model.set_input_embeddings(whole)
-        use_fast_linear(model.to(self.device))
+        model.to(self.device)
+        if fast:
+            use_fast_linear(model)
         plain = PlainClassifier(model, self.sequences)
         return TrainingJob(
             ClassifierLoop(plain, self.examples, self.recipe, seed), False, lambda: model

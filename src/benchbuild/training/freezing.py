@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor, nn
+from torch.autograd.graph import get_gradient_edge
 
 from benchbuild.core.errors import UserError
 from benchbuild.training.finetune_config import Depth
@@ -21,7 +22,7 @@ def freeze(model: nn.Module, depth: Depth, layers: int, sample: dict[str, Tensor
             "This model's layers share their weights, so --freeze takes none, embeddings or all."
         )
     top = stack[-1] if depth == layers else stack[max(depth - 1, 0)]
-    frozen = _weights_behind(_output_of(top, model, sample))
+    frozen = _weights_behind(_output_of(top, model, sample), model)
     if depth == 0:
         frozen -= set(stack.parameters())
     for weight in frozen:
@@ -47,10 +48,11 @@ def _output_of(layer: nn.Module, model: nn.Module, sample: dict[str, Tensor]) ->
     return output
 
 
-def _weights_behind(output: Tensor) -> set[Tensor]:
+def _weights_behind(output: Tensor, model: nn.Module) -> set[Tensor]:
     seen, waiting = set(), [output.grad_fn]
     while waiting:
         if (node := waiting.pop()) is not None and node not in seen:
             seen.add(node)
             waiting += [earlier for earlier, _ in node.next_functions]
-    return {node.variable for node in seen if hasattr(node, "variable")}
+    learning = (weight for weight in model.parameters() if weight.requires_grad)
+    return {weight for weight in learning if get_gradient_edge(weight).node in seen}

@@ -73,12 +73,14 @@ class TrainableModel:
             def save(folder: Path, weights: dict[str, Any] | None = None) -> None:
                 save_llm(merged(model, settings), folder, self.turn_end, weights)
 
-            return Learner(language_objective(model), save, [])
+            return Learner(language_objective(model, settings.plain), save, [])
         torch.manual_seed(settings.seed)  # for any head that is made afresh
         encoder = (
-            ReplacedTokenDetection.load(settings.model, tokenizer)
+            ReplacedTokenDetection.load(settings.model, tokenizer, settings.plain)
             if self.aim == "rtd"
-            else MaskedLanguage.load(settings.model, tokenizer, settings.trust_remote_code)
+            else MaskedLanguage.load(
+                settings.model, tokenizer, settings.trust_remote_code, settings.plain
+            )
         )
         encoder.model.to(device)
         return Learner(encoder, encoder.save, encoder.notes)

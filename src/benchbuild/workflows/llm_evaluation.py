@@ -87,6 +87,7 @@ class LlmEvaluation:
             as_model_name(translator),
             device,
             progress,
+            plain=options.get("plain") or getattr(self.model, "plain", False),
         )
         check_resources(self.resources, self.methods)
         self._searches = [MethodSearch.of(task, self.resources) for task in self.tasks]
@@ -163,7 +164,7 @@ class LlmEvaluation:
         for name in helpers:
             model_revision(name)  # which says so if there is no such model
             self.resources.helpers[name] = AuxiliaryModel(
-                name, self.resources.device, may_load=False
+                name, self.resources.device, may_load=False, plain=self.resources.plain
             )
         try:
             return plan_runs()

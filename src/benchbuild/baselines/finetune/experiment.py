@@ -19,6 +19,7 @@ from benchbuild.core.items import digest
 from benchbuild.core.progress import Progress, no_progress
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.models.encoder import Encoder
+from benchbuild.models.fast.private_names import fallback_notes
 from benchbuild.models.lookup import Device, model_name, out_of_memory
 from benchbuild.project.runs import Run, save_run, stored_run
 from benchbuild.scoring.plans import Earlier, RunPlan
@@ -180,6 +181,7 @@ def _describe(run: Run, trainee: TrainingJob, depth: Depth) -> None:
         "best_epoch": state.best_epoch,
     }
     if not (trainee.packed or trainee.training.recipe.plain):
-        run.notes.append("There is no fast path for this model, so it took the plain one.")
+        no_path = "There is no fast path for this model, so it took the plain one."
+        run.notes += fallback_notes(asked=False) or [no_path]
     if without_dropout:
         run.notes.append("The frozen layers ran without dropout; --plain keeps it.")

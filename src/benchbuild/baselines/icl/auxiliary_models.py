@@ -57,6 +57,7 @@ class AuxiliaryModel:
     progress: Progress = no_progress
     loading_seconds: float = 0.0
     may_load: bool = True  # if not, it gives stored results or raises NotComputed
+    plain: bool = False  # use no fast path
 
     @cached_property
     def revision(self) -> str:
@@ -65,7 +66,8 @@ class AuxiliaryModel:
 
     def embed(self, task: Task, texts: Sequence[str]) -> NDArray[np.float32]:
         """A row of length 1 for each text."""
-        kept = ResponseCache(task, self.revision, bytes, False, EMBEDDINGS)
+        model = (self.revision, "plain") if self.plain else self.revision
+        kept = ResponseCache(task, model, bytes, False, EMBEDDINGS)
         new = sorted((t for t in dict.fromkeys(texts) if digest(t) not in kept.known), key=len)
         for start in range(0, len(new), BATCH):
             self.progress("Embedding", start, len(new))
@@ -95,26 +97,28 @@ class AuxiliaryModel:
     @cached_property
     def _translator(self) -> Local:
         kind = Local if self.may_load else _WithoutWeights
-        return kind(self.name, chat=False, device=self.device, dtype="float32")
+        return kind(self.name, chat=False, device=self.device, dtype="float32", plain=self.plain)
 
     @cached_property
     def _embedder(self) -> Any:
         require_extra("sentence_transformers")
         if not self.may_load:
             raise NotComputed
-        started, model = perf_counter(), _load_embedder(self.name, self.device)
+        started, model = perf_counter(), _load_embedder(self.name, self.device, self.plain)
         self.loading_seconds += perf_counter() - started
         return model
 
 
 @shared
-def _load_embedder(name: str, device: str) -> Any:
+def _load_embedder(name: str, device: str, plain: bool) -> Any:
     from sentence_transformers import SentenceTransformer
 
     from benchbuild.models.fast.linear import use_fast_linear
+    from benchbuild.models.fast.private_names import takes_plain_path
 
     with loading(name):
         model = SentenceTransformer(name, device="cpu", model_kwargs={**NO_HUB_KERNELS})
         model.to(pick_device(device)).float().eval()
-    use_fast_linear(model)
+    if not takes_plain_path(plain):
+        use_fast_linear(model)
     return model

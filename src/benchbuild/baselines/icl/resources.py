@@ -29,9 +29,11 @@ class Resources:
     device: str = "auto"
     progress: Progress = no_progress
     helpers: dict[str, AuxiliaryModel] = field(default_factory=dict)  # by name
+    plain: bool = False  # the helper models use no fast path
 
     def _helper(self, name: str) -> AuxiliaryModel:
-        return self.helpers.setdefault(name, AuxiliaryModel(name, self.device, self.progress))
+        helper = AuxiliaryModel(name, self.device, self.progress, plain=self.plain)
+        return self.helpers.setdefault(name, helper)
 
     def models_for(self, method: Method) -> Iterator[str]:
         if method.retrieves and method.retriever != BM25:

@@ -55,6 +55,7 @@ class Local:
     max_tokens: int | None = None  # to write; by default as the task needs
     beams: int = 1
     stride: int | None = None  # between the windows on a long text; by default they do not overlap
+    plain: bool = False  # use no fast path
 
     @cached_property
     def reader(self) -> PromptTokenizer:
@@ -69,6 +70,7 @@ class Local:
 
         dtype = self.dtype or pick_dtype(pick_device(self.device))
         settings = {"chat": self.reader.chat, "dtype": dtype, "bits": self.bits}
+        settings["plain"] = self.plain or None
         return {key: value for key, value in settings.items() if value is not None}
 
     @cached_property
@@ -81,8 +83,8 @@ class Local:
         from benchbuild.models.loglikelihood import Engine
 
         device, dtype = pick_device(self.device), self.settings["dtype"]
-        model, copies = load_model(self.name, device, dtype, self.bits, self.trusted)
-        return Engine.around(model, self.batch, copies)
+        model, copies = load_model(self.name, device, dtype, self.bits, self.trusted, self.plain)
+        return Engine.around(model, self.batch, copies, self.plain)
 
     @cached_property
     def writer(self) -> "Writer":
@@ -111,7 +113,10 @@ class Local:
         with timed(run):
             questions = self._read(exam, run)
         scores = self.score(exam.benchmark.task, questions, run, fresh, progress)
-        run.notes += [_SLOWER[method]] if (method := run.details.get("method")) in _SLOWER else []
+        if (method := run.details.get("method")) in _SLOWER:
+            from benchbuild.models.fast.private_names import takes_plain_path
+
+            run.notes += [] if takes_plain_path(self.plain) else [_SLOWER[method]]
         return _finish(exam, run, scores)
 
     def score(
@@ -218,8 +223,11 @@ class Local:
 
     def _note_method(self, run: Run | None, method: str) -> None:
         """After the work, since a check may refuse a method, and memory may halve the batch."""
+        from benchbuild.models.fast.private_names import fallback_notes
+
         if run:
             run.details |= {"method": method, "batch_tokens": self.engine.batch.tokens}
+            run.notes += [note for note in fallback_notes(self.plain) if note not in run.notes]
 
     def _read(self, exam: EvalSet, run: Run) -> list[LoglikelihoodRequest]:
         readings = zip(exam.prompts, self.reader.read_all(exam.prompts), strict=True)

@@ -10,6 +10,8 @@ from transformers import AttentionInterface
 
 from benchbuild.models.batching import Model
 
+_ATTENTIONS: Any = AttentionInterface()  # type: ignore[no-untyped-call]
+sdpa_attention_forward: Callable[..., tuple[Tensor, None]] = _ATTENTIONS["sdpa"]
 Masks = Tensor | dict[str, Tensor]  # for all layers, or for each type of layer
 
 

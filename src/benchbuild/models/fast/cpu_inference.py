@@ -5,12 +5,10 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
-from transformers import AttentionInterface, AttentionMaskInterface
-from transformers.integrations.sdpa_attention import sdpa_attention_forward
-from transformers.masking_utils import sdpa_mask
-from transformers.pytorch_utils import Conv1D
+from transformers import AttentionInterface, AttentionMaskInterface, Conv1D
 
 from benchbuild.models.batching import Model
+from benchbuild.models.fast.attention import sdpa_attention_forward
 from benchbuild.models.fast.linear import has_fast_linear, product, use_fast_linear
 
 ROWS = 64  # whose attention weights stay in the processor's cache
@@ -27,7 +25,8 @@ def speed_up(model: Model) -> Model:
                 module.forward = forward  # type: ignore[method-assign]
         if model.is_backend_compatible() and model.config._attn_implementation == "sdpa":
             AttentionInterface.register(_ATTENTION, _attend)
-            AttentionMaskInterface.register(_ATTENTION, sdpa_mask)
+            masks = AttentionMaskInterface()  # type: ignore[no-untyped-call]
+            masks.register(_ATTENTION, masks["sdpa"])
             model.set_attn_implementation(_ATTENTION)
     return model
 

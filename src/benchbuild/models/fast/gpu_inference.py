@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor, nn
-from transformers.integrations.sdpa_attention import sdpa_attention_forward
 
 from benchbuild.models.batching import Model
+from benchbuild.models.fast.attention import sdpa_attention_forward
 from benchbuild.models.fast.cuda_graphs import round_up
 
 LEAST_BLOCK = 128  # rows
@@ -21,8 +21,8 @@ def fuse_norms(model: Model) -> None:
         kind = type(module)
         if not (kind.__name__.endswith("RMSNorm") and hasattr(module, "variance_epsilon")):
             continue
-        if hasattr(module, "_hf_hook") or getattr(module, "weight", None) is None:
-            continue  # accelerate moves the inputs of a model that is spread over several GPUs
+        if "forward" in vars(module) or getattr(module, "weight", None) is None:
+            continue  # accelerate wraps the layers of a model that is spread over several GPUs
         if kind not in same:
             same[kind] = _is_plain_rms_norm(module)
         if same[kind]:

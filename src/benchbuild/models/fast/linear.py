@@ -5,28 +5,37 @@ library that torch ships. The arithmetic is fp32 either way.
 """
 
 import os
+from functools import partial
 from typing import Any
 
 import torch
 from torch import Tensor, nn
 
+from benchbuild.models.fast.recompute import recompute_in_backward
+
 
 def has_fast_linear() -> bool:
     """Decided by the processor and never by timing, so that a seed keeps its result."""
     wide = torch.backends.cpu.get_cpu_capability() == "AVX512"
-    return wide and hasattr(torch.ops.mkldnn, "_linear_pointwise")
+    return wide and torch.backends.mkldnn.is_available()  # type: ignore[no-untyped-call]
 
 
 def use_fast_linear(model: nn.Module) -> None:
     """Switch a model's fp32 linear layers on the CPU. Its weights and their names stay."""
     if has_fast_linear():
-        # oneDNN, and torch round it, keep the code for 1,024 shapes: gigabytes, where no two
-        # batches are alike. Each reads its limit on first use.
-        for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
-            os.environ.setdefault(cache, "64")
+        limit_code_caches()
         for module in model.modules():
             if type(module) is nn.Linear and module.weight.is_cpu:
                 module.__class__ = _Linear
+
+
+def limit_code_caches() -> None:
+    """oneDNN, and torch round it, keep the code for 1,024 shapes.
+
+    That is gigabytes, where no two batches are alike. Each reads its limit on first use.
+    """
+    for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(cache, "64")
 
 
 def product(rows: Tensor, columns: Tensor, bias: Tensor | None = None) -> Tensor:
@@ -60,3 +69,23 @@ class _Linear(nn.Linear):
         rows = input.reshape(-1, self.in_features).contiguous()
         result: Tensor = Product.apply(rows, self.weight, self.bias)  # type: ignore[no-untyped-call]
         return result.view(*input.shape[:-1], self.out_features)
+
+
+def use_fast_four_bits(model: nn.Module) -> None:
+    """Switch the 4-bit layers of a model that is trained on the CPU."""
+    if has_fast_linear():
+        for layer in model.modules():
+            if hasattr(layer, "quant_state"):
+                layer.forward = partial(_in_four_bits, layer)
+
+
+def _in_four_bits(layer: Any, states: Tensor) -> Tensor:
+    """On such a processor, bitsandbytes' own pass repacks the weights for inference alone."""
+    from bitsandbytes.functional import dequantize_4bit
+
+    rows = states.flatten(0, -2).contiguous()
+    result = recompute_in_backward(
+        lambda: dequantize_4bit(layer.weight.data, layer.weight.quant_state).float(),
+        lambda weight: Product.apply(rows, weight, layer.bias),  # type: ignore[no-untyped-call]
+    )
+    return result.view(*states.shape[:-1], -1)

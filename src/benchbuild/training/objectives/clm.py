@@ -23,11 +23,11 @@ LARGEST_TREE = {"cpu": 640, "mps": 1024, "cuda": 4096}  # attention under a mask
 CHECKED_PLACES = 16
 
 
-def language_objective(model: Model) -> Objective:
+def language_objective(model: Model, plain: bool = False) -> Objective:
     """The model stays in eval mode: dropout could not differ among those who share a token."""
     if model.config.is_encoder_decoder:
         return EncoderDecoder(model.eval())
-    if (engine := Engine.around(model)).method != "packed":
+    if (engine := Engine.around(model, plain=plain)).method != "packed":
         return Causal(model, reach=0)
     window = getattr(model.config.get_text_config(), "sliding_window", None) or inf
     return Causal(model, min(LONGEST_IN_A_TREE, window, engine.longrope_threshold))

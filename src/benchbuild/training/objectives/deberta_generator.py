@@ -71,6 +71,16 @@ class Generator(nn.Module):
         self.words.weight = self.deberta.embeddings.word_embeddings.weight
         self.words.bias = nn.Parameter(torch.zeros(config.vocab_size))
 
+    def decode(self, ids: Tensor) -> Tensor:
+        """The enhanced mask decoder's states for one sequence, by transformers' own layers."""
+        encoder, length = self.deberta.encoder, len(ids)
+        below = self.deberta(input_ids=ids[None], output_hidden_states=True).hidden_states[-2]
+        asked: Tensor = below + self.positions(torch.arange(length, device=ids.device))
+        seen, relative = ids.new_ones(1, 1, length, length), encoder.get_rel_embedding()
+        for _ in range(2):
+            asked = encoder.layer[-1](below, seen, query_states=asked, rel_embeddings=relative)[0]
+        return asked[0]
+
     def predict(self, states: Tensor) -> Tensor:
         head = self.head
         logits: Tensor = self.words(head.LayerNorm(head.activation(head.dense(states))))

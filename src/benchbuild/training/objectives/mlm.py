@@ -17,6 +17,7 @@ from benchbuild.models.encoder_tokens import Tokenizer
 from benchbuild.models.fast.dropout import Dropout
 from benchbuild.models.fast.encoder_forward import Architecture, Model, find_architecture
 from benchbuild.models.fast.linear import use_fast_linear
+from benchbuild.models.fast.private_names import takes_plain_path
 from benchbuild.models.fast.probe import agrees
 from benchbuild.models.fast.sequence_packing import PackedBatch
 from benchbuild.models.lookup import NO_HUB_KERNELS, loading
@@ -100,10 +101,13 @@ class MaskedLanguage:
     model: Model
     masker: Masker
     notes: list[str]
+    _packed: Architecture | None  # None on the plain path
     parts: ClassVar = {"loss": 1.0}
 
     @classmethod
-    def load(cls, name: str, tokenizer: Tokenizer, trusted: bool) -> "MaskedLanguage":
+    def load(
+        cls, name: str, tokenizer: Tokenizer, trusted: bool, plain: bool = False
+    ) -> "MaskedLanguage":
         with loading(name):
             model, report = AutoModelForMaskedLM.from_pretrained(
                 name,
@@ -113,12 +117,13 @@ class MaskedLanguage:
                 **NO_HUB_KERNELS,
             )
         require_body(name, report["missing_keys"], model.base_model_prefix)
-        use_fast_linear(model)
+        architecture = None
+        if not takes_plain_path(plain):
+            use_fast_linear(model)
+            architecture = find_architecture(model)
         fresh = "The model came without a head that predicts tokens, so one was made afresh."
-        return cls(model.eval(), Masker(tokenizer), [fresh] if report["missing_keys"] else [])
-
-    def __post_init__(self) -> None:
-        self._packed = find_architecture(self.model)
+        notes = [fresh] if report["missing_keys"] else []
+        return cls(model.eval(), Masker(tokenizer), notes, architecture)
 
     @property
     def path(self) -> str:

@@ -12,10 +12,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from benchbuild.core.errors import UserError
 from benchbuild.models.encoder_tokens import Tokenizer
 from benchbuild.models.fast.encoder_forward import Architecture, find_architecture
 from benchbuild.models.fast.linear import use_fast_linear
+from benchbuild.models.fast.private_names import takes_plain_path
 from benchbuild.models.fast.probe import agrees
 from benchbuild.models.fast.sequence_packing import PackedBatch
 from benchbuild.training.objectives.base import TokenizedExample, grouped, summed_loss
@@ -53,43 +53,45 @@ class _Asking(PackedBatch):
 class ReplacedTokenDetection:
     generator: Generator
     discriminator: Discriminator
-    architecture: Architecture
+    architecture: Architecture | None  # None on the plain path
     masker: Masker
     notes: list[str]
     # Weighted as in Microsoft's script. The last is no loss, but the share of replaced tokens.
     parts: ClassVar = {"generator": 1.0, "detection": 10.0, "replaced": 0.0}
-    path: ClassVar = "fast"
 
     @classmethod
-    def load(cls, name: str, tokenizer: Tokenizer) -> "ReplacedTokenDetection":
+    def load(cls, name: str, tokenizer: Tokenizer, plain: bool = False) -> "ReplacedTokenDetection":
         generator, discriminator, notes = load_pair(name)
         bodies: tuple[Any, Any] = generator.deberta, discriminator.deberta
         tables = (body.get_input_embeddings() for body in bodies)
         bodies[1].set_input_embeddings(Disentangled(*tables))
-        architecture = find_architecture(discriminator.deberta)
-        assert architecture  # the objective was checked against the model's settings
-        made = cls(generator, discriminator, architecture, Masker(tokenizer, True), notes)
-        use_fast_linear(made.model.eval())
+        made = cls(generator, discriminator, None, Masker(tokenizer, True), notes)
+        made.model.eval()
+        if not takes_plain_path(plain):
+            use_fast_linear(made.model)
+            made.architecture = find_architecture(discriminator.deberta)
         return made
+
+    @property
+    def path(self) -> str:
+        return "fast" if self.architecture else "plain"
 
     @property
     def model(self) -> nn.Module:
         return nn.ModuleList([self.generator, self.discriminator])
 
     def check(self, examples: Iterable[TokenizedExample]) -> None:
-        """transformers has the layers but not this objective, so there is no plain path to take."""
+        if not (architecture := self.architecture):
+            return
         body: Any = self.discriminator.deberta
         ids, pack = pack_to_check(examples, self.discriminator.device)
         length, depth = pack.lengths[0], body.config.num_hidden_layers
         if not agrees(
             body,
-            lambda: climb(body, self.architecture, ids, pack, depth)[:length],
+            lambda: climb(body, architecture, ids, pack, depth)[:length],
             lambda: body(input_ids=ids[None, :length])[0][0],
         ):
-            raise UserError(
-                "This DeBERTa has settings with which replaced-token detection would compute its "
-                "layers wrongly. Add --objective mlm."
-            )
+            self.architecture = None
 
     def save(self, folder: Path) -> None:
         body: Any = self.discriminator.deberta
@@ -105,12 +107,19 @@ class ReplacedTokenDetection:
     def passes(
         self, examples: Sequence[TokenizedExample], tokens: int
     ) -> list[list[TokenizedExample]]:
+        if not self.architecture:  # so that a sequence's dropout does not depend on the others
+            return [[each] for each in examples]
         return grouped(examples, [len(each.tokens) for each in examples], tokens)
 
     def losses(self, examples: Sequence[TokenizedExample], noise: int | None) -> Tensor:
         device, lengths = self.discriminator.device, [len(each.tokens) for each in examples]
         masked = self.masker.mask(examples, noise, device)
-        pack = _Asking(lengths, device, dropout_for(examples, noise, device))
+        pack = None
+        if self.architecture:
+            pack = _Asking(lengths, device, dropout_for(examples, noise, device))
+        else:
+            torch.manual_seed((noise or 0) + examples[0].number)
+            self.model.train(noise is not None)
         logits = self.fill_in(masked, pack).float()
         drawn = torch.searchsorted(logits.detach().softmax(-1).cumsum(-1), masked.chances[:, None])
         shown = masked.original.clone()
@@ -122,9 +131,11 @@ class ReplacedTokenDetection:
             replaced.sum(),
         ])  # fmt: skip
 
-    def fill_in(self, masked: Masked, pack: _Asking) -> Tensor:
+    def fill_in(self, masked: Masked, pack: _Asking | None) -> Tensor:
         """The enhanced mask decoder: the last layer twice, asked with absolute positions."""
         body = self.generator.deberta
+        if not (pack and self.architecture):
+            return self.generator.predict(self.generator.decode(masked.shown)[masked.places])
         last = body.config.num_hidden_layers - 1
         states = climb(body, self.architecture, masked.shown, pack, last)
         asked = states + self.generator.positions(pack.positions)
@@ -134,8 +145,11 @@ class ReplacedTokenDetection:
         pack.queries = None
         return self.generator.predict(asked[masked.places])
 
-    def detect(self, ids: Tensor, pack: PackedBatch) -> Tensor:
+    def detect(self, ids: Tensor, pack: PackedBatch | None) -> Tensor:
         body = self.discriminator.deberta
+        if not (pack and self.architecture):
+            states = body(input_ids=ids[None])[0][0]
+            return self.discriminator.judge(states, states[:1])
         states = climb(body, self.architecture, ids, pack, body.config.num_hidden_layers)
         firsts = torch.arange(len(ids), device=ids.device) - pack.positions
         return self.discriminator.judge(states, states.index_select(0, firsts))

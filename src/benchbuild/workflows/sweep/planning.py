@@ -14,7 +14,7 @@ from benchbuild.workflows.sweep.cells import Cell, RunOutcome
 from benchbuild.workflows.sweep.earlier_runs import EarlierRuns
 from benchbuild.workflows.sweep.grid import COMPARING, Grid
 
-LOADING = ("device", "dtype", "bits")  # a change in one of these loads the model again
+LOADING = ("device", "dtype", "bits", "plain")  # a change in one of these loads the model again
 
 
 def plan_cells(grid: Grid, on_slurm: bool, progress: Progress) -> list[str]:
@@ -97,7 +97,7 @@ def _without_repeats(cells: Sequence[Cell]) -> list[Cell]:
 def share_out(cells: Sequence[Cell], workers: int = 1) -> list[list[Cell]]:
     """A group for each model, and more only where a worker would otherwise be idle."""
     by_model = defaultdict(list)
-    for cell in sorted(cells, key=lambda cell: [cell.baseline, *map(cell.value, LOADING)]):
+    for cell in sorted(cells, key=_loading_order):
         by_model[cell.model].append(cell)
     quick = [by_model.pop(None)] if None in by_model else []
     groups = list(by_model.values())
@@ -114,3 +114,7 @@ def share_out(cells: Sequence[Cell], workers: int = 1) -> list[list[Cell]]:
 def _divisible(group: Sequence[Cell]) -> int:
     """A server gets no more requests at a time than the grid says."""
     return len(group) if all(cell.local_model for cell in group) else 0
+
+
+def _loading_order(cell: Cell) -> list[str]:
+    return [cell.baseline, *("".join(cell.given.get(key, ())) for key in LOADING)]
