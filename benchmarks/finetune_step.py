@@ -17,10 +17,10 @@ from benchbuild.models.encoder import Encoder
 from benchbuild.models.encoder_inputs import Segment
 from benchbuild.models.encoder_tokens import encode
 from benchbuild.models.fast import linear
+from benchbuild.models.loading import uses_bf16
 from benchbuild.models.lookup import pick_device
 from benchbuild.training.checkpoints import Checkpoint
 from benchbuild.training.classifier_loop import Examples
-from benchbuild.training.classifiers import uses_bf16
 from benchbuild.training.finetune_config import Recipe
 from benchbuild.training.finetuner import Finetuner
 

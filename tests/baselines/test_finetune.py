@@ -192,6 +192,25 @@ def test_a_saved_model_can_be_tuned_on_a_task_with_other_labels(task, tune, cli)
     assert len(lines(tune(task="sib", model="out")["predictions"])[0]["scores"]) == 7
 
 
+def test_a_full_disk_leaves_the_earlier_saved_model_as_it_was(task, tune, monkeypatch):
+    def files():
+        return {path.name: path.read_bytes() for path in Path("out").iterdir()}
+
+    def full(*_, **__):
+        raise OSError("No space left on device")
+
+    tune("--save", "out")
+    Path("out/notes.txt").write_text("Mine.")
+    before = files()
+    with monkeypatch.context() as patch:
+        patch.setattr("transformers.PreTrainedTokenizerBase.save_pretrained", full)
+        assert "could not be written" in tune("--save", "out", "--rate", 0.01, fails=True)
+    assert files() == before
+    tune("--save", "out", "--rate", 0.01)
+    assert files()["notes.txt"] == b"Mine."
+    assert files()["model.safetensors"] != before["model.safetensors"]
+
+
 def test_saving_overwrites_nobodys_files(task, tune, bert):
     assert "holds other files" in tune("--save", "datasets", fails=True)
     Path("out").mkdir()

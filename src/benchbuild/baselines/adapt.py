@@ -12,10 +12,10 @@ from benchbuild.core.errors import UserError
 from benchbuild.core.items import digest
 from benchbuild.core.progress import Progress
 from benchbuild.models.fast.private_names import fallback_notes
+from benchbuild.models.loading import uses_bf16
 from benchbuild.models.lookup import model_name
 from benchbuild.training.adapters import dtype_for
 from benchbuild.training.checkpoints import Checkpoint
-from benchbuild.training.classifiers import uses_bf16
 from benchbuild.training.config import CAUSAL, ENCODER, INSTRUCTIONS, TrainingConfig
 from benchbuild.training.data.data_mix import DataMix
 from benchbuild.training.data.sources import Adaptation

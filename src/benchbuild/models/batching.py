@@ -1,7 +1,8 @@
 """What every way of scoring shares: one forward pass, its size, and the sums."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -27,7 +28,10 @@ class TokenBudget:
     tokens: int
     remedy: str = "Try fewer --shots or a smaller model."
 
-    def fit(self, attempt: Callable[[int], Result]) -> Result:
+    def fit(
+        self, attempt: Callable[[int], Result], release: Callable[[], None] = lambda: None
+    ) -> Result:
+        """`release` frees what a failed attempt still holds."""
         while True:
             try:
                 return attempt(self.tokens)
@@ -40,7 +44,19 @@ class TokenBudget:
                     f"The model runs out of memory even on the smallest batch. {self.remedy}"
                 )
             self.tokens //= 2
+            release()
             torch.cuda.empty_cache()
+
+
+@contextmanager
+def within_memory(explain: Callable[[], str]) -> Iterator[None]:
+    """If memory runs out and smaller passes do not help, the user gets this message."""
+    try:
+        yield
+    except (OutOfMemory, RuntimeError, MemoryError) as error:
+        if not (isinstance(error, OutOfMemory) or out_of_memory(error)):
+            raise
+        raise UserError(explain()) from error
 
 
 def cache_argument(model: Model) -> str:

@@ -10,7 +10,7 @@ from benchbuild.core.errors import UserError
 from benchbuild.models.encoder_tokens import Tokenizer
 from benchbuild.models.fast.encoder_forward import Model
 from benchbuild.models.lookup import loading, model_revision
-from benchbuild.models.pretrained import load_pretrained
+from benchbuild.models.pretrained import fresh_copy
 
 FEWEST_TOKENS = 16
 
@@ -45,22 +45,13 @@ class Encoder:
     def load(self, outputs: Sequence[str], seed: int) -> Model:
         """The pretrained weights in fp32, however they were saved, under a head drawn by seed."""
         torch.manual_seed(seed)
-        model, report = load_pretrained(
+        model = fresh_copy(
             AutoModelForSequenceClassification,
             self.name,
             self._trusted,
             id2label=dict(enumerate(outputs)),
             label2id={name: number for number, name in enumerate(outputs)},
-            dtype=torch.float32,
-            ignore_mismatched_sizes=True,
         )
-        drawn = {*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])}
-        body = f"{model.base_model_prefix}."
-        if lacking := sorted(key for key in drawn if key.startswith(body) and "pooler" not in key):
-            raise UserError(
-                f"{self.name}: its weights do not fit its config.json. {len(lacking)} of them, "
-                f"such as {lacking[0]}, would start at random."
-            )
         if getattr(model.config, "pad_token_id", None) is None:
             model.config.pad_token_id = self.load_tokenizer().pad_token_id
         return model.eval()

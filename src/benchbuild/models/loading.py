@@ -1,6 +1,7 @@
 """Loading a language model: its class, its precision, and the GPUs that it goes on."""
 
 import re
+from functools import cache
 from typing import Any, NamedTuple
 
 import torch
@@ -11,7 +12,8 @@ from benchbuild.models.cache import shared
 from benchbuild.models.fast.cpu_inference import speed_up
 from benchbuild.models.fast.gpu_inference import fuse_norms
 from benchbuild.models.fast.private_names import takes_plain_path
-from benchbuild.models.lookup import NO_HUB_KERNELS, loading, out_of_memory, require_extra
+from benchbuild.models.lookup import loading, require_extra
+from benchbuild.models.pretrained import load_pretrained
 
 MOST_OF_A_GPU = 0.7  # that a copy of the weights may take. The rest is for the batches.
 _EXPERTS = re.compile(r"(moe_)?(num|n)_(local_|routed_)?experts")
@@ -31,6 +33,12 @@ def pick_dtype(device: torch.device) -> str:
     return "float32"
 
 
+@cache
+def uses_bf16(device: torch.device) -> bool:
+    """Whether training computes in bf16. Never fp16, in which mDeBERTa's loss turns NaN."""
+    return device.type == "cuda" and pick_dtype(device) == "bfloat16"
+
+
 def placement(device: torch.device, dtype: str, bits: int | None) -> dict[str, Any]:
     """The arguments of `from_pretrained`. Plain "cuda" spreads a model over all the GPUs."""
     spread = len(_gpus(device)) > 1
@@ -44,7 +52,7 @@ def placement(device: torch.device, dtype: str, bits: int | None) -> dict[str, A
             bnb_4bit_quant_type="nf4",
             bnb_4bit_compute_dtype=dtype,
         )
-    return arguments | NO_HUB_KERNELS
+    return arguments
 
 
 def four_bits_would_help(config: Any) -> bool:
@@ -87,22 +95,9 @@ def load_weights(
     require_extra("accelerate", *(["bitsandbytes"] if bits else []))
     with loading(name):
         config, kind = _find_class(name, trusted)
-        try:
-            model, report = kind.from_pretrained(
-                name,
-                trust_remote_code=trusted,
-                output_loading_info=True,
-                **placement(device, dtype, bits),
-            )
-        except (RuntimeError, MemoryError) as error:
-            if not out_of_memory(error):
-                raise
-            remedy = "--bits 4 or " if bits != 4 and four_bits_would_help(config) else ""
-            raise UserError(
-                f"{name}: does not fit in memory. Try {remedy}a smaller model."
-            ) from error
-    if missing := sorted(report["missing_keys"]):  # transformers fills them with random numbers
-        raise UserError(f"{name}: is not a whole language model: it lacks {missing[0]}.")
+    remedy = "--bits 4 or " if bits != 4 and four_bits_would_help(config) else ""
+    options = placement(device, dtype, bits)
+    model, _ = load_pretrained(kind, name, trusted, remedy=f"{remedy}a smaller model", **options)
     return model
 
 

@@ -1,10 +1,12 @@
-"""A model to train: every run needs the pretrained weights afresh, and a sweep reads them once."""
+"""The one way in which a model's weights are read."""
 
 from copy import deepcopy
 from typing import Any
 
 import torch
 
+from benchbuild.core.errors import UserError
+from benchbuild.models.batching import Model, within_memory
 from benchbuild.models.cache import ModelCache, shared
 from benchbuild.models.lookup import NO_HUB_KERNELS, loading
 
@@ -13,36 +15,47 @@ def load_pretrained(
     kind: Any,
     name: str,
     trusted: bool,
-    dtype: torch.dtype,
-    ignore_mismatched_sizes: bool,
-    **settings: Any,
-) -> tuple[Any, dict[str, Any]]:
-    """What `kind.from_pretrained` gives, with its loading info. `settings` go in the config."""
-    options = {"dtype": dtype, "ignore_mismatched_sizes": ignore_mismatched_sizes}
-    options |= NO_HUB_KERNELS
+    new_head: bool = False,
+    remedy: str = "a smaller model",
+    **options: Any,
+) -> tuple[Model, set[str]]:
+    """The model, and the names of the weights that its files lack, which start at random.
+
+    Only a head may lack any, and only with `new_head`. `remedy` is for too little memory.
+    """
+    with loading(name), within_memory(lambda: f"{name}: does not fit in memory. Try {remedy}."):
+        model, report = kind.from_pretrained(
+            name, trust_remote_code=trusted, output_loading_info=True, **options | NO_HUB_KERNELS
+        )
+    drawn = {*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])}
+    in_body = {key for key in drawn if key.startswith(f"{model.base_model_prefix}.")}
+    if lacking := ({key for key in in_body if "pooler" not in key} if new_head else drawn):
+        raise UserError(
+            f"{name}: is not a whole model, or its weights do not fit its config.json. "
+            f"It lacks {min(lacking)}, which would start at random."
+        )
+    return model, drawn
+
+
+def fresh_copy(kind: Any, name: str, trusted: bool, **settings: Any) -> Model:
+    """A model to train, in fp32 and under a new head. `settings` go in its config.
+
+    Every run needs the pretrained weights afresh, and a sweep reads them once.
+    """
+    options: dict[str, Any] = {"dtype": torch.float32, "ignore_mismatched_sizes": True}
+    if not ModelCache.current:
+        return load_pretrained(kind, name, trusted, new_head=True, **options, **settings)[0]
+    original, drawn = _original(kind, name, trusted, **options)
     with loading(name):
-        if ModelCache.current:
-            original, drawn = _original(kind, name, trusted, **options)
-            config = deepcopy(original.config)
-            config.update(settings)
-            weights = {k: v.clone() for k, v in original.state_dict().items() if k not in drawn}
-            model, report = type(original).from_pretrained(
-                None, config=config, state_dict=weights, output_loading_info=True, **options
-            )
-            return model, report
-        return _read(kind, name, trusted, **options, **settings)
+        config = deepcopy(original.config)
+        config.update(settings)
+        weights = {k: v.clone() for k, v in original.state_dict().items() if k not in drawn}
+        return type(original).from_pretrained(
+            None, config=config, state_dict=weights, **options | NO_HUB_KERNELS
+        )
 
 
 @shared
-def _original(kind: Any, name: str, trusted: bool, **options: Any) -> tuple[Any, set[str]]:
-    """The model, and the names of the weights that its files did not give."""
-    with torch.random.fork_rng(devices=[]):  # each copy draws those from its own seed
-        model, report = _read(kind, name, trusted, **options)
-    return model, {*report["missing_keys"], *(key for key, *_ in report["mismatched_keys"])}
-
-
-def _read(kind: Any, name: str, trusted: bool, **options: Any) -> tuple[Any, dict[str, Any]]:
-    model, report = kind.from_pretrained(
-        name, trust_remote_code=trusted, output_loading_info=True, **options
-    )
-    return model, report
+def _original(kind: Any, name: str, trusted: bool, **options: Any) -> tuple[Model, set[str]]:
+    with torch.random.fork_rng(devices=[]):  # each copy draws its head from its own seed
+        return load_pretrained(kind, name, trusted, new_head=True, **options)

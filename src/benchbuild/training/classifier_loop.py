@@ -13,9 +13,9 @@ import torch
 from torch import Tensor, nn
 
 from benchbuild.core.progress import Progress, no_progress
+from benchbuild.models.batching import TokenBudget
 from benchbuild.models.fast.cuda_graphs import CudaGraphs
 from benchbuild.models.fast.probe import agrees
-from benchbuild.models.lookup import out_of_memory
 from benchbuild.scoring.classification_metrics import point_scores
 from benchbuild.training.checkpoints import Checkpoint
 from benchbuild.training.classifiers import Classifier, PackedClassifier
@@ -76,7 +76,7 @@ class ClassifierLoop:
         self.epoch_steps = ceil(len(examples.train) / recipe.batch)
         self.steps = self.epoch_steps * recipe.epochs
         self._gold = torch.tensor(examples.gold)
-        self._tokens_a_pass = CPU_TOKENS_A_PASS if self.device.type == "cpu" else 2**16
+        self._pass = TokenBudget(CPU_TOKENS_A_PASS if self.device.type == "cpu" else 2**16)
         self._graphs = self._new_graphs()
         if self.device.type == "cpu":  # so that gradients take the room that activations leave
             for weight in self.weights[WEIGHTS_BETWEEN_TRIMS::WEIGHTS_BETWEEN_TRIMS]:
@@ -171,7 +171,7 @@ class ClassifierLoop:
         part: list[int] = []
         for item in items:
             size = self.classifier.size(self.examples.sequences([*part, item]))
-            if part and (size > self._tokens_a_pass or len(part) == MOST_ITEMS_A_PASS):
+            if part and (size > self._pass.tokens or len(part) == MOST_ITEMS_A_PASS):
                 yield part
                 part = []
             part.append(item)
@@ -179,14 +179,10 @@ class ClassifierLoop:
 
     def _fitting(self, work: Callable[[], Result]) -> Result:
         """Do the work again in smaller passes, for as long as it runs out of memory."""
-        while True:
-            try:
-                return work()
-            except (RuntimeError, MemoryError) as error:
-                if not (out_of_memory(error) and self._tokens_a_pass):
-                    raise
-            self._tokens_a_pass //= 2
-            self._graphs = self._graphs and self._new_graphs()  # the old ones hold their memory
+        return self._pass.fit(lambda _: work(), self._renew_graphs)
+
+    def _renew_graphs(self) -> None:
+        self._graphs = self._graphs and self._new_graphs()  # the old ones hold their memory
 
     def _replay_agrees(self) -> bool:
         """Whether a graph gives the gradients that the same step gives without one."""

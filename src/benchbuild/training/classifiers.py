@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
@@ -16,6 +16,7 @@ from benchbuild.models.fast.dropout import Dropout
 from benchbuild.models.fast.encoder_forward import Architecture, Model
 from benchbuild.models.fast.probe import agrees
 from benchbuild.models.fast.sequence_packing import PackedBatch
+from benchbuild.models.loading import uses_bf16
 
 MOST_FROZEN_BYTES = 2**30  # sequences past this go through the frozen layers at every use
 LEAST_WIDTH = 8  # of a padded batch. CANINE and Funnel pool their tokens, and fail on fewer.
@@ -31,12 +32,6 @@ class Classifier(Protocol):
 
     def size(self, numbers: Sequence[int]) -> int:
         """How many tokens a pass over these sequences computes."""
-
-
-@cache
-def uses_bf16(device: torch.device) -> bool:
-    """Never fp16, in which mDeBERTa's loss turns NaN."""
-    return device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
 
 
 def _precision(device: torch.device) -> AbstractContextManager[object]:

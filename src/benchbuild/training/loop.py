@@ -1,7 +1,7 @@
 """The training loop of every objective that adapts a model."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import ceil, isfinite
@@ -12,13 +12,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from benchbuild.core.errors import UserError
 from benchbuild.core.progress import Progress, no_progress
-from benchbuild.models.batching import OutOfMemory, TokenBudget
-from benchbuild.models.loading import four_bits_would_help
-from benchbuild.models.lookup import out_of_memory
+from benchbuild.models.batching import OutOfMemory, TokenBudget, within_memory
+from benchbuild.models.loading import four_bits_would_help, uses_bf16
 from benchbuild.training.checkpoints import Checkpoint
-from benchbuild.training.classifiers import uses_bf16
 from benchbuild.training.config import TrainingConfig
 from benchbuild.training.distributed import Processes
 from benchbuild.training.gradient_checkpointing import recompute_layers
@@ -122,7 +119,7 @@ class TrainingLoop:
     def _step(self, numbers: Sequence[int]) -> float:
         noise = step_seed(self.seed, self.state.step)
         loss = float(self._mean_losses(numbers, noise) @ self._shares)
-        with self._within_memory():
+        with within_memory(self._too_little_memory):
             if not self.sharded:
                 self._add_up_gradients()
             norm: Any = nn.utils.clip_grad_norm_(self.weights, MOST_GRADIENT_NORM)
@@ -163,7 +160,7 @@ class TrainingLoop:
                 total += losses.detach() * bool(weight)
             return total
 
-        with self._within_memory():
+        with within_memory(self._too_little_memory):
             means = attempt(SHARDED_TOKENS_A_PASS) if self.sharded else self._fit(attempt)
         self.processes.add_up([means])
         if not means.isfinite().all():
@@ -213,17 +210,11 @@ class TrainingLoop:
             return self.state.step % self.checkpoint_every == 0
         return self.checkpoint.is_due(self.weights, epoch_ends)
 
-    @contextmanager
-    def _within_memory(self) -> Iterator[None]:
-        try:
-            yield
-        except (OutOfMemory, RuntimeError, MemoryError) as error:
-            if not (isinstance(error, OutOfMemory) or out_of_memory(error)):
-                raise
-            raise UserError(
-                "There is too little memory to train this model, even on one sequence at a time. "
-                f"Try {', '.join(self._remedies())}, or a smaller model."
-            ) from error
+    def _too_little_memory(self) -> str:
+        return (
+            "There is too little memory to train this model, even on one sequence at a time. "
+            f"Try {', '.join(self._remedies())}, or a smaller model."
+        )
 
     def _remedies(self) -> Iterator[str]:
         model: Any = self.objective.model

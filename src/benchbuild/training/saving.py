@@ -1,4 +1,4 @@
-"""The folder of an adapted model, which is whole or is not there."""
+"""The folder of a trained model, which is whole or is not there."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -13,21 +13,43 @@ from safetensors import SafetensorError
 from benchbuild.core.disk import put_in_place
 from benchbuild.core.errors import UserError
 from benchbuild.models.lookup import quiet_transformers
-from benchbuild.training.classifier_saving import RECORD_FILE, SIGNATURE_FILE, check_folder, holds
+
+SIGNATURE_FILE = "benchbuild-signature"
+RECORD_FILE = "adaptation.json"  # only an adapted model has it
 
 
-def check_output(folder: Path, model: str) -> None:
+def check_output(folder: Path, model: str, adapted: bool = True) -> None:
+    """Before the training, so that hours of it are not lost to a slip."""
+    if folder.resolve() == Path(model).resolve():
+        raise UserError("--save names the folder of --model. Name another.")
     if os.path.ismount(folder) or folder.resolve() in (Path.cwd(), *Path.cwd().parents):
         raise UserError(f"{folder}: cannot be replaced as a whole. Name a new folder inside it.")
-    check_folder(folder, model)
-    if any(folder.iterdir()) and not _read_record(folder):  # which tells its files from others
+    folder.mkdir(parents=True, exist_ok=True)
+    if not any(folder.iterdir()):
+        return
+    if not (folder / SIGNATURE_FILE).is_file():
+        raise UserError(f"--save: {folder} holds other files. Name a new or an empty folder.")
+    if adapted and not _read_record(folder):  # which tells its files from others
         raise UserError(f"{folder}: holds a model that another command saved. Name a new folder.")
+    if not adapted and (folder / RECORD_FILE).exists():
+        raise UserError(f"--save: {folder} holds an adapted model. Name another folder.")
+
+
+def holds(folder: Path, signature: str) -> bool:
+    path = folder / SIGNATURE_FILE
+    return path.is_file() and path.read_bytes() == signature.encode()
 
 
 def save_folder(
-    folder: Path, signature: str, record: Mapping[str, Any], *writers: Callable[[Path], object]
+    folder: Path,
+    signature: str,
+    record: Mapping[str, Any] | None,
+    *writers: Callable[[Path], object],
 ) -> None:
-    """An earlier model gives way, and what else its folder held stays."""
+    """An earlier model gives way, and what else its folder held stays.
+
+    A classifier has no `record`.
+    """
     folder = folder.resolve()
     new, old = (folder.with_name(f".{folder.name}.{end}") for end in ("new", token_hex(4)))
     rmtree(new, ignore_errors=True)  # left by a kill
@@ -37,8 +59,9 @@ def save_folder(
                 write(new)
         (new / SIGNATURE_FILE).write_bytes(signature.encode())
         files = sorted(path.name for path in new.iterdir())
-        text = msgspec.json.format(msgspec.json.encode({**record, "files": files}))
-        (new / RECORD_FILE).write_bytes(text + b"\n")
+        if record is not None:
+            text = msgspec.json.format(msgspec.json.encode({**record, "files": files}))
+            (new / RECORD_FILE).write_bytes(text + b"\n")
         for path in filter(Path.is_file, new.rglob("*")):
             with path.open("rb+") as file:
                 os.fsync(file.fileno())

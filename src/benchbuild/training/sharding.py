@@ -21,8 +21,8 @@ from torch.distributed.device_mesh import init_device_mesh
 from torch.distributed.fsdp import MixedPrecisionPolicy, fully_shard
 
 from benchbuild.models.batching import Model
+from benchbuild.models.loading import uses_bf16
 from benchbuild.training.checkpoints import Checkpoint
-from benchbuild.training.classifiers import uses_bf16
 from benchbuild.training.distributed import Processes
 from benchbuild.training.gradient_checkpointing import layers_of, recompute_layers
 

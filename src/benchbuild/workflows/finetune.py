@@ -65,13 +65,13 @@ def plan_finetune(
 
     from benchbuild.baselines.finetune.experiment import Experiment
     from benchbuild.models.encoder import Encoder
-    from benchbuild.training.classifier_saving import check_classifier_folder
+    from benchbuild.training.saving import check_output
 
     chosen, named = pick_device(device), (model, trust_remote_code)
     encoder = reuse(Encoder, named, lambda: Encoder(*named))
     depths = read_depths(",".join(as_list(freeze)), encoder.layers)
     if save:
-        check_classifier_folder(save, model)
+        check_output(save, model, adapted=False)
     # A sweep gives each depth and seed a command, and these share tokens and frozen states.
     experiment = reuse(
         Experiment,

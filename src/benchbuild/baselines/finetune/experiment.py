@@ -14,22 +14,22 @@ from benchbuild.baselines.finetune.results import (
     save_train_predictions,
 )
 from benchbuild.baselines.finetune.transfer import Transfer
-from benchbuild.core.errors import UserError
 from benchbuild.core.items import digest
 from benchbuild.core.progress import Progress, no_progress
 from benchbuild.curate.benchmark import Benchmark
+from benchbuild.models.batching import within_memory
 from benchbuild.models.encoder import Encoder
 from benchbuild.models.fast.private_names import fallback_notes
-from benchbuild.models.lookup import Device, model_name, out_of_memory
+from benchbuild.models.loading import uses_bf16
+from benchbuild.models.lookup import Device, model_name
 from benchbuild.project.runs import Run, save_run, stored_run
 from benchbuild.scoring.plans import Earlier, RunPlan
 from benchbuild.scoring.runs import finish_run, predict_best, start_run
 from benchbuild.training.checkpoints import Checkpoint
 from benchbuild.training.classifier_loop import ClassifierState
-from benchbuild.training.classifier_saving import holds, save_model
-from benchbuild.training.classifiers import uses_bf16
 from benchbuild.training.finetune_config import Depth, Recipe, depth_name
 from benchbuild.training.finetuner import Finetuner, TrainingJob
+from benchbuild.training.saving import holds, save_folder
 from benchbuild.training.seeds import Diverged
 
 
@@ -117,24 +117,21 @@ class Experiment:
         checkpoint = Checkpoint.named(
             digest(run.sign(), self._method, run.versions, self.device.type)
         )
+        too_little = (
+            f"There is too little memory on the {self.device.type} device, even for one item "
+            "at a time. Freeze more layers with --freeze, or lower --max-length."
+        )
         try:
-            run, trainee = self._train_and_score(run, depth, seed, title, checkpoint)
+            with within_memory(lambda: too_little):
+                run, trainee = self._train_and_score(run, depth, seed, title, checkpoint)
         except Diverged:
             run.status = "failed"
             run.notes.append(f"Seed {seed} diverged: the loss is not a number. Try a lower --rate.")
             run = save_run(self.benchmark.task, run, [])
-        except (RuntimeError, MemoryError) as error:
-            if not out_of_memory(error):
-                raise
-            raise UserError(
-                f"There is too little memory on the {self.device.type} device, even for one item "
-                "at a time. Freeze more layers with --freeze, or lower --max-length."
-            ) from error
         checkpoint.remove()
         if self.save and best_on_validation([*rivals, run]) is run:
-            save_model(
-                trainee.whole_model(), self.encoder.load_tokenizer(), self.save, run.signature
-            )
+            writers = trainee.whole_model(), self.encoder.load_tokenizer()
+            save_folder(self.save, run.signature, None, *(each.save_pretrained for each in writers))
         return run
 
     def _train_and_score(

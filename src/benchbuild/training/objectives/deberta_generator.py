@@ -16,8 +16,8 @@ from torch import Tensor, nn
 from transformers import DebertaV2Model, DebertaV2PreTrainedModel
 from transformers.activations import ACT2FN
 
-from benchbuild.models.lookup import NO_HUB_KERNELS, loading
-from benchbuild.training.objectives.mlm import require_body
+from benchbuild.models.lookup import loading
+from benchbuild.models.pretrained import load_pretrained
 
 GENERATOR_FILE = "pytorch_model.generator.bin"
 # The generator's names in that file, and here.
@@ -105,16 +105,15 @@ class Generator(nn.Module):
 
 def load_pair(name: str) -> tuple[Generator, Discriminator, list[str]]:
     """With a note on each part that had to be made afresh."""
-    kind: Any = Discriminator
+    discriminator, drawn = load_pretrained(
+        Discriminator,
+        name,
+        trusted=False,
+        new_head=True,
+        dtype=torch.float32,
+        key_mapping={r"mask_predictions\.classifer\.": "mask_predictions.classifier."},
+    )
     with loading(name):
-        discriminator, report = kind.from_pretrained(
-            name,
-            dtype=torch.float32,
-            output_loading_info=True,
-            **NO_HUB_KERNELS,
-            key_mapping={r"mask_predictions\.classifer\.": "mask_predictions.classifier."},
-        )
-        require_body(name, report["missing_keys"], "deberta")
         body, path, notes = discriminator.deberta, _generator_file(name), []
         if path:
             generator = _read_generator(body, path)
@@ -124,7 +123,7 @@ def load_pair(name: str) -> tuple[Generator, Discriminator, list[str]]:
                 f"The model came without its generator ({GENERATOR_FILE}), so one was made afresh, "
                 "from the lower half of its layers. It has to learn first: train for longer."
             )
-    if report["missing_keys"]:
+    if drawn:
         notes.append("The model came without its detection head, so one was made afresh.")
     return generator, discriminator, notes
 

@@ -11,7 +11,6 @@ import torch
 from torch import Tensor
 from transformers import AutoModelForMaskedLM
 
-from benchbuild.core.errors import UserError
 from benchbuild.models.batching import logits_at
 from benchbuild.models.encoder_tokens import Tokenizer
 from benchbuild.models.fast.dropout import Dropout
@@ -20,7 +19,7 @@ from benchbuild.models.fast.linear import use_fast_linear
 from benchbuild.models.fast.private_names import takes_plain_path
 from benchbuild.models.fast.probe import agrees
 from benchbuild.models.fast.sequence_packing import PackedBatch
-from benchbuild.models.lookup import NO_HUB_KERNELS, loading
+from benchbuild.models.pretrained import load_pretrained
 from benchbuild.training.objectives.base import TokenizedExample, grouped, summed_loss
 
 SHARE = 0.15
@@ -108,21 +107,15 @@ class MaskedLanguage:
     def load(
         cls, name: str, tokenizer: Tokenizer, trusted: bool, plain: bool = False
     ) -> "MaskedLanguage":
-        with loading(name):
-            model, report = AutoModelForMaskedLM.from_pretrained(
-                name,
-                dtype=torch.float32,
-                trust_remote_code=trusted,
-                output_loading_info=True,
-                **NO_HUB_KERNELS,
-            )
-        require_body(name, report["missing_keys"], model.base_model_prefix)
+        model, drawn = load_pretrained(
+            AutoModelForMaskedLM, name, trusted, new_head=True, dtype=torch.float32
+        )
         architecture = None
         if not takes_plain_path(plain):
             use_fast_linear(model)
             architecture = find_architecture(model)
         fresh = "The model came without a head that predicts tokens, so one was made afresh."
-        notes = [fresh] if report["missing_keys"] else []
+        notes = [fresh] if drawn else []
         return cls(model.eval(), Masker(tokenizer), notes, architecture)
 
     @property
@@ -177,11 +170,3 @@ class MaskedLanguage:
             head = model.cls if hasattr(model, "cls") else model.lm_head
         logits: Tensor = head(states)
         return logits
-
-
-def require_body(name: str, missing: Sequence[str], prefix: str) -> None:
-    if lacking := sorted(key for key in missing if key.startswith(f"{prefix}.")):
-        raise UserError(
-            f"{name}: its weights do not fit its config.json. {len(lacking)} of them, "
-            f"such as {lacking[0]}, would start at random."
-        )
