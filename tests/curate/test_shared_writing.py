@@ -244,3 +244,22 @@ def test_an_apostrophe_that_a_sheet_corrects_costs_no_labels(cli):
             rows[0]["text"],
             "positive",
         )
+
+
+@pytest.mark.parametrize("withdrawal", ["redact", "reject", "decline"])
+def test_a_withdrawn_sentence_is_not_exported_inside_another_tasks_passage(cli, withdrawal):
+    sentence = "Zosia has been ill since the winter came."
+    cli("new-task", "sentiment", "--lang", "eng")
+    sitting("ana").write_new(Filled({"sentence": sentence}, "negative"))
+    cli("new-task", "perplexity", "--lang", "eng")
+    rows = [{"text": f"It was cold. {sentence} We wait."}, {"text": "Nothing happened."}]
+    cli("import", "perplexity", write_rows("test.jsonl", rows))
+    [item] = cli.items("sentiment")
+    if withdrawal == "redact":
+        cli("redact", "--item", item["id"], "--yes")
+    elif withdrawal == "reject":
+        sitting("ben").reject("private")
+    else:
+        cli("person", "ana", "--no-consent")
+    cli("export", "out")
+    assert load("out", "perplexity")["test"]["text"] == ["Nothing happened."]

@@ -51,7 +51,7 @@ def test_a_corrected_sheet(cli):
     judge.label("positive")
     rows = ["A,,train,news", "B,0,train,sport", "C,1,test,news"]
     said = cli("import", "mood", sheet("s.csv", *rows, header=header)).output
-    assert found(cli) == [("A", "pending"), ("B", "negative"), ("C", "positive"), ("E", "pending")]
+    assert found(cli) == [("A", "pending"), ("B", "negative"), ("C", "positive"), ("E", "rejected")]
     moved = next(item for item in cli.items("mood") if item["sentence"] == "C")
     assert (moved["id"], moved["split"]) == (ids["C"], "test")
     assert cli.items("mood")[1]["tags"] == {"domain": "sport"}
@@ -244,3 +244,21 @@ def test_the_new_rows_of_a_corrected_file_have_its_licence(cli):
     cli("import", "mood", sheet("s.csv", "A,1", "C,1"))
     sources = [item["source"] for item in cli.items("mood")]
     assert [(source["licence"], source["credit"]) for source in sources] == [("MIT", "Us")] * 2
+
+
+def test_a_judged_row_that_is_deleted_is_rejected_until_it_is_back(cli):
+    cli("import", "mood", sheet("s.csv", "A,", "B,"))
+    for person in ("ana", "ben"):
+        sitting(person, name="mood", items=[cli.items("mood")[0]["id"]]).label("positive")
+    for rows, state in ((["B,"], "rejected"), (["B,0"], "rejected"), (["A,", "B,0"], "positive")):
+        cli("import", "mood", sheet("s.csv", *rows))
+        assert found(cli)[0] == ("A", state)
+
+
+def test_a_batch_of_similar_rows_with_the_same_ids_makes_it_ask(cli):
+    header = "id,sentence,label"
+    cli("import", "mood", sheet("s.csv", "1,She has cats.,1", "2,They are here.,1", header=header))
+    sheet("s.csv", "1,She have cats.,0", "2,They is here.,0", header=header)
+    assert "--other-file" in cli("import", "mood", "s.csv", fails=True).output
+    cli("import", "mood", "s.csv", "--other-file")
+    assert cli.json("status", "mood")["states"] == {"gold": 4}

@@ -103,6 +103,11 @@ class TaskType:
         return tuple(each for each in self.fields if isinstance(each, Text))
 
     @cached_property
+    def shared_texts(self) -> tuple[Text, ...]:
+        """Those that several items can have in common, such as a premise or a passage."""
+        return tuple(text for text in self.texts if text.group) or self.texts[:1]
+
+    @cached_property
     def marks(self) -> tuple[Mark, ...]:
         return tuple(each for each in self.fields if isinstance(each, Mark))
 

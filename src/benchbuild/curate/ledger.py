@@ -6,10 +6,11 @@ from functools import cached_property
 
 from benchbuild.core.events import Add, AnyEvent, Edit, Packed, Reply, Written
 from benchbuild.core.memory import no_collection
+from benchbuild.curate.groups import text_key
 from benchbuild.curate.privacy.people import People
 from benchbuild.curate.privacy.private_texts import PrivateTexts, is_change
 from benchbuild.curate.privacy.redaction import alias_of, rejection, without_text
-from benchbuild.curate.records import Record, hold_back, resolve, twins_of
+from benchbuild.curate.records import Record, fields_of, hold_back, resolve, twins_of
 from benchbuild.curate.validation import check_events, check_settings
 from benchbuild.project.journal import read_steps, write_step
 from benchbuild.project.steps import Step, distinct
@@ -91,6 +92,17 @@ class Ledger:
         """What was written or edited by people who declined the licence."""
         events = (event for own in self._unused.values() for event in own)
         return [event for event in events if isinstance(event, Add | Edit)]
+
+    def refused_texts(self) -> set[str]:
+        """The sentences and passages that only people who declined the licence have written."""
+        names, texts = [text.name for text in self.task.type.shared_texts], set[str]()
+        for version in self.refused_versions():
+            others = [*(fields_of(each) for each in self.versions(version.item))]
+            known = text_key(" ".join(str(fields.get(n, "")) for fields in others for n in names))
+            own = (str(fields_of(version).get(name, "")) for name in names)
+            texts.update(text for text in own if text_key(text) not in known)
+        in_use = (r.fields.get(name) for r in self.records.values() for name in names if texts)
+        return texts.difference(in_use)
 
     def private_texts(self, *, taken_out: bool = True) -> PrivateTexts:
         """With `taken_out`, also of the texts whose import was undone or corrected."""

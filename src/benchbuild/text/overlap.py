@@ -203,6 +203,19 @@ def _spread(counts: Numbers) -> tuple[Numbers, Numbers]:
     return rows, np.arange(len(rows)) - (counts.cumsum() - counts)[rows]
 
 
+class TextFinder:
+    """Finds texts inside longer ones. Those short enough to match by chance are skipped."""
+
+    def __init__(self, texts: Iterable[str]) -> None:
+        keys = [key for key in map(match_key, texts) if len(key) >= SHORTEST_PART]
+        self._index = NgramIndex(keys) if keys else None
+
+    def is_in(self, values: Iterable[object]) -> bool:
+        if self._index is None:
+            return False
+        return any(any(self._index.keys_in(match_key(v))) for v in values if isinstance(v, str))
+
+
 def _hashes(letters: str, length: int) -> NDArray[np.uint64]:
     """The hash of the n-gram that starts at each place."""
     if len(letters) < length:

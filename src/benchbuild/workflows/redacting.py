@@ -4,7 +4,7 @@ The erasure is recorded first, and holds from then on. So a second try finishes 
 off, and erases what has come back with another clone's files.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -32,6 +32,7 @@ from benchbuild.project.runs import erase_outputs
 from benchbuild.project.steps import Step
 from benchbuild.project.task import Task
 from benchbuild.text.normalise import squeeze
+from benchbuild.text.overlap import TextFinder
 from benchbuild.workflows.arguments import Names, ProjectLike, as_list, as_project
 from benchbuild.workflows.scaffold import shipped_guidelines
 
@@ -128,6 +129,7 @@ def erase_items(project: ProjectLike, ids: Names, *, only_these: bool = False) -
         raise UserError(f'No item has the id "{unknown[0]}". See: benchbuild items TASK')
     before = People(project.root).erasures
     texts = {text for task in tasks for text in _texts(task, stored[task.name], ids, only_these)}
+    texts |= set() if only_these else _longer_texts(tasks, stored, ids)
     texts -= before.texts
     after = Erasures(before.aliases, before.texts | texts)
     doomed = {task.name: _doomed(task, stored[task.name], after, ids) for task in tasks}
@@ -181,6 +183,31 @@ def _texts(
     for event in events:
         if event.item in items and isinstance(event, Add | Edit):
             yield from redaction.text_hashes(task.type, fields_of(event), whole=whole)
+
+
+def _longer_texts(
+    tasks: Sequence[Task], stored: Mapping[str, list[AnyEvent]], ids: Sequence[str]
+) -> set[str]:
+    """The hashes of the items that have such a text inside a longer one, such as a passage."""
+    versions = [
+        (task.type, event.item, fields_of(event))
+        for task in tasks
+        for event in stored[task.name]
+        if isinstance(event, Add | Edit)
+    ]
+    own = (
+        fields.get(t.name, "")
+        for kind, id, fields in versions
+        if id in ids
+        for t in kind.shared_texts
+    )
+    finder = TextFinder(map(str, own))
+    return {
+        text
+        for task_type, _, fields in versions
+        if finder.is_in(fields.values())
+        for text in redaction.text_hashes(task_type, fields, whole=True)
+    }
 
 
 def _doomed(task: Task, events: list[AnyEvent], erasures: Erasures, ids: Sequence[str]) -> set[str]:

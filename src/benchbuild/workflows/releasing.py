@@ -34,6 +34,7 @@ from benchbuild.release.versions import (
     versions_before,
 )
 from benchbuild.release.withholding import record_withheld, withheld_tasks
+from benchbuild.text.overlap import TextFinder
 from benchbuild.workflows.arguments import PathLike, ProjectLike, Tasks, as_path, project_and_tasks
 
 if TYPE_CHECKING:
@@ -315,16 +316,22 @@ def _clear(
 def _without_private(
     chosen: Mapping[str, Benchmark], everything: Sequence[Benchmark]
 ) -> tuple[dict[str, Benchmark], list[str]]:
-    """A text that one task took out as private is private in the others too."""
-    private = {text for each in everything for text in each.ledger.private_texts().shared()}
+    """A text that is private in one task, or whose writer declined, stays out of the others too."""
     kept, notes = dict(chosen), []
-    for name, benchmark in chosen.items() if private else ():
-        records = (record for part in benchmark.splits.values() for record in part)
-        if ids := {record.id for record in records if private.intersection(record.fields.values())}:
-            kept[name] = without_items(benchmark, ids)
-            notes.append(
-                f"{name}: left out {len(ids):,} with a text that is private in another task."
-            )
+    for origin in everything:
+        texts = origin.ledger.private_texts().shared() | origin.ledger.refused_texts()
+        finder = TextFinder(texts)
+        for name, benchmark in kept.items() if texts else ():
+            if benchmark.task.name == origin.task.name:  # which holds such items back itself
+                continue
+            records = (record for part in benchmark.splits.values() for record in part)
+            values = ((record.id, record.fields.values()) for record in records)
+            if ids := {id for id, own in values if texts.intersection(own) or finder.is_in(own)}:
+                kept[name] = without_items(benchmark, ids)
+                notes.append(
+                    f"{name}: left out {len(ids):,} with text that is private in "
+                    f"{origin.task.name}, or whose writer there declined the licence."
+                )
     return kept, notes
 
 

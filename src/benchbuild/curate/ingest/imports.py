@@ -29,6 +29,7 @@ from benchbuild.project.steps import Step
 from benchbuild.tasks.fields import looks_the_same
 
 MOST_SHOWN = 3  # deleted rows
+DELETED = "its row was deleted"  # the reason for which such an item is rejected
 
 
 class Import:
@@ -43,7 +44,7 @@ class Import:
         self.ledger, self.files, self.funnel = ledger, files, funnel
         self.parts = imported_parts(ledger)
         self.earlier = {f.id: find_earlier(ledger, f, self.parts, same_file) for f in files}
-        self.matcher = RowMatcher(ledger, files, self.earlier)
+        self.matcher = RowMatcher(ledger, files, self.earlier, same_file)
         self.matcher.run()
         for file in (file for file in files if file.id in self.matcher.corrections):
             _inherit_source(file, self.earlier[file.id])
@@ -84,8 +85,8 @@ class _FileImport:
         missing = {id for id in self._earlier.rows.difference(rows) if not self._is_erased(id)}
         if not missing and {e.id: e for e in before} == {e.id: e for e in after}:
             return
-        step.parts[self._file.id] = after
         removed, unlabelled = self._deleted(missing)
+        step.parts[self._file.id] = [*after, *self._rejections(unlabelled)]
         step.reverts += self._earlier.reverts(
             lambda event: (
                 event.item in rows
@@ -111,7 +112,8 @@ class _FileImport:
     def _events(self, rows: list[Candidate]) -> Iterator[AnyEvent]:
         """All that the file says of one item."""
         whole, item = self._whole, rows[0].item
-        record, before = self._records.get(item.id), self._earlier.by_item.get(item.id, [])
+        record = self._records.get(item.id)
+        before = [e for e in self._earlier.by_item.get(item.id, ()) if not _is_deletion(e)]
         if record and self._corrects_text(record, rows[0]):
             self._retyped += 1
             whole.funnel.dropped["items already in the task"] += len(rows)
@@ -191,10 +193,19 @@ class _FileImport:
             self._note(f"took out {self._listed(removed)}.")
         if staying := [r for r in gone if r.id in kept or r.id in shared]:
             self._note(
-                f"withdrew its labels for {self._listed(staying)}. Those items stay, since people "
-                "or other files have labelled them. To take one out, reject it in review."
+                f"withdrew its labels for {self._listed(staying)}. People or other files have "
+                "labelled those items, so they are kept. Those that no file holds now are rejected."
             )
         return moved | shared | {record.id for record in removed}, kept - shared
+
+    def _rejections(self, kept: set[str]) -> Iterator[Judgement]:
+        """A deleted row is not published. Its judgements stay in view, and review can overrule."""
+        for record in (self._records[id] for id in sorted(kept)):
+            own = self._earlier.by_item[record.id]
+            if all(each.at or (each in own and self._is_read(each)) for each in record.judgements):
+                yield Judgement(
+                    item=record.id, role="reference", shown=record.shown, rejected=DELETED
+                )
 
     def _has_other_work(self, record: Record) -> bool:
         own = self._earlier.by_item[record.id]
@@ -235,6 +246,10 @@ class _FileImport:
 
     def _note(self, text: str) -> None:
         self._whole.funnel.notes.append(f"{self._file.name}: {text}")
+
+
+def _is_deletion(event: AnyEvent) -> bool:
+    return isinstance(event, Judgement) and event.rejected == DELETED
 
 
 def _inherit_source(file: ImportedFile, earlier: EarlierImports) -> None:

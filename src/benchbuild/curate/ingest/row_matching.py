@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from msgspec.structs import replace
 from rapidfuzz import fuzz, process
 
+from benchbuild.core.errors import UserError
 from benchbuild.core.events import Add, Packed, Place
 from benchbuild.core.items import Fields, Item, digest
 from benchbuild.curate.ingest.earlier_imports import EarlierImports, ImportedFile
@@ -14,6 +15,7 @@ from benchbuild.curate.privacy.private_texts import is_change
 from benchbuild.curate.records import Record
 
 SAME_TEXT = 80  # rapidfuzz's ratio, above which a text may be another one, retyped
+Key = tuple[str | None, str | None]  # a row's own id, and its split
 
 
 def has_work(ledger: Ledger, item: str) -> bool:
@@ -35,8 +37,13 @@ class RowMatcher:
     """Matches the rows of an import's files in three passes, from the surest to the least sure."""
 
     def __init__(
-        self, ledger: Ledger, files: Sequence[ImportedFile], earlier: Mapping[str, EarlierImports]
+        self,
+        ledger: Ledger,
+        files: Sequence[ImportedFile],
+        earlier: Mapping[str, EarlierImports],
+        same_file: bool | None,
     ) -> None:
+        self._same_file = same_file
         self._ledger, self._files, self._earlier = ledger, files, earlier
         self._stored = [record for record in ledger.records.values() if not record.item.draft]
         self._matched: set[str] = set()
@@ -121,6 +128,8 @@ class RowMatcher:
             r for r in missing if file.id in self.corrections and was_shown(self._ledger, r.id)
         ]
         texts = [_joined(record.item.fields) for record in worked]
+        if file.id not in self.corrections and not self._is_stray_row(file, numbers, by_key):
+            return
         for number in numbers if missing else ():
             item = file.rows[number].item
             best = process.extractOne(
@@ -131,6 +140,24 @@ class RowMatcher:
                     self._take(file, number, record.id)
                     break
 
+    def _is_stray_row(
+        self, file: ImportedFile, numbers: Sequence[int], by_key: Mapping[Key, Record]
+    ) -> bool:
+        """In what seems a new batch, one unlabelled row may be an old one. More make it stop."""
+        rows = [file.rows[number] for number in numbers]
+        alike = [
+            r for r in rows if _key(r.item) in by_key and _is_like(by_key[_key(r.item)], r.item)
+        ]
+        if self._same_file is False or not alike:
+            return False
+        if len(alike) > 1 or alike[0].label or alike[0].annotators:
+            raise UserError(
+                f"{file.name}: {len(alike):,} rows have the id of an earlier row, and nearly "
+                "its text. If they correct those rows, add --same-file. If they are new items, add "
+                "--other-file. Nothing was imported."
+            )
+        return True
+
 
 def _is_like(record: Record, row: Item) -> bool:
     texts = [(name, text) for name, text in row.fields.items() if isinstance(text, str)]
@@ -139,7 +166,7 @@ def _is_like(record: Record, row: Item) -> bool:
     )
 
 
-def _key(item: Item) -> tuple[str | None, str | None]:
+def _key(item: Item) -> Key:
     return item.source.ids.get("id"), item.split
 
 

@@ -151,7 +151,7 @@ def is_rejection(event: AnyEvent) -> bool:
 
 def text_hashes(task_type: TaskType, fields: Fields, *, whole: bool = False) -> set[str]:
     """Of each text that several items can share or, if `whole`, of all the texts together."""
-    shared = [text for text in task_type.texts if text.group] or task_type.texts[:1]
+    shared = task_type.shared_texts
     keys = ["|".join(_keys(task_type.texts, fields))] if whole else _keys(shared, fields)
     return {_hash(key) for key in keys if key}
 
