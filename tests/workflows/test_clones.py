@@ -279,16 +279,22 @@ class Team(RuleBasedStateMachine):
         for path in out.glob("data/*/*.parquet"):
             for row in pyarrow.parquet.read_table(path).to_pylist():
                 rows.setdefault(path.parent.name, []).append(row | {"split": path.stem})
-        gold = {
-            name: [(r.split, sentence(r), r.label) for r in Ledger(task) if r.label and r.split]
-            for name, task in self.clone.tasks().items()
-        }
+        gold = {name: self.gold_to_release(name) for name in self.clone.tasks()}
         if withhold:
             self.clone.facts |= {Withheld(name) for name in gold if gold[name]}
         self.assert_release_is(rows, gold, record)
         for secret in ("Wanda", *(fact.text for fact in self.clone.known(ErasedText))):
             self.assert_absent(secret, out)
         self.assert_report_withholds(gold)
+
+    def gold_to_release(self, name):
+        """Without the texts that someone rejected as private in another task."""
+        ledgers = {other: Ledger(task) for other, task in self.clone.tasks().items()}
+        own = ledgers.pop(name)
+        private = {text for each in ledgers.values() for text in each.private_texts().shared()}
+        assert private <= {judged.text for judged in self.clone.known(Judged) if judged.rejects}
+        gold = (record for record in own if record.label and record.split)
+        return [(r.split, sentence(r), r.label) for r in gold if sentence(r) not in private]
 
     def assert_release_is(self, rows, gold, record):
         for name, items in ((name, items) for name, items in gold.items() if items):
