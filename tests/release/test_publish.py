@@ -166,3 +166,14 @@ def test_private_text_in_the_history_stops_a_public_release(
     cli("person", "ana", "--consent")
     said = hub.run(tmp_path, "publish", "us/bench", "--public").stderr
     assert (hub.repos["us/bench"].private, "as private" in said) == (stops, stops)
+
+
+def test_a_longer_copy_of_a_private_text_is_left_out_and_stops_it_too(cli, hub, tmp_path):
+    text = "Zosia has been ill since the winter came."
+    rows = [{"text": text}, {"text": f"RT: {text}", "label": 0}]
+    cli("import", "sentiment", write_rows("train.jsonl", rows))
+    assert hub.run(tmp_path, "publish", "us/bench").returncode == 0
+    sitting("ana", items=[cli.items("sentiment")[-2]["id"]]).reject("private")
+    assert "as private" in hub.run(tmp_path, "publish", "us/bench", "--public").stderr
+    cli("export", "out")
+    assert "train" not in load("out", "sentiment")

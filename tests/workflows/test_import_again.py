@@ -77,6 +77,7 @@ def test_a_row_that_moves_to_another_file(cli, order, judged):
         cli("import", "mood", *files.split())
     assert found(cli, "split") == [("A", "train"), ("B", "train"), ("C", "test"), ("D", "test")]
     assert cli.json("status", "mood")["judgements"] == judged
+    assert cli.json("status", "mood")["states"] == {"gold": 4}
 
 
 def test_a_new_batch_under_an_old_name_takes_nothing_out(cli):

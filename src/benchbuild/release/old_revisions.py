@@ -19,6 +19,7 @@ from benchbuild.release.card import Card, Section
 from benchbuild.release.disclosure import WithheldAnswers, WithheldQuotes, share_labels
 from benchbuild.release.earlier_export import CARD, DATA_PATH, DataFile, Row, card_in, has_answer
 from benchbuild.reports.local_names import signature
+from benchbuild.text.overlap import TextFinder
 
 ERASED_TEXT = "erased text"
 REFUSED = "text by someone who declined the licence"
@@ -104,7 +105,9 @@ class Secrets:
                 yield ERASED_TEXT
             if not self._refused.isdisjoint(texts):
                 yield REFUSED
-        if not self._private.isdisjoint(texts):
+        if self._refused_parts.is_in(texts):
+            yield REFUSED
+        if not self._private.isdisjoint(texts) or self._private_parts.is_in(texts):
             yield PRIVATE
         answered = has_answer(row)
         if is_withheld and answered:
@@ -129,6 +132,15 @@ class Secrets:
         return {
             text for each in self.benchmarks for text in each.ledger.private_texts().withdrawn()
         }
+
+    @cached_property
+    def _private_parts(self) -> TextFinder:
+        ledgers = (each.ledger for each in self.benchmarks)
+        return TextFinder(text for each in ledgers for text in each.private_texts().shared())
+
+    @cached_property
+    def _refused_parts(self) -> TextFinder:
+        return TextFinder(text for each in self.benchmarks for text in each.ledger.refused_texts())
 
     @cached_property
     def _erased(self) -> set[str]:

@@ -316,14 +316,12 @@ def _clear(
 def _without_private(
     chosen: Mapping[str, Benchmark], everything: Sequence[Benchmark]
 ) -> tuple[dict[str, Benchmark], list[str]]:
-    """A text that is private in one task, or whose writer declined, stays out of the others too."""
+    """A text that is private in one task, or whose writer declined, stays out of every item."""
     kept, notes = dict(chosen), []
     for origin in everything:
         texts = origin.ledger.private_texts().shared() | origin.ledger.refused_texts()
         finder = TextFinder(texts)
         for name, benchmark in kept.items() if texts else ():
-            if benchmark.task.name == origin.task.name:  # which holds such items back itself
-                continue
             records = (record for part in benchmark.splits.values() for record in part)
             values = ((record.id, record.fields.values()) for record in records)
             if ids := {id for id, own in values if texts.intersection(own) or finder.is_in(own)}:

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from benchbuild.core.events import ERASED, Add, AnyEvent, Edit, Judgement, Role
+from benchbuild.core.events import ERASED, Add, AnyEvent, Edit, Judgement, Role, Undo
 from benchbuild.core.items import Candidate, Item, digest
 from benchbuild.core.plurals import counted
 from benchbuild.core.progress import FilterCounts
@@ -26,6 +26,7 @@ from benchbuild.curate.ingest.row_matching import RowMatcher, has_work, was_obje
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.records import Record
 from benchbuild.project.steps import Step
+from benchbuild.sources.tables.reading import column_key
 from benchbuild.tasks.fields import looks_the_same
 
 MOST_SHOWN = 3  # deleted rows
@@ -114,6 +115,10 @@ class _FileImport:
         whole, item = self._whole, rows[0].item
         record = self._records.get(item.id)
         before = [e for e in self._earlier.by_item.get(item.id, ()) if not _is_deletion(e)]
+        # A row that was deleted from one file is back in another.
+        for each in filter(_is_deletion, record.judgements if record else ()):
+            if each not in self._earlier.by_item.get(item.id, ()):
+                yield Undo(item=item.id, replaces=(each.id,))
         if record and self._corrects_text(record, rows[0]):
             self._retyped += 1
             whole.funnel.dropped["items already in the task"] += len(rows)
@@ -194,7 +199,7 @@ class _FileImport:
         if staying := [r for r in gone if r.id in kept or r.id in shared]:
             self._note(
                 f"withdrew its labels for {self._listed(staying)}. People or other files have "
-                "labelled those items, so they are kept. Those that no file holds now are rejected."
+                "labelled those items, so they are kept, and rejected if no sheet has them."
             )
         return moved | shared | {record.id for record in removed}, kept - shared
 
@@ -202,10 +207,16 @@ class _FileImport:
         """A deleted row is not published. Its judgements stay in view, and review can overrule."""
         for record in (self._records[id] for id in sorted(kept)):
             own = self._earlier.by_item[record.id]
-            if all(each.at or (each in own and self._is_read(each)) for each in record.judgements):
+            if all(
+                each.at or (each in own and self._has_column(each)) for each in record.judgements
+            ):
                 yield Judgement(
                     item=record.id, role="reference", shown=record.shown, rejected=DELETED
                 )
+
+    def _has_column(self, label: Judgement) -> bool:
+        """If not, this may be someone else's sheet, saved under the same name."""
+        return self._is_read(label) or column_key(label.by) in self._file.columns
 
     def _has_other_work(self, record: Record) -> bool:
         own = self._earlier.by_item[record.id]
@@ -228,7 +239,7 @@ class _FileImport:
                 changes["changed" if now else "cleared"] += 1
             elif not was:
                 alike = (j for j in records[item].judgements if (j.role, j.by) == (role, person))
-                if (others := {each.answer for each in alike}) != now:
+                if (others := {each.answer for each in alike} - {None}) != now:
                     changes["disputed" if others else "added"] += 1
         if disputed := changes.pop("disputed", 0):
             self._note(
