@@ -71,8 +71,12 @@ def adapting(bench):
     corpus.write_text("\n".join(lines), "utf-8")
     for title, (name, method, rate, *sizes) in cases.items():
         if bench.models(name):
-            batch, steps, part = (2, 2, 2) if bench.tiny else sizes
-            chosen = config.Adapting(bench.saved(name), method, max_length=32 * bench.tiny)
+            batch, steps, part = (4, 2, 2) if bench.tiny else sizes
+            # Over a few tokens, the two sides' dropout would not even out.
+            changes = NO_DROPOUT if bench.tiny and name in ENCODERS else {}
+            chosen = config.Adapting(
+                bench.saved(name, **changes), method, max_length=32 * bench.tiny
+            )
             case = adapt.Case(chosen, config.TrainingConfig(rate, batch, 1), steps, part)
             data = bench.task("sib")[0] if title == "lora" else corpus
             compare_steps(bench, f"{name} {title}", case, data)
