@@ -131,6 +131,7 @@ class AdapterTuner:
             "trained_parameters": (trained := sum(each.numel() for each in loop.weights)),
             "parameters": model.num_parameters() - trained,
             "device": self.processes.device.type,
+            "path": loop.objective.path,
         }
 
     def _score_and_save(self, model: Model, questions: list[LoglikelihoodRequest], run: Run) -> Run:
@@ -140,12 +141,14 @@ class AdapterTuner:
             if not takes_plain_path(settings.plain):
                 speed_up(model)
         scores: dict[int, list[float]] = {}
-        for number, row in Engine.around(model, plain=settings.plain).score(questions):
+        engine = Engine.around(model, plain=settings.plain)
+        for number, row in engine.score(questions):
             if not all(map(isfinite, row)):
                 raise Diverged
             scores[number] = row
             self.progress(f"Scoring {run.task}", len(scores), len(questions))
         run.seconds += perf_counter() - started
+        run.details["method"] = engine.method
         rows, labels = [scores[n] for n in sorted(scores)], benchmark.task.type.labels
         run = finish_run(benchmark, run, predict_best(self.exam.records, rows, labels))
         if settings.save:
