@@ -1,11 +1,15 @@
 """The check of the fast paths finds a wrong one, and lets a right one pass, in any precision."""
 
 import pytest
+from test_finetune_training import assert_same, make, trained, weights
 from test_generation_engine import PREFIX, STARTS, write, writer_of
 from test_llm_engine import expected, make_questions, score
+from tiny_encoders import FAST
 from tiny_llms import tiny_model, tiny_tokenizer, torch
 
 from benchbuild.baselines.fast_paths import agrees
+from benchbuild.baselines.finetune import packing
+from benchbuild.baselines.finetune.training import Loop
 from benchbuild.baselines.llm import branches, packed
 from benchbuild.baselines.llm.decoding import Start
 from benchbuild.baselines.llm.engine import Engine
@@ -121,3 +125,39 @@ def test_four_bits_are_not_advised_for_a_mixture_of_experts(kind, helps):
     model = tiny_model(kind)
     assert four_bits_would_help(model.config) == helps
     assert ("--bits 4" in Engine.around(model).batch.remedy) == helps
+
+
+class PretendGraphs:
+    """As a replay does, it repeats the step that it first got for a shape, and no later one."""
+
+    def __init__(self, _):
+        self.steps = {}
+
+    def run(self, key, step, *inputs):
+        return self.steps.setdefault((key, *(each.shape for each in inputs)), step)(*inputs)
+
+
+@pytest.mark.parametrize(("kind", "beams"), [("llama", 1), ("gemma3_text", 1), ("gpt_oss", 3)])
+def test_steps_of_a_few_fixed_shapes_write_the_same_texts(kind, beams, monkeypatch):
+    starts = [Start([*PREFIX, *range(40 + n, 41 + n + n % 7)], 3 + 2 * n) for n in range(12)]
+    wanted = write(writer_of(kind), starts, beams=beams)
+    monkeypatch.setattr(torch.Tensor, "new_empty", lambda x, *size: x.new_full(size, torch.nan))
+    monkeypatch.setattr(branches, "CudaGraphs", PretendGraphs)
+    monkeypatch.setattr(branches.Branches, "can_be_captured", lambda _: True)
+    monkeypatch.setattr(branches, "LEAST_GRAPH_ROWS", 2)
+    monkeypatch.setattr(branches, "LEAST_GRAPH_WIDTH", 4)
+    assert write(writer := writer_of(kind, batch=9), starts, beams=beams) == wanted
+    assert writer.method == "prefix"
+
+
+@pytest.mark.parametrize("depth", [None, 2])
+@pytest.mark.parametrize("kind", FAST)
+def test_padded_steps_with_fused_attention_learn_the_same_weights(kind, depth, monkeypatch):
+    model = make(kind)
+    wanted = weights(trained(model, depth))
+    monkeypatch.setattr(Loop, "_new_graphs", lambda loop: PretendGraphs(loop.device))
+    monkeypatch.setattr(packing, "_by_length", lambda lengths: [[*range(len(lengths))]])
+    monkeypatch.setattr(packing.Pack, "attend", packing.Pack._attend_fused)
+    run = trained(model, depth)
+    assert run.packed
+    assert_same(weights(run), wanted)

@@ -1,5 +1,6 @@
 """Replaying a step on a GPU, which would otherwise wait for Python to launch each small kernel."""
 
+import gc
 import warnings
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
@@ -46,13 +47,18 @@ class CudaGraphs:
         return captured.output.clone()  # another graph may use the same memory
 
     def _capture(self, step: Callable[..., Tensor], inputs: tuple[Tensor, ...]) -> _Captured:
-        """`torch.cuda.graph` would first empty the allocator's cache, which costs many steps."""
+        """`torch.cuda.graph` would always empty the allocator's cache, which costs many steps."""
         graph, fixed = torch.cuda.CUDAGraph(), [each.clone() for each in inputs]
         with _CAPTURING, self._on_side_stream():
-            graph.capture_begin(self._pool, capture_error_mode="thread_local")
+            if torch.cuda.mem_get_info()[0] < spare_memory(self._stream.device):
+                torch.cuda.empty_cache()  # a graph cannot use that memory
+            with torch.inference_mode(False):  # it makes tensors that graphs in training share
+                graph.capture_begin(self._pool, capture_error_mode="thread_local")
+            gc.disable()  # freeing an old graph would end the capture
             try:
                 output = step(*fixed)
             finally:
+                gc.enable()
                 graph.capture_end()
         return _Captured(graph, fixed, output)
 
@@ -72,6 +78,11 @@ class CudaGraphs:
 def _side_stream(device: torch.device) -> torch.cuda.Stream:
     """Only one, since each stream keeps memory of its own."""
     return torch.cuda.Stream(device)  # type: ignore[no-untyped-call]
+
+
+def spare_memory(gpu: torch.device) -> int:
+    """The bytes that torch has taken and is not using."""
+    return torch.cuda.memory_reserved(gpu) - torch.cuda.memory_allocated(gpu)
 
 
 def waits_for_gpu(step: Callable[[], object]) -> bool:

@@ -35,6 +35,8 @@ def pick_device(name: str = "auto") -> "torch.device":
     """CUDA, else MPS, else the CPU; or the one that is named, if it is there."""
     import torch
 
+    # cuDNN's attention makes a plan for each new shape, and hardly any two of our passes are alike.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     gpus = [f"cuda:{number}" for number in range(torch.cuda.device_count())]
     present = ["cuda", *gpus] if torch.cuda.is_available() else []
     present += ["mps", "cpu"] if torch.backends.mps.is_available() else ["cpu"]

@@ -120,7 +120,7 @@ class PackedClassifier:
         """The same as a function and its inputs, padded to one of a few lengths for CUDA graphs."""
         device, lengths = self.model.device, [len(self.sequences[n]) for n in numbers]
         length = min(_round_up_length(max(lengths)), self._longest)
-        drop = Dropout.of(noise, [(numbers[0], length)], device)
+        drop = Dropout.of(noise, [(number, length) for number in numbers], device)  # and its seed
         if (shape := (len(numbers), length)) not in self._even_packs:
             self._even_packs[shape] = Pack([length] * len(numbers), device, drop)
         starts, places = np.cumsum([0, *lengths[:-1]])[:, None], np.arange(length)

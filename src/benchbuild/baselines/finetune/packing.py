@@ -94,7 +94,7 @@ class Pack:
 
     def means(self, rows: Tensor) -> Tensor:
         """Of each sequence's tokens."""
-        if rows.is_cpu:
+        if len(self._padding) > 1:
             return torch.stack([each.mean(0) for each in torch.split(rows, self.lengths)])
         [padded], real = self._keys.pad(rows, 1), ~self._padding[0][..., None]
         return (padded[:, 0] * real).sum(1) / real.sum(1)
@@ -148,7 +148,7 @@ class Pack:
         heads: int,
         scale: float,
         dropout: float,
-        bias: Bias | None,
+        bias: Bias | None = None,
     ) -> Tensor:
         layouts = zip((self._queries, self._keys, self._keys), projections, strict=True)
         [query], [key], [value] = (each.pad(rows, heads) for each, rows in layouts)

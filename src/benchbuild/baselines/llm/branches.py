@@ -34,7 +34,7 @@ class _Place:
     rows: slice
     columns: Tensor  # for each row and new token
     width: int
-    cleared: int = 0  # columns. The others hold whatever was in memory, which may be NaN.
+    cleared: tuple[int, int] = (0, 0)  # rows and columns. The rest of the memory may hold NaN.
 
 
 class _Layer(DynamicLayer):
@@ -49,7 +49,7 @@ class _Layer(DynamicLayer):
         pair, place = (key_states, value_states), self.place
         if not self.stores:
             self.stores = [x.new_empty(self.rows, x.shape[1], self.room, x.shape[3]) for x in pair]
-            self.clear(0, place.cleared)
+            self.clear(*map(slice, place.cleared))
         columns = place.columns.to(key_states.device)[:, None, :, None]
         for store, new in zip(self.stores, pair, strict=True):
             store[place.rows].scatter_(2, columns.expand_as(new), new)
@@ -59,9 +59,9 @@ class _Layer(DynamicLayer):
     def get_seq_length(self) -> int:
         return 0  # the rows differ, and the model is told their positions
 
-    def clear(self, start: int, stop: int) -> None:
+    def clear(self, rows: slice, columns: slice) -> None:
         for store in self.stores:
-            store[:, :, start:stop] = 0
+            store[rows, :, columns] = 0
 
     def copy(self, sources: Tensor, targets: Tensor, width: int) -> None:
         for store in self.stores:
@@ -108,18 +108,19 @@ class Branches:
         """Row `n` becomes row `parents[n]`, followed by `tokens[n]`."""
         device, count = self.model.device, len(parents)
         columns = [self.lengths[parent] for parent in parents]
-        if moves := [(parent, row) for row, parent in enumerate(parents) if parent != row]:
-            sources, targets = torch.tensor(moves, device=device).T
-            for layer in self.layers:
-                layer.copy(sources, targets, max(columns[row] for _, row in moves))
         self.lengths = [column + 1 for column in columns]
         rows, width = count, max(self.lengths)
         if self._graphs:  # few shapes, since each is captured
             rows = min(self.rows, _grown(LEAST_GRAPH_ROWS, 4, rows))
             width = min(self.room, _grown(LEAST_GRAPH_WIDTH, 2, width))
+        step = partial(self._step, self._prepare(rows, width))
+        if moves := [(parent, row) for row, parent in enumerate(parents) if parent != row]:
+            sources, targets = torch.tensor(moves, device=device).T
+            longest = max(columns[row] for _, row in moves)
+            for layer in self.layers:
+                layer.copy(sources, targets, longest)
         idle = [0] * (rows - count)
         both = torch.tensor([tokens + idle, columns + idle], device=device)[:, :, None]
-        step = partial(self._step, self._widen(width))
         return (self._graphs.run(width, step, both) if self._graphs else step(both))[:count]
 
     @torch.inference_mode()
@@ -129,7 +130,7 @@ class Branches:
         if len(devices) > 1 or self.model.device.type != "cuda":
             return False
         both = torch.zeros(2, self.rows, 1, dtype=torch.long, device=self.model.device)
-        return not waits_for_gpu(partial(self._step, self._widen(1), both))
+        return not waits_for_gpu(partial(self._step, self._prepare(self.rows, 1), both))
 
     def _read(self, rows: Sequence[Tokens], first: int, size: int) -> Tensor:
         """Only a single row is ever longer than `size`."""
@@ -137,7 +138,8 @@ class Branches:
             begin, length = start * size, part.shape[1]
             columns = torch.arange(begin, begin + length, device=part.device).expand_as(part)
             lasts = [n * length + min(len(row) - begin, length) - 1 for n, row in enumerate(rows)]
-            inputs = self._inputs(part, columns, first, self._widen(begin + length))
+            width = self._prepare(len(self.lengths), begin + length)
+            inputs = self._inputs(part, columns, first, width)
             logits = logits_at(self.model, torch.tensor(lasts, device=part.device), **inputs)
         return logits
 
@@ -145,14 +147,22 @@ class Branches:
         logits: Tensor = self.model(**self._inputs(both[0], both[1], 0, width)).logits
         return logits[:, -1]
 
-    def _widen(self, width: int) -> int:
-        """Make so many columns safe to read. Memory that is never touched costs a CPU nothing."""
-        width = round_up(width, ALIGNMENT) if self.model.device.type == "cuda" else width
-        if width > self._place.cleared:
-            cleared, self._place.cleared = self._place.cleared, round_up(width, ALIGNMENT)
-            for layer in self.layers:
-                layer.clear(cleared, self._place.cleared)
-        return width
+    def _prepare(self, rows: int, width: int) -> int:
+        """Make so many rows and columns safe to read, and give the width to read.
+
+        No more is cleared than that, since memory that is never touched costs a CPU nothing.
+        """
+        (had_rows, had_columns), columns = self._place.cleared, round_up(width, ALIGNMENT)
+        for layer in self.layers:
+            if rows > had_rows:
+                layer.clear(slice(had_rows, rows), slice(had_columns))
+            if columns > had_columns:
+                layer.clear(slice(rows), slice(had_columns, columns))
+        if columns > had_columns:
+            self._place.cleared = rows, columns
+        else:
+            self._place.cleared = max(rows, had_rows), had_columns
+        return columns if self.model.device.type == "cuda" else width
 
     def _inputs(self, tokens: Tensor, columns: Tensor, first: int, width: int) -> dict[str, object]:
         place = self._place

@@ -9,6 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from benchbuild.baselines.cuda_graphs import spare_memory
 from benchbuild.baselines.fast_paths import agrees
 from benchbuild.baselines.llm.branches import Branches, branching
 from benchbuild.baselines.llm.decoders import Decoders
@@ -159,15 +160,10 @@ class _Sharing:
         model = self.engine.model
         if model.device.type != "cuda":
             return MOST_CACHED // (room * self.token_bytes)
-        free = min(map(_free_memory, {w.device for w in model.parameters() if w.is_cuda}))
+        gpus = {weight.device for weight in model.parameters() if weight.is_cuda}
+        free = min(torch.cuda.mem_get_info(gpu)[0] + spare_memory(gpu) for gpu in gpus)
         logits = BYTES_A_LOGIT * len(model.get_input_embeddings().weight)
         return int(SHARE_OF_FREE_MEMORY * free) // (room * self.token_bytes + logits)
-
-
-def _free_memory(gpu: torch.device) -> int:
-    """With what torch has taken and is not using."""
-    spare = torch.cuda.memory_reserved(gpu) - torch.cuda.memory_allocated(gpu)
-    return torch.cuda.mem_get_info(gpu)[0] + spare
 
 
 def _in_batches(
