@@ -126,7 +126,7 @@ def test_replayed_steps_learn_the_cpus_weights_in_fp32(kind, depth, monkeypatch,
     monkeypatch.setattr(classifiers, "uses_bf16", lambda _: False)
     model = make(kind)
     on_cpu, on_gpu = trained(model, depth), trained(model, depth, tuner(device=GPU))
-    assert len(replays) == 3 * RECIPE.epochs - 2  # all steps but the first of each size
+    assert len(replays) == 3 * RECIPE.epochs  # the check, and all steps but the first short one
     assert on_gpu.training.state.losses == pytest.approx(on_cpu.training.state.losses, abs=1e-4)
     found, wanted = (each.whole_model().cpu().state_dict() for each in (on_gpu, on_cpu))
     torch.testing.assert_close(found, wanted, atol=1e-4, rtol=0)

@@ -13,6 +13,7 @@ from benchbuild.baselines.finetune.training import Loop
 from benchbuild.baselines.llm import branches, packed
 from benchbuild.baselines.llm.decoding import Start
 from benchbuild.baselines.llm.engine import Engine
+from benchbuild.baselines.llm.gpu import fuse_norms
 from benchbuild.baselines.llm.loading import four_bits_would_help
 from benchbuild.baselines.llm.writer import Writer
 from benchbuild.core.errors import UserError
@@ -90,6 +91,16 @@ def test_attention_in_blocks_gives_the_plain_scores(monkeypatch):
             assert engine.method == "packed"
 
 
+@pytest.mark.parametrize(("kind", "fused"), [("qwen3", True), ("gemma3_text", False)])
+def test_fused_norms_give_the_plain_scores(kind, fused):
+    model, questions = tiny_model(kind), make_questions()
+    torch.nn.init.normal_(model.model.norm.weight)
+    wanted = expected(model, questions)
+    fuse_norms(model)
+    assert ("forward" in vars(model.model.norm)) == fused
+    assert expected(model, questions) == pytest.approx(wanted, abs=1e-4)
+
+
 def with_copies(count):
     """Models on one CPU stand in for those on several GPUs."""
     models, used = [writer_of("llama").engine.model for _ in range(count)], set()
@@ -153,11 +164,24 @@ def test_steps_of_a_few_fixed_shapes_write_the_same_texts(kind, beams, monkeypat
 @pytest.mark.parametrize("depth", [None, 2])
 @pytest.mark.parametrize("kind", FAST)
 def test_padded_steps_with_fused_attention_learn_the_same_weights(kind, depth, monkeypatch):
-    model = make(kind)
+    model, check = make(kind), Loop._replay_agrees
     wanted = weights(trained(model, depth))
     monkeypatch.setattr(Loop, "_new_graphs", lambda loop: PretendGraphs(loop.device))
     monkeypatch.setattr(packing, "_by_length", lambda lengths: [[*range(len(lengths))]])
     monkeypatch.setattr(packing.Pack, "attend", packing.Pack._attend_fused)
+    monkeypatch.setattr(Loop, "_replay_agrees", lambda loop: check(loop) or pytest.fail("refused"))
     run = trained(model, depth)
     assert run.packed
     assert_same(weights(run), wanted)
+
+
+def test_a_replay_that_loses_the_gradients_is_not_used(monkeypatch):
+    class Idle(PretendGraphs):
+        def run(self, key, step, *inputs):
+            if key not in self.steps:
+                self.steps[key] = step(*inputs)
+            return self.steps[key]
+
+    wanted = weights(trained(model := make("bert")))
+    monkeypatch.setattr(Loop, "_new_graphs", lambda loop: Idle(loop.device))
+    assert_same(weights(trained(model)), wanted)

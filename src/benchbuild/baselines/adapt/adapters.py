@@ -122,6 +122,9 @@ def merged(model: Model, settings: Training) -> Model:
     if settings.quantised:
         adapter = {name: each for name, each in model.named_parameters() if each.requires_grad}
         _take_out(model, merge=False)
+        for layer in model.modules():
+            if isinstance(layer, torch.nn.Linear):
+                layer.to("cpu")  # `model.cpu()` would leave the scales of 8-bit weights behind
         with hushed():
             model.cpu().dequantize()
         _put_in(model, settings)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from heapq import nlargest
 from math import ceil, isfinite, prod
 from time import perf_counter
 from typing import TypeVar
@@ -12,6 +13,7 @@ import torch
 from torch import Tensor, nn
 
 from benchbuild.baselines.cuda_graphs import CudaGraphs
+from benchbuild.baselines.fast_paths import agrees
 from benchbuild.baselines.finetune.checkpoints import Checkpoint
 from benchbuild.baselines.finetune.classifiers import Classifier, PackedClassifier
 from benchbuild.baselines.finetune.recipe import Recipe
@@ -86,6 +88,8 @@ class Loop:
             self.state = State(**stored)
             self.earlier_seconds = self.state.seconds
         state, started = self.state, perf_counter() - self.state.seconds
+        if self._graphs and not self._fitting(self._replay_agrees):
+            self._graphs = None
         steps = range(state.step, self.steps)
         for items in batches(self.examples.train, self.recipe.batch, self.seed, steps):
             loss = self._step(items)
@@ -183,6 +187,22 @@ class Loop:
                     raise
             self._tokens_a_pass //= 2
             self._graphs = self._graphs and self._new_graphs()  # the old ones hold their memory
+
+    def _replay_agrees(self) -> bool:
+        """Whether a graph gives the gradients that the same step gives without one."""
+        size = self.classifier.size
+        items = nlargest(
+            self.recipe.batch, self.examples.train, lambda n: size(self.examples.sequences([n]))
+        )
+
+        @torch.enable_grad()
+        def gradients(repeats: int) -> Tensor:
+            self._graphs = self._new_graphs()
+            for _ in range(repeats):  # the second time, the step is captured and replayed
+                self._find_gradients(items)
+            return torch.stack([each.grad.norm() for each in self.weights if each.grad is not None])
+
+        return agrees(self.classifier.model, partial(gradients, 2), partial(gradients, 1))
 
     def _new_graphs(self) -> CudaGraphs | None:
         packed = isinstance(self.classifier, PackedClassifier)
