@@ -54,7 +54,7 @@ def train(name, splits, epochs, depth, seed, device):
     tokenizer = AutoTokenizer.from_pretrained(name)
     labels = 1 + max(label for rows in splits.values() for _, label in rows)
     model = AutoModelForSequenceClassification.from_pretrained(
-        name, num_labels=labels, dtype=torch.float32
+        name, num_labels=labels, dtype=torch.float32, use_kernels=False
     )
     freeze(model, depth)
     data = {

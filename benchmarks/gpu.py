@@ -17,12 +17,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 PARTS = ("tests", "scoring", "generation", "finetune", "adapt")
-TESTS = Path(__file__).parents[1] / "tests" / "test_cuda.py"
+TESTS = sorted((Path(__file__).parents[1] / "tests").glob("test_cuda*.py"))
 
 
 def measure(parts, only, tiny, folder):
     """Gives the cases whose results differ."""
-    os.environ |= {"HF_HUB_OFFLINE": "1", "HF_ASSETS_CACHE": str(folder / "assets")}
+    os.environ |= {
+        "HF_HUB_OFFLINE": "1",
+        "TQDM_DISABLE": "1",
+        "HF_ASSETS_CACHE": str(folder / "assets"),
+    }
     import gpu_llm
     import gpu_training
     import transformers
@@ -51,7 +55,7 @@ def main():
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"there is no part {min(unknown)}")
     failed = []
-    if "tests" in options.parts and subprocess.call([sys.executable, "-m", "pytest", "-q", TESTS]):
+    if "tests" in options.parts and subprocess.call([sys.executable, "-m", "pytest", "-q", *TESTS]):
         failed.append("tests")
     if timed := [part for part in options.parts if part != "tests"]:
         with TemporaryDirectory() as folder:

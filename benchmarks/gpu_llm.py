@@ -12,6 +12,7 @@ from generation import harness_likelihoods, harness_texts
 from llm import harness_scores
 from lm_eval.models.huggingface import HFLM
 
+from benchbuild.baselines.fast_paths import MARGIN, NEGLIGIBLE_GAP, rounded_anew
 from benchbuild.baselines.generation.translation import record
 from benchbuild.baselines.llm.engine import Engine
 from benchbuild.baselines.llm.loading import for_inference
@@ -35,8 +36,6 @@ GENERATION = {  # the numbers of examples, of items, and the harness's batches
     "hybrid": ((0,), 256, (256,)),
 }
 WINDOW = 1024  # for perplexity; the texts are longer
-# Scores are the same if their mean gap is under this share of their spread among the items.
-MOST_GAP = 0.1
 CHECKED_TEXTS = 16
 MOST_REGRET = 0.05  # nats by which a written token may, on average, be behind the plain best
 
@@ -79,7 +78,12 @@ def compare(bench, name, cases, batches, ask, limit=None):
                 )
             except torch.OutOfMemoryError:
                 continue
-        sides.append((exam, own, min(tries, key=lambda each: each["wall"])))
+        peer = min(tries, key=lambda each: each["wall"])
+        if kind != "translation":
+            harness.batch_size_per_gpu = batches[0]
+            again = rounded_anew(model, partial(ask, harness, lines[:CHECKED_TEXTS], exam, own))
+            peer["rounding"] = np.abs(np.array(again) - peer["scores"][:CHECKED_TEXTS]).mean()
+        sides.append((exam, own, peer))
     engine = Engine.around(for_inference(model))
     for exam, own, peer in sides:
         vars(own).update(engine=engine, writer=Recording(engine, own.reader.tokenizer))
@@ -113,9 +117,10 @@ def scoring(bench):
             gap, spread = np.abs(found - peer["scores"]).mean(), found.std(0).mean()
             remark = (
                 f"{run.details['method']}, {len(found)} items, its batch {peer['batch']}, "
-                f"mean gap {gap:.2g} of a spread of {spread:.2g}"
+                f"mean gap {gap:.2g}, its own rounding {peer['rounding']:.2g}, spread {spread:.2g}"
             )
-            operations, same = 2 * tokens * body_size(local), gap < MOST_GAP * spread
+            operations = 2 * tokens * body_size(local)
+            same = gap <= max(MARGIN * peer["rounding"], NEGLIGIBLE_GAP * spread)
             bench.report(title(name, exam), ours, peer, operations, same, remark)
 
 

@@ -1,7 +1,6 @@
 """What needs a GPU. The tests of the commands use one too, wherever there is one."""
 
 import os
-from copy import deepcopy
 
 import numpy as np
 import pytest
@@ -31,9 +30,10 @@ needs_cuda = pytest.mark.skipif(GPU.type != "cuda", reason="needs CUDA")
 
 
 def on_gpu(kind, batch=None, dtype=torch.float32, copies=0, **changes):
-    model = for_inference(tiny_model(kind, **changes).to(GPU, dtype))
+    model, *others = (
+        for_inference(tiny_model(kind, **changes).to(GPU, dtype)) for _ in range(1 + copies)
+    )
     model.generation_config.eos_token_id = ENDS
-    others = [for_inference(deepcopy(model)) for _ in range(copies)]
     return Writer(Engine.around(model, batch, others), tiny_tokenizer())
 
 

@@ -2,11 +2,19 @@ import random
 from copy import deepcopy
 
 import pytest
-from tiny_llms import ARCHITECTURES, harness_scores, plain_score, tiny_model, tiny_tokenizer, torch
+from tiny_llms import (
+    ARCHITECTURES,
+    harness_scores,
+    plain_score,
+    save_tiny,
+    tiny_model,
+    tiny_tokenizer,
+    torch,
+)
 
 from benchbuild.baselines.llm.cpu import speed_up
 from benchbuild.baselines.llm.engine import Engine
-from benchbuild.baselines.llm.loading import pick_dtype, placement
+from benchbuild.baselines.llm.loading import load_weights, pick_dtype, placement
 from benchbuild.baselines.llm.packed import score_packed
 from benchbuild.baselines.llm.questions import Question, grow_tree
 from benchbuild.baselines.llm.reader import Reader
@@ -104,6 +112,17 @@ def test_the_batch_shrinks_when_memory_runs_out(kind, most):
     run_out_of_memory_above(engine.model, most)
     assert score(engine, questions) == pytest.approx(wanted, abs=1e-4)
     assert engine.batch.tokens <= most
+
+
+def test_choices_on_both_sides_of_the_turning_length_get_their_plain_scores():
+    model, questions = tiny_model("phi3"), make_questions(prefix=29)
+    assert score(Engine.around(model), questions) == pytest.approx(
+        expected(model, questions), abs=1e-4
+    )
+
+
+def test_no_kernel_is_fetched_from_the_hub(tmp_path):
+    assert not load_weights(str(save_tiny(tmp_path)), torch.device("cpu"), "float32").use_kernels
 
 
 def test_a_model_that_never_fits_gets_a_remedy():

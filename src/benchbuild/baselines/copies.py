@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 
-from benchbuild.baselines.models import loading
+from benchbuild.baselines.models import NO_HUB_KERNELS, loading
 from benchbuild.baselines.sweeping import WATCH, shared_weights
 
 
@@ -19,6 +19,7 @@ def fresh_copy(
 ) -> tuple[Any, dict[str, Any]]:
     """What `kind.from_pretrained` gives, with its loading info. `settings` go in the config."""
     options = {"dtype": dtype, "ignore_mismatched_sizes": ignore_mismatched_sizes}
+    options |= NO_HUB_KERNELS
     with loading(name):
         if WATCH.get():
             original, drawn = _original(kind, name, trusted, **options)

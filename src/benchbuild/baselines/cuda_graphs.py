@@ -49,7 +49,7 @@ class CudaGraphs:
     def _capture(self, step: Callable[..., Tensor], inputs: tuple[Tensor, ...]) -> _Captured:
         """`torch.cuda.graph` would always empty the allocator's cache, which costs many steps."""
         graph, fixed = torch.cuda.CUDAGraph(), [each.clone() for each in inputs]
-        with _CAPTURING, self._on_side_stream():
+        with self._on_side_stream():
             if torch.cuda.mem_get_info()[0] < spare_memory(self._stream.device):
                 torch.cuda.empty_cache()  # a graph cannot use that memory
             with torch.inference_mode(False):  # it makes tensors that graphs in training share
@@ -66,12 +66,13 @@ class CudaGraphs:
     def _on_side_stream(self) -> Iterator[None]:
         """The default stream cannot be captured."""
         usual = torch.cuda.current_stream(self._stream.device)
-        self._stream.wait_stream(usual)
-        try:
-            with torch.cuda.stream(self._stream):
-                yield
-        finally:
-            usual.wait_stream(self._stream)
+        with _CAPTURING:
+            self._stream.wait_stream(usual)
+            try:
+                with torch.cuda.stream(self._stream):
+                    yield
+            finally:
+                usual.wait_stream(self._stream)
 
 
 @cache

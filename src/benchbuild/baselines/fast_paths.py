@@ -28,14 +28,14 @@ def agrees(model: Any, fast: Callable[[], Tensor], plain: Callable[[], Tensor]) 
         return False
     expected = plain()
     gap = _mean_gap(found, expected)
-    return gap <= NEGLIGIBLE_GAP or gap <= MARGIN * _mean_gap(_rounded_anew(model, plain), expected)
+    return gap <= NEGLIGIBLE_GAP or gap <= MARGIN * _mean_gap(rounded_anew(model, plain), expected)
 
 
 def _mean_gap(first: Tensor, second: Tensor) -> float:
     return float((first.float() - second.float()).abs().mean())
 
 
-def _rounded_anew(model: Any, plain: Callable[[], Tensor]) -> Tensor:
+def rounded_anew(model: Any, plain: Callable[[], Tensor]) -> Tensor:
     """A second plain pass, in which some of the embeddings differ in their last bit.
 
     A mere repeat would give the very same bits. After this change every layer rounds differently.

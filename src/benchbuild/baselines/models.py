@@ -9,7 +9,7 @@ from hashlib import blake2b, file_digest
 from importlib.util import find_spec
 from logging import ERROR
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from benchbuild.baselines.sweeping import WATCH
 from benchbuild.core.errors import UserError
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     import torch
 
 MODEL_FILES = frozenset({".safetensors", ".bin", ".json", ".model", ".txt", ".jinja", ".py"})
+# For `from_pretrained`. On a GPU it would fetch code from the Hub and run it, and fail offline.
+NO_HUB_KERNELS: dict[str, Any] = {"use_kernels": False}
 _HEAVY = ("torch", "transformers")
 
 

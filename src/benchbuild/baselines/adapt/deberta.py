@@ -17,7 +17,7 @@ from transformers import DebertaV2Model, DebertaV2PreTrainedModel
 from transformers.activations import ACT2FN
 
 from benchbuild.baselines.adapt.masked import require_body
-from benchbuild.baselines.models import loading
+from benchbuild.baselines.models import NO_HUB_KERNELS, loading
 
 GENERATOR_FILE = "pytorch_model.generator.bin"
 # The generator's names in that file, and here.
@@ -101,6 +101,7 @@ def load_pair(name: str) -> tuple[Generator, Discriminator, list[str]]:
             name,
             dtype=torch.float32,
             output_loading_info=True,
+            **NO_HUB_KERNELS,
             key_mapping={r"mask_predictions\.classifer\.": "mask_predictions.classifier."},
         )
         require_body(name, report["missing_keys"], "deberta")

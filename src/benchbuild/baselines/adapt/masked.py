@@ -19,7 +19,7 @@ from benchbuild.baselines.finetune.packing import Pack
 from benchbuild.baselines.finetune.tokens import Tokenizer
 from benchbuild.baselines.llm.passes import logits_at
 from benchbuild.baselines.matmul import use_fast_linear
-from benchbuild.baselines.models import loading
+from benchbuild.baselines.models import NO_HUB_KERNELS, loading
 from benchbuild.core.errors import UserError
 
 SHARE = 0.15
@@ -98,7 +98,11 @@ class MaskedLanguage:
     def load(cls, name: str, tokenizer: Tokenizer, trusted: bool) -> "MaskedLanguage":
         with loading(name):
             model, report = AutoModelForMaskedLM.from_pretrained(
-                name, dtype=torch.float32, trust_remote_code=trusted, output_loading_info=True
+                name,
+                dtype=torch.float32,
+                trust_remote_code=trusted,
+                output_loading_info=True,
+                **NO_HUB_KERNELS,
             )
         require_body(name, report["missing_keys"], model.base_model_prefix)
         use_fast_linear(model)

@@ -16,7 +16,13 @@ from benchbuild.baselines.generation.translator import encode, tell
 from benchbuild.baselines.llm.decoding import Decoding, Start
 from benchbuild.baselines.llm.local import Local
 from benchbuild.baselines.llm.results import EMBEDDINGS, Results
-from benchbuild.baselines.models import loading, model_revision, pick_device, require_extra
+from benchbuild.baselines.models import (
+    NO_HUB_KERNELS,
+    loading,
+    model_revision,
+    pick_device,
+    require_extra,
+)
 from benchbuild.baselines.sweeping import shared_weights
 from benchbuild.core.errors import UserError
 from benchbuild.core.funnel import Progress, no_progress
@@ -94,6 +100,7 @@ def _load_embedder(name: str, device: str) -> Any:
     from benchbuild.baselines.matmul import use_fast_linear
 
     with loading(name):
-        model = SentenceTransformer(name, device="cpu").to(pick_device(device)).float().eval()
+        model = SentenceTransformer(name, device="cpu", model_kwargs={**NO_HUB_KERNELS})
+        model.to(pick_device(device)).float().eval()
     use_fast_linear(model)
     return model

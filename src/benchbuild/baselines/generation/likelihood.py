@@ -32,7 +32,7 @@ def sit(model: Local | Served, exam: Exam, fresh: bool, progress: Progress) -> R
     reader, window = local.reader, _window(local)
     texts = [prompt.text for prompt in exam.prompts]
     with timed(run):
-        rows = [reader.tokens(text) for text in texts]
+        rows = reader.tokens_of_all(texts)
         parts = [[*windows(reader.first_token, row, window, local.stride)] for row in rows]
     local.note_unknown(run, rows, "texts")
     if run.details["unknown_tokens"] > MOST_UNKNOWN:

@@ -112,5 +112,5 @@ def _most_tokens(model: Local, exam: Exam) -> int:
     if model.max_tokens:
         return model.max_tokens
     records, target = exam.benchmark.splits[exam.setting.split], exam.benchmark.task.type.target
-    lengths = (len(model.reader.tokens(str(each.fields[target]))) for each in records)
-    return ceil(SLACK * max(lengths)) + 10
+    rows = model.reader.tokens_of_all([str(each.fields[target]) for each in records])
+    return ceil(SLACK * max(map(len, rows))) + 10

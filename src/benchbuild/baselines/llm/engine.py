@@ -34,6 +34,8 @@ METHODS: dict[str, Callable[[Model, Sequence[Question], Batch], Scored]] = {  # 
     "whole": score_whole,
     "encoder-decoder": score_encoder_decoder,
 }
+# Given several tokens after a cache, these start their state anew, which bf16 can hide.
+_FORGETFUL = ("mamba", "falcon_mamba", "jamba", "zamba")
 CHECKED_PLACES, CHECKED_TOKENS = 16, 8  # at the end of the longest question, and at each place
 
 
@@ -87,16 +89,25 @@ class Engine:
         if usual:
             scored = self._score_checked([questions[n] for n in usual])
             yield from ((usual[place], scores) for place, scores in scored)
-        if long:
-            self.method = self.method if usual else "whole"
-            one_row = Batch(1, self.batch.remedy)
-            scored = score_whole(self.model, [questions[n] for n in long], one_row)
-            yield from ((long[place], scores) for place, scores in scored)
+        else:
+            self.method = "whole"
+        yield from ((number, self._score_long(questions[number])) for number in long)
+
+    def _score_long(self, question: Question) -> list[float]:
+        """Alone. If only some of its choices pass the turning length, so is each of those."""
+        context, choices = question
+        parts = [choices] if len(context) > self.turning_length else [(each,) for each in choices]
+        alone = [Question(context, part) for part in parts]
+        scored = dict(score_whole(self.model, alone, Batch(1, self.batch.remedy)))
+        return [score for number in range(len(parts)) for score in scored[number]]
 
     def _score_checked(self, questions: Sequence[Question]) -> Scored:
         """No score is given until the method has agreed with a plain pass."""
-        for self.method in self.methods[:-1]:  # noqa: B020
-            if (scored := self._try(self.method, questions)) is not None:
+        # Running texts share nothing, and CUDA's attention is far faster without a mask.
+        texts = self.model.device.type == "cuda" and all(len(q.choices) == 1 for q in questions)
+        for method in () if texts else self.methods[:-1]:
+            if (scored := self._try(method, questions)) is not None:
+                self.method = method
                 return scored
         self.method = self.methods[-1]
         return METHODS[self.method](self.model, questions, self.batch)
@@ -112,7 +123,7 @@ class Engine:
             rest = METHODS[method](self.model, [probe.question, *questions], self.batch)
             while (result := next(rest))[0]:
                 held.append(result)
-            return torch.tensor(result[1][:-1])
+            return probe.by_place(result[1])
 
         if not agrees(
             self.model, fast, partial(probe.score_plainly, self.model, self.batch.remedy)
@@ -124,7 +135,7 @@ class Engine:
 def _allowed_methods(model: Model) -> list[str]:
     if model.config.is_encoder_decoder:
         return ["encoder-decoder"]
-    if not cache_argument(model):
+    if not cache_argument(model) or model.config.model_type in _FORGETFUL:
         return ["whole"]
     config = model.config.get_text_config()
     kinds = set(getattr(config, "layer_types", None) or ())
@@ -152,11 +163,18 @@ class _Probe(NamedTuple):
     @property
     def question(self) -> Question:
         """Its last choice is a decoy, which the tree reads first and which must change nothing."""
-        places = range(len(self.tail))
-        choices = [[*self.tail[:place], token] for place in places for token in self.asked]
+        choices = [
+            [*self.tail[:place], token]
+            for place, own in enumerate(self.tail)
+            for token in (*self.asked, own)
+        ]
         return Question.of(self.context, [*choices, [0] * len(self.tail)])
+
+    def by_place(self, scores: list[float]) -> torch.Tensor:
+        """Each asked token's own score. Sums would share their errors, and give a noisy check."""
+        sums = torch.tensor(scores[:-1], dtype=torch.float64).view(len(self.tail), -1)
+        return torch.cat([sums[:1, :-1], sums[1:, :-1] - sums[:-1, -1:]])
 
     def score_plainly(self, model: Model, remedy: str) -> torch.Tensor:
         scores = plain_scores(model, self.context + self.tail[:-1], len(self.tail), remedy)
-        own = scores[range(len(self.tail)), self.tail]
-        return (scores[:, self.asked] + (own.cumsum(0) - own)[:, None]).flatten().cpu()
+        return scores[:, self.asked].cpu()

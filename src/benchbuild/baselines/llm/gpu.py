@@ -39,7 +39,7 @@ def _rms_norm(module: Any, states: Tensor) -> Tensor:
 
 def _is_plain_rms_norm(module: Any) -> bool:
     """Some add 1 to the weight, or take a gate."""
-    if module.weight.ndim != 1 or module.forward.__code__.co_argcount != 2:
+    if module.weight.ndim != 1 or type(module).forward.__code__.co_argcount != 2:
         return False
     states = torch.linspace(-1, 3, len(module.weight)).to(module.weight)[None, None]
     return torch.allclose(_rms_norm(module, states), module(states), rtol=0.02)

@@ -8,7 +8,7 @@ import torch
 from benchbuild.baselines.llm.cpu import speed_up
 from benchbuild.baselines.llm.gpu import fuse_norms
 from benchbuild.baselines.llm.passes import Model
-from benchbuild.baselines.models import loading, out_of_memory, require_extra
+from benchbuild.baselines.models import NO_HUB_KERNELS, loading, out_of_memory, require_extra
 from benchbuild.baselines.sweeping import shared_weights
 from benchbuild.core.errors import UserError
 
@@ -43,7 +43,7 @@ def placement(device: torch.device, dtype: str, bits: int | None) -> dict[str, A
             bnb_4bit_quant_type="nf4",
             bnb_4bit_compute_dtype=dtype,
         )
-    return arguments
+    return arguments | NO_HUB_KERNELS
 
 
 def four_bits_would_help(config: Any) -> bool:

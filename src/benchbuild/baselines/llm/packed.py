@@ -81,7 +81,8 @@ class _Walk:
         with using_attention(self.model, attend_in_blocks) if in_blocks else nullcontext():
             values = log_probabilities(
                 self.model,
-                [target._replace(node=target.node - start) for target in targets],
+                [target.node - start for target in targets],
+                targets,
                 input_ids=self.tokens[None, start:stop],
                 position_ids=self.positions[None, start:stop],
                 attention_mask=masks,

@@ -73,7 +73,7 @@ def _cache_after(model: Model, tokens: Tokens, size: int) -> DynamicCache:
     cache = DynamicCache(config=None if has_stray_window(model) else model.config)
     for start in range(0, len(tokens), size):
         ids = right_padded(model, [tokens[start : start + size]])
-        log_probabilities(model, [], input_ids=ids, **with_cache(model, cache))
+        log_probabilities(model, [], [], input_ids=ids, **with_cache(model, cache))
     return cache
 
 
@@ -129,12 +129,14 @@ def right_padded(model: Model, rows: Sequence[Tokens]) -> Tensor:
     return pad_sequence([torch.tensor(row) for row in rows], batch_first=True).to(model.device)
 
 
-def _placed(rows: list[_Row], starts: Sequence[int], width: int) -> list[Target]:
-    return [
-        target._replace(node=number * width + start + target.node)
+def _placed(rows: list[_Row], starts: Sequence[int], width: int) -> tuple[list[int], list[Target]]:
+    """The places of the rows' targets in the batch, and those targets."""
+    places = [
+        number * width + start + target.node
         for number, (row, start) in enumerate(zip(rows, starts, strict=True))
         for target in row.targets
     ]
+    return places, [target for row in rows for target in row.targets]
 
 
 @torch.inference_mode()
@@ -142,12 +144,12 @@ def _continue(
     model: Model, questions: Sequence[Question], prefix: DynamicCache | None, rows: list[_Row]
 ) -> list[float]:
     ids = right_padded(model, [[*questions[row.question].context, *row.tokens] for row in rows])
-    targets = _placed(rows, [len(questions[r.question].context) - 1 for r in rows], ids.shape[1])
+    placed = _placed(rows, [len(questions[r.question].context) - 1 for r in rows], ids.shape[1])
     if prefix is None:
-        return log_probabilities(model, targets, input_ids=ids, use_cache=False)
+        return log_probabilities(model, *placed, input_ids=ids, use_cache=False)
     cache = deepcopy(prefix)
     cache.reorder_cache(ids.new_zeros(len(rows)))  # type: ignore[arg-type]
-    return log_probabilities(model, targets, input_ids=ids, **with_cache(model, cache))
+    return log_probabilities(model, *placed, input_ids=ids, **with_cache(model, cache))
 
 
 @torch.inference_mode()
@@ -170,7 +172,7 @@ def _decode(model: Model, questions: Sequence[Question], rows: list[_Row]) -> li
     ids = right_padded(model, [[decoder_start(model), *row.tokens] for row in rows])
     return log_probabilities(
         model,
-        _placed(rows, [0] * len(rows), ids.shape[1]),
+        *_placed(rows, [0] * len(rows), ids.shape[1]),
         encoder_outputs=BaseModelOutput(states[owners]),
         attention_mask=mask[owners],
         decoder_input_ids=ids,

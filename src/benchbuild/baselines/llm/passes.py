@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+import numpy as np
 import torch
 
 from benchbuild.baselines.llm.questions import Question, Scored, Target
@@ -73,12 +74,13 @@ def logits_at(model: Model, places: torch.Tensor, **inputs: object) -> torch.Ten
 
 
 @torch.inference_mode()
-def log_probabilities(model: Model, targets: Sequence[Target], **inputs: object) -> list[float]:
-    """Here a target's node is its place in the batch."""
-    places = torch.tensor([target.node for target in targets] or [0])
-    places, rows = torch.unique(places, return_inverse=True)
-    tokens = torch.tensor([target.token for target in targets], dtype=torch.long)
-    logits = logits_at(model, places, **inputs)
+def log_probabilities(
+    model: Model, places: Sequence[int], targets: Sequence[Target], **inputs: object
+) -> list[float]:
+    """Of each target's token, at its place in the batch."""
+    distinct, rows = np.unique(places or [0], return_inverse=True)
+    tokens = np.array([target.token for target in targets], np.int64)
+    logits = logits_at(model, torch.from_numpy(distinct), **inputs)
     found = logits.log_softmax(-1, dtype=torch.float32)[rows[: len(tokens)], tokens]
     return list(found.tolist())
 

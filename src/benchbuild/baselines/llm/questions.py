@@ -37,6 +37,8 @@ class Target(NamedTuple):
 def common_length(first: Tokens, second: Tokens) -> int:
     """How many tokens both begin with."""
     places = range(min(len(first), len(second)))
+    if first[: len(places)] == second[: len(places)]:  # as for most choices of a question
+        return len(places)
     return bisect_left(places, True, key=lambda last: first[: last + 1] != second[: last + 1])
 
 

@@ -30,6 +30,7 @@ PROMPTS_AT_ONCE = 256
 NO_LIMIT = 10**9
 _LENGTH_KEYS = ("max_position_embeddings", "max_seq_len", "n_positions", "seq_length")
 
+Given = TypeVar("Given")
 Read = TypeVar("Read")
 
 
@@ -71,9 +72,13 @@ class Reader:
         ahead = self._encoding_ahead(prompts, lambda prompt: [self._opening(prompt)])
         return (reader.open(prompt, room) for reader, prompt in ahead)
 
+    def tokens_of_all(self, texts: Sequence[str]) -> list[list[int]]:
+        ahead = self._encoding_ahead(texts, lambda text: [self._guard(text)])
+        return [reader.tokens(text) for reader, text in ahead]
+
     def _encoding_ahead(
-        self, prompts: Sequence[Prompt], texts_of: Callable[[Prompt], Iterable[str]]
-    ) -> Iterator[tuple["Reader", Prompt]]:
+        self, prompts: Sequence[Given], texts_of: Callable[[Given], Iterable[str]]
+    ) -> Iterator[tuple["Reader", Given]]:
         """Each prompt with a reader that has its tokens ready. A batch is encoded on all cores."""
         reader = replace(self, _encoded={})
         for start in range(0, len(prompts), PROMPTS_AT_ONCE):
