@@ -21,7 +21,8 @@ from benchbuild.core.events import Add, Judgement
 from benchbuild.core.items import Item, digest
 from benchbuild.curate.ledger import Ledger
 
-SMALL = ("--max-length", 32, "--batch", 8, "--rate", 3e-3)
+CPU = ("--device", "cpu")  # these tests hold results to fp32's rounding
+SMALL = ("--max-length", 32, "--batch", 8, "--rate", 3e-3, *CPU)
 
 
 @pytest.fixture
@@ -41,7 +42,7 @@ def adapt(cli, *arguments, model="llm", output="out"):
 
 def tune(cli, *arguments, model="llm"):
     small = ("--model", model, "--epochs", 3, "--batch", 5, "--rate", 0.01, "--bits", "none")
-    return cli.json("baseline", "tune", "sentiment", *small, *arguments)
+    return cli.json("baseline", "tune", "sentiment", *small, *CPU, *arguments)
 
 
 @pytest.fixture
@@ -244,11 +245,18 @@ def test_a_tuned_model_is_saved_with_the_scores_of_its_run(cli, kind, method, bi
     losses = run["details"]["validation_losses"]
     assert losses[run["details"]["best_epoch"]] == min(losses) < losses[0]
     assert run["settings"].get("bits") == {"none": None, "8": 8}.get(bits, 4)
-    saved = cli.json("baseline", "llm", "sentiment", "--model", "tuned")
+    saved = cli.json("baseline", "llm", "sentiment", "--model", "tuned", *CPU)
     assert scores(saved) == pytest.approx(
         scores(run), abs=0.5 if bits == "8" else 2e-3
     )  # 8 rounds states too
     assert saved["details"]["parameters"] == run["details"]["parameters"]
+
+
+def test_ia3_on_quantised_weights_keeps_the_states_in_bf16(monkeypatch):
+    pytest.importorskip("bitsandbytes")
+    monkeypatch.setattr(adapters, "pick_dtype", lambda _: "bfloat16")
+    model = adapters.load_learner(Tuning("llm", "ia3", bits="8"), torch.device("cpu"))
+    assert model(input_ids=torch.tensor([[5, 6]])).logits.dtype == torch.bfloat16
 
 
 @pytest.mark.parametrize("method", ["dora", "ia3"])
@@ -354,6 +362,7 @@ def test_two_processes_give_the_result_of_one(cli):
             "ia3",
             "--batch",
             11,
+            *CPU,
             "--save",
         ],
     ]
@@ -367,7 +376,7 @@ def test_two_processes_give_the_result_of_one(cli):
 def test_a_sharded_run_resumes_and_gives_the_result_of_one_process(cli):
     """The last batch has one sequence, so one process has nothing to do."""
     save_tiny("tied", initializer_range=0.1, tie_word_embeddings=True)
-    command = ["adapt", write_corpus(lines=20), "--model", "tied", *SMALL, "--device", "cpu"]
+    command = ["adapt", write_corpus(lines=20), "--model", "tied", *SMALL]
     sequences = cli.json(*command, "--batch", 1, "-o", "count")["steps"]
     command += ["--batch", sequences - 1, "--epochs", 3, "--checkpoint-every", 3]
     [record] = in_two_processes([[*command, "--shard", "-o", "two"]] * 2)

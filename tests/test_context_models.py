@@ -42,7 +42,7 @@ def model(cli, tmp_path):
 
 def test_prompts_that_differ_score_as_if_each_were_read_alone(cli, model):
     options = ("bel/sentiment", "--model", model, "--method", "icl-ica", "--retriever", "bm25")
-    run, tokenizer = cli.json("baseline", "llm", *options), tiny_tokenizer()
+    run, tokenizer = cli.json("baseline", "llm", *options, "--device", "cpu"), tiny_tokenizer()
     loaded, expected = tiny_model(), []
     for line in prompts(cli, *options):
         ids = tokenizer.encode(line["prompt"], add_special_tokens=False)
@@ -166,7 +166,7 @@ def test_diagnose_reads_a_special_tokens_spelling_as_text(model, monkeypatch):
 
 def test_diagnose_measures_as_the_definitions_say(cli, model):
     found, tokenizer, loaded = (
-        cli.json("diagnose", "--model", model),
+        cli.json("diagnose", "--model", model, "--device", "cpu"),
         tiny_tokenizer(),
         tiny_model(),
     )

@@ -134,10 +134,11 @@ def test_replayed_steps_learn_the_cpus_weights_in_fp32(kind, depth, monkeypatch,
 
 @needs_cuda
 @pytest.mark.parametrize("kind", FAST)
-def test_dropout_follows_the_seed_and_is_as_strong_as_transformers_own(kind):
+def test_dropout_follows_the_seed_and_is_as_strong_as_transformers_own(kind, monkeypatch):
+    monkeypatch.setattr(classifiers, "uses_bf16", lambda _: False)  # CUDA adds up in any order
     model, rows = make(kind, dropout=0.1), sequences(1) * 40
     first, again = (trained(model, None, tuner(device=GPU)).training.state for _ in range(2))
-    assert first.losses == pytest.approx(again.losses, abs=2e-3)
+    assert first.losses == pytest.approx(again.losses, abs=1e-4)
     fast = classifiers.PackedClassifier(model.to(GPU), rows, architectures.find_architecture(model))
     with torch.no_grad():
         ours, theirs = (

@@ -68,11 +68,13 @@ def test_finetune(cli, both, plain):
 
 
 @pytest.mark.parametrize(
-    ("method", "bits"), [("lora", "4"), ("lora", "8"), ("dora", "none"), ("ia3", "none")]
+    ("method", "bits"),
+    [("lora", "4"), ("lora", "8"), ("dora", "none"), ("ia3", "none"), ("ia3", "4")],
 )
 def test_tune(cli, both, method, bits):
     options = ("--method", method, "--bits", bits, "--save", "saved")
     cpu, gpu = both("baseline", "tune", "sentiment", "--model", "llm", *SMALL, *options)
+    assert (gpu["details"]["path"], gpu["details"]["method"]) == ("fast", "packed")
     losses = [run["details"]["validation_losses"] for run in (gpu, cpu)]
     assert losses[0] == pytest.approx(losses[1], rel=0.02)
     saved = cli.json("baseline", "llm", "sentiment", "--model", "saved")

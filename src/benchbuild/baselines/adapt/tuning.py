@@ -128,6 +128,7 @@ class Tuner:
             "trained_parameters": (trained := sum(each.numel() for each in loop.weights)),
             "parameters": model.num_parameters() - trained,
             "device": self.processes.device.type,
+            "path": loop.objective.path,
         }
 
     def _score_and_save(self, model: Model, questions: list[Question], run: Run) -> Run:
@@ -135,12 +136,13 @@ class Tuner:
         if not settings.quantised:  # those that are might not fit in memory once merged
             model = speed_up(merged(model, settings))
         scores: dict[int, list[float]] = {}
-        for number, row in Engine.around(model).score(questions):
+        for number, row in (engine := Engine.around(model)).score(questions):
             if not all(map(isfinite, row)):
                 raise Diverged
             scores[number] = row
             self.progress(f"Scoring {run.task}", len(scores), len(questions))
         run.seconds += perf_counter() - started
+        run.details["method"] = engine.method
         rows, labels = [scores[n] for n in sorted(scores)], benchmark.task.type.labels
         run = finish_run(benchmark, run, predict_best(self.exam.records, rows, labels))
         if settings.save:
