@@ -154,6 +154,8 @@ def trainers(case, tokenizer, rows, scratch, device=CPU):
     collator = transformers.DataCollatorForSeq2Seq(tokenizer)
     model = plain_model(case.settings, device)
     trainer = Trainer(model, arguments, collator, rows)
+    if type(model).__name__.endswith("ForMaskedLM"):  # or it adds up the means of a step's passes
+        trainer.model_accepts_loss_kwargs = False
     trainer.remove_callback(transformers.PrinterCallback)
     trainer.add_callback(clock := Clock())
     trainer.train()

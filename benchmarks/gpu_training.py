@@ -71,7 +71,7 @@ def adapting(bench):
     corpus.write_text("\n".join(lines), "utf-8")
     for title, (name, method, rate, *sizes) in cases.items():
         if bench.models(name):
-            batch, steps, part = (2, 2, 2) if bench.tiny else sizes
+            batch, steps, part = (4, 2, 2) if bench.tiny else sizes
             chosen = settings.Adapting(bench.saved(name), method, max_length=32 * bench.tiny)
             case = adapt.Case(chosen, settings.Recipe(rate, batch, 1), steps, part)
             data = bench.task("sib")[0] if title == "lora" else corpus
