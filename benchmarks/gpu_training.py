@@ -72,7 +72,11 @@ def adapting(bench):
     for title, (name, method, rate, *sizes) in cases.items():
         if bench.models(name):
             batch, steps, part = (4, 2, 2) if bench.tiny else sizes
-            chosen = settings.Adapting(bench.saved(name), method, max_length=32 * bench.tiny)
+            # Over a few tokens, the two sides' dropout would not even out.
+            changes = NO_DROPOUT if bench.tiny and name in ENCODERS else {}
+            chosen = settings.Adapting(
+                bench.saved(name, **changes), method, max_length=32 * bench.tiny
+            )
             case = adapt.Case(chosen, settings.Recipe(rate, batch, 1), steps, part)
             data = bench.task("sib")[0] if title == "lora" else corpus
             compare_steps(bench, f"{name} {title}", case, data)

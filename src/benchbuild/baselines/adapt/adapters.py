@@ -94,7 +94,7 @@ def _put_in(model: Model, settings: Training) -> None:
         ) from error
     if settings.method == "ia3" and settings.quantised:  # peft's layer then always gives fp32
         for layer in model.modules():
-            if isinstance(layer, BaseTunerLayer):
+            if hasattr(layer, "ia3_l"):
                 layer.register_forward_hook(lambda _, given, output: output.to(given[0].dtype))
     for weight in model.parameters():
         if weight.requires_grad:  # in bf16, most steps would be rounded away

@@ -70,6 +70,7 @@ class Pack:
         groups = _by_length(lengths) if device.type == "cpu" else [list(range(len(lengths)))]
         self.lengths = list(lengths)
         self.drop = drop
+        self._one_group_in_order = groups == [list(range(len(lengths)))]
         self.positions = torch.cat([torch.arange(length) for length in lengths]).to(device)
         self._firsts = torch.from_numpy(sizes.cumsum() - sizes).to(device)
         self._keys = self._queries = Layout.of(sizes, groups, device)
@@ -94,7 +95,7 @@ class Pack:
 
     def means(self, rows: Tensor) -> Tensor:
         """Of each sequence's tokens."""
-        if len(self._padding) > 1:
+        if not self._one_group_in_order:
             return torch.stack([each.mean(0) for each in torch.split(rows, self.lengths)])
         [padded], real = self._keys.pad(rows, 1), ~self._padding[0][..., None]
         return (padded[:, 0] * real).sum(1) / real.sum(1)

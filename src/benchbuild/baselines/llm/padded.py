@@ -144,12 +144,14 @@ def _continue(
     model: Model, questions: Sequence[Question], prefix: DynamicCache | None, rows: list[_Row]
 ) -> list[float]:
     ids = right_padded(model, [[*questions[row.question].context, *row.tokens] for row in rows])
-    placed = _placed(rows, [len(questions[r.question].context) - 1 for r in rows], ids.shape[1])
+    places, targets = _placed(
+        rows, [len(questions[r.question].context) - 1 for r in rows], ids.shape[1]
+    )
     if prefix is None:
-        return log_probabilities(model, *placed, input_ids=ids, use_cache=False)
+        return log_probabilities(model, places, targets, input_ids=ids, use_cache=False)
     cache = deepcopy(prefix)
     cache.reorder_cache(ids.new_zeros(len(rows)))  # type: ignore[arg-type]
-    return log_probabilities(model, *placed, input_ids=ids, **with_cache(model, cache))
+    return log_probabilities(model, places, targets, input_ids=ids, **with_cache(model, cache))
 
 
 @torch.inference_mode()
