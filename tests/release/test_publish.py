@@ -177,3 +177,12 @@ def test_a_longer_copy_of_a_private_text_is_left_out_and_stops_it_too(cli, hub, 
     assert "as private" in hub.run(tmp_path, "publish", "us/bench", "--public").stderr
     cli("export", "out")
     assert "train" not in load("out", "sentiment")
+
+
+def test_a_variant_needs_the_consent_of_those_who_judged_its_original(cli, hub, tmp_path):
+    ana = sitting("ana", "review")
+    ana.label(ana.current.label)
+    Path("rules.csv").write_text("from,to\nday,dai\n")
+    cli("variant", "sentiment", "alt", "--table", "rules.csv")
+    said = hub.run(tmp_path, "publish", "us/bench", "--task", "alt", "--public").stderr
+    assert "on record for ana" in said

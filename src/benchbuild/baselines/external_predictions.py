@@ -14,11 +14,22 @@ from benchbuild.kinds import handler_for
 from benchbuild.kinds.base import ReadsPredictions
 from benchbuild.project.runs import Run
 from benchbuild.scoring.runs import finish_run, start_run
-from benchbuild.sources.tables.reading import Row, Table, knowing, read_tables
+from benchbuild.sources.tables.reading import Row, Table, column_key, knowing, read_tables
 from benchbuild.tasks.importing.labels import LabelReader
 
 HARNESS = "filteredresps"  # in the samples that lm-evaluation-harness logs
-ANSWERS = (HARNESS, "prediction", "predictedlabel", "predicted", "pred", "answer", "label")
+ANSWERS = (
+    HARNESS,
+    "prediction",
+    "predictions",
+    "predictedlabel",
+    "predlabel",
+    "predicted",
+    "pred",
+    "preds",
+    "answer",
+    "label",
+)
 _NUMBER = re.compile(r"\+?(\d{1,8})(?:[.,]0*)?")  # a spreadsheet may write 1 as 1.0
 _SIZE = re.compile(r"(\d+(?:\.\d+)?(?:e\+?\d\d?)?) ?([kmbt]?)", re.IGNORECASE)
 
@@ -77,6 +88,8 @@ def _read(
 ) -> tuple[dict[str, str | None], list[str]]:
     tables = [table for table in read_tables(path, knowing("id", *ANSWERS)) if table.rows]
     kind = benchmark.task.type
+    for table in tables:
+        _check_not_gold(table, benchmark)
     cells = [(table, row, _answer(table, row, handler)) for table in tables for row in table.rows]
     matches = (_NUMBER.fullmatch(cell.strip()) for *_, cell in cells)
     numbers = {int(match[1]) for match in matches if match} if kind.is_labelled else set()
@@ -86,8 +99,8 @@ def _read(
     positions = set(map(str, numbers)).difference(meanings, () if by_position else kind.labels)
     if reordered and positions:
         raise UserError(
-            f"{path.name}: gives labels by number, and releases of {benchmark.task.name} number "
-            "them differently. Say what they mean. For the present order: "
+            f"{path.name}: gives labels by number, and the labels of {benchmark.task.name} have "
+            "had another order. Say what they mean. For the present order: "
             f"--labels {_as_exported(kind.labels)}"
         )
     reader = _reader(kind, meanings, by_position)
@@ -108,6 +121,22 @@ def _read(
         raise UserError.listing(faults, "Nothing was scored.")
     taken = ", ".join(f"{value} as {label}" for value, label in sorted(reader.guessed.items()))
     return answers, [f"Took {taken}. For other meanings, give --labels."] if taken else []
+
+
+def _check_not_gold(table: Table, benchmark: Benchmark) -> None:
+    """Exported rows have the gold answer in `label`. A model's answer may be in a new column."""
+    texts = {column_key(text.name) for text in benchmark.task.type.texts}
+    if next((name for name in ANSWERS if name in table.columns), "") != "label":
+        return
+    tags = {tag for record in benchmark.ledger for tag in record.tags}
+    usual = {*benchmark.task.type.columns, *tags, "id", "label", "canary", "split"}
+    added = [name for name in table.columns if name not in map(column_key, usual)]
+    added = [name for name in added if not name.startswith("votes") and not name.isdecimal()]
+    if added and (texts <= set(table.columns) or any("pred" in name for name in added)):
+        raise UserError(
+            f'{table.name}: "label" may hold the gold labels, and "{added[0]}" the predictions. '
+            'Name the column that holds the predictions "prediction".'
+        )
 
 
 def _answer(table: Table, row: Row, handler: ReadsPredictions) -> str:

@@ -39,6 +39,7 @@ class Header(Line):
     kind: str = ""  # the command, such as "import" or "label"
     at: str = ""
     type: str = ""  # the task's type at that time
+    labels: tuple[str, ...] = ()  # and its labels, whose order gives them their numbers
     fingerprint: str = ""  # of a variant and its original, once it was derived
 
 

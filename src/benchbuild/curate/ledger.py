@@ -153,7 +153,7 @@ class Ledger:
         """Every command's events are stored through here, and none that is not valid."""
         if not step.is_empty:
             self.check(step.events)
-            step.header.type = self.task.type.name
+            step.header.type, step.header.labels = self.task.type.name, self.task.type.labels
             write_step(self.task.journal, step)
             if step not in self.journal.steps:
                 self.journal = self.journal.with_step(step)

@@ -104,7 +104,14 @@ def stored_run(task: Task, run: Run) -> Run | None:
 
 def load_runs(task: Task) -> list[Run]:
     """One for each signature."""
-    return list(_standing(_read_records(task.folder.glob("runs/[!.]*.json"))))
+    runs = _standing(_read_records(task.folder.glob("runs/[!.]*.json")))
+    # A run from before the task was renamed gives way to the same run under its present name.
+    by_method: dict[str, Run] = {}
+    for run in runs:
+        method = replace(run, task="").sign()
+        if method not in by_method or run.task == task.name:
+            by_method[method] = run
+    return list(by_method.values())
 
 
 def _read_records(paths: Iterable[Path]) -> dict[str, Run]:

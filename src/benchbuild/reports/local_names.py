@@ -18,7 +18,7 @@ def model_name(model: str, root: Path | None = None) -> str:
 
 def unnamed_model(predictions: Path) -> str:
     """Stands for a model that the user did not name. Its file's name is not published."""
-    return f"model-{digest(predictions.stem)[:6]}"
+    return f"model-{digest(predictions.resolve().as_uri())[:6]}"
 
 
 def setting_value(setting: str, value: str) -> str:

@@ -1,6 +1,6 @@
 """`export` and `publish`."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -13,6 +13,7 @@ from benchbuild.core.memory import no_collection
 from benchbuild.core.plurals import count_phrase
 from benchbuild.core.results import Results
 from benchbuild.curate.benchmark import Benchmark
+from benchbuild.curate.derivation import original_name
 from benchbuild.curate.ledger import Ledger
 from benchbuild.project.folders import Project
 from benchbuild.release import lm_eval
@@ -266,7 +267,7 @@ def _prepare(
             f"{', '.join(unchecked)}: not checked as it is now, so the card may lack warnings, "
             "such as of shortcuts. Run first: benchbuild check"
         )
-    return replace(release, notes=notes, unasked=_unasked(chosen.values()))
+    return replace(release, notes=notes, unasked=_unasked(chosen.values(), audited.benchmarks))
 
 
 def _clear(
@@ -287,7 +288,7 @@ def _clear(
     findings = [*audited.findings, *_check(others, audited.benchmarks, strict=False)]
     errors = [finding for finding in audited.findings if finding.blocks]
     notes = [*_left_out(chosen), *(f"{e.task}: {e.message} This stops publish." for e in errors)]
-    if unasked := _unasked(ready.values()):
+    if unasked := _unasked(ready.values(), audited.benchmarks):
         notes.append(f"{unasked} This stops publish --public.")
     of_flores = flores_tasks(audited.benchmarks)
     if flores := [name for name, each in ready.items() if each.task.name in of_flores]:
@@ -328,13 +329,17 @@ def _without_private(
                 kept[name] = without_items(benchmark, ids)
                 notes.append(
                     f"{name}: left out {len(ids):,} with text that is private in "
-                    f"{origin.task.name}, or whose writer there declined the licence."
+                    f"{origin.task.name}, or whose writer there declined the licence. Reject those "
+                    "in review, so that runs are scored on the items that are released."
                 )
     return kept, notes
 
 
-def _unasked(benchmarks: Iterable[Benchmark]) -> str:
-    if names := never_asked(benchmarks):
+def _unasked(going: Collection[Benchmark], everything: Sequence[Benchmark]) -> str:
+    originals = {original_name(each.task) for each in going}  # a variant holds their work too
+    if names := never_asked(
+        [*going, *(each for each in everything if each.task.name in originals)]
+    ):
         return (
             f"No consent to the licence is on record for {', '.join(names)}, whose work this "
             "holds. Ask, and record it: benchbuild person NAME --consent (or --no-consent)."

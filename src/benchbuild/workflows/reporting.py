@@ -113,7 +113,10 @@ def score(
     task, file = as_task(task), as_path(file)
     options = {"split": as_split(split), "meanings": as_pairs("--labels", labels)} | options
     model = squeeze(model or "") or unnamed_model(file)
-    if project := Project.around(task.folder):
-        kind = kind or kinds_of_models(project).get(model_name(model, project.root))
-        options["reordered"] = bool(label_orders(project.root, task.name) - {task.type.labels})
-    return score_file(Benchmark(Ledger(task)), file, model, kind=kind or "other", **options)
+    ledger = Ledger(task)
+    orders = {step.header.labels for step in ledger.journal.steps}
+    orders |= label_orders(task.root, task.name)
+    # Labels that were added at the end have changed no number.
+    options["reordered"] = any(order != task.type.labels[: len(order)] for order in orders)
+    kind = kind or kinds_of_models(Project(task.root)).get(model_name(model, task.root))
+    return score_file(Benchmark(ledger), file, model, kind=kind or "other", **options)
