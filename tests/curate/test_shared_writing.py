@@ -263,3 +263,47 @@ def test_a_withdrawn_sentence_is_not_exported_inside_another_tasks_passage(cli, 
         cli("person", "ana", "--no-consent")
     cli("export", "out")
     assert load("out", "perplexity")["test"]["text"] == ["Nothing happened."]
+
+
+def test_a_pack_does_not_overwrite_an_answer_given_on_the_screen(cli):
+    sentiment(cli, 2)
+    made, ana = packed(), sitting("ana")
+    ana.reject("private")
+    ana.label("positive")
+    cli("merge", returned(made, *({"number": n, "label": "negative"} for n in (1, 2))))
+    assert cli.json("status", "sentiment")["states"] == {"rejected": 1, "disputed": 1}
+
+
+@pytest.mark.parametrize("rejected_in", ["sentiment", "respelt"])
+def test_a_private_text_stays_out_in_every_orthography_and_format(cli, rejected_in):
+    for name in ("sentiment", "other"):
+        sentiment(cli, 2, labelled=True, name=name, file="test.jsonl")
+    Path("rules.csv").write_text("from,to\nday,dai\n")
+    cli("variant", "other", "respelt", "--table", "rules.csv")
+    cli("export", "harness", "--format", "lm-eval")
+    [bad] = (item["id"] for item in cli.items(rejected_in) if "bad" in item["sentence"])
+    sitting("ana", name=rejected_in, items=[bad]).reject("private")
+    cli("export", "out")
+    for name in ("sentiment", "other", "respelt"):
+        assert load("out", name)["test"]["label"] == [1]
+    cli("export", "harness", "--format", "lm-eval", "--task", "sentiment")
+    assert not any(
+        "A bad da" in path.read_text("utf-8") for path in Path("harness").glob("*.jsonl")
+    )
+
+
+@pytest.mark.parametrize("withdrawal", ["redact", "reject"])
+def test_the_card_does_not_quote_a_withdrawn_text_from_the_guidelines(cli, withdrawal):
+    sentiment(cli, 2, labelled=True, file="test.jsonl")
+    text = "Zosia has been ill since the winter came."
+    cli("import", "sentiment", write_rows("more.jsonl", [{"text": text}]))
+    wrapped = text.replace(" since", "\nsince")
+    (task().folder / "guidelines.md").write_text(f"Be kind.\n\nExample: {wrapped}\n", "utf-8")
+    item = cli.items("sentiment")[-1]["id"]
+    if withdrawal == "redact":
+        cli("redact", "--item", item, "--yes")
+    else:
+        sitting("ana", items=[item]).reject("private")
+    cli("export", "out")
+    card = Path("out/README.md").read_text("utf-8")
+    assert ("Be kind." in card, "Zosia" in card, "winter" in card) == (True, False, False)

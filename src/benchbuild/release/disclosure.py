@@ -70,8 +70,9 @@ def _answer_keys(task_type: TaskType, fields: Fields) -> set[str]:
 class WithheldQuotes:
     """Finds quotations of withheld test items in prose, which gives examples with their answers."""
 
-    def __init__(self, benchmarks: Iterable[Benchmark]) -> None:
-        keys = set[str]()
+    def __init__(self, benchmarks: Iterable[Benchmark], private: Iterable[str] = ()) -> None:
+        """Quotations of the `private` texts are found too."""
+        keys = set(map(match_key, private))
         for benchmark in benchmarks:
             task_type = benchmark.task.type
             test = benchmark.splits["test"] if task_type.answer_kind.answers else []

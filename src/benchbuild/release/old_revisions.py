@@ -45,7 +45,7 @@ class Secrets:
 
     @cached_property
     def quotes(self) -> WithheldQuotes:
-        return WithheldQuotes(self._secret.values())
+        return WithheldQuotes(self._secret.values(), self._shared_private)
 
     def may_be_in(self, path: str) -> bool:
         """Whether a file is worth downloading. Any card may name a person or a file."""
@@ -134,9 +134,12 @@ class Secrets:
         }
 
     @cached_property
+    def _shared_private(self) -> set[str]:
+        return {text for each in self.benchmarks for text in each.ledger.private_texts().shared()}
+
+    @cached_property
     def _private_parts(self) -> TextFinder:
-        ledgers = (each.ledger for each in self.benchmarks)
-        return TextFinder(text for each in ledgers for text in each.private_texts().shared())
+        return TextFinder(self._shared_private)
 
     @cached_property
     def _refused_parts(self) -> TextFinder:

@@ -4,7 +4,7 @@ The erasure is recorded first, and holds from then on. So a second try finishes 
 off, and erases what has come back with another clone's files.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -37,6 +37,7 @@ from benchbuild.workflows.arguments import Names, ProjectLike, as_list, as_proje
 from benchbuild.workflows.scaffold import shipped_guidelines
 
 MOST_SHOWN = 10  # of the other items that are erased too
+NO_EXAMPLE = "[An example was erased here.]"
 
 
 @dataclass(frozen=True)
@@ -129,7 +130,8 @@ def erase_items(project: ProjectLike, ids: Names, *, only_these: bool = False) -
         raise UserError(f'No item has the id "{unknown[0]}". See: benchbuild items TASK')
     before = People(project.root).erasures
     texts = {text for task in tasks for text in _texts(task, stored[task.name], ids, only_these)}
-    texts |= set() if only_these else _longer_texts(tasks, stored, ids)
+    erased = set() if only_these else _shared_texts(tasks, stored, ids)
+    texts |= _longer_texts(tasks, stored, erased)
     texts -= before.texts
     after = Erasures(before.aliases, before.texts | texts)
     doomed = {task.name: _doomed(task, stored[task.name], after, ids) for task in tasks}
@@ -144,6 +146,7 @@ def erase_items(project: ProjectLike, ids: Names, *, only_these: bool = False) -
             project, [Erased(id=digest(sorted(texts)), texts=(*sorted(texts),))] if texts else []
         )
         for task in tasks:
+            _unquote(task, erased)
             if rejections := [redaction.rejection(item) for item in sorted(news[task.name])]:
                 write_step(task.journal, Step.new("redact", rejections))
         for task in tasks:
@@ -185,26 +188,44 @@ def _texts(
             yield from redaction.text_hashes(task.type, fields_of(event), whole=whole)
 
 
-def _longer_texts(
+def _shared_texts(
     tasks: Sequence[Task], stored: Mapping[str, list[AnyEvent]], ids: Sequence[str]
+) -> set[str]:
+    texts = (
+        str(fields_of(event).get(text.name, ""))
+        for task in tasks
+        for event in stored[task.name]
+        if event.item in ids and isinstance(event, Add | Edit)
+        for text in task.type.shared_texts
+    )
+    return set(filter(None, texts))
+
+
+def _unquote(task: Task, erased: Collection[str]) -> None:
+    """The card repeats the guidelines, which may give an erased text as an example."""
+    finder, lines = TextFinder(erased), task.guidelines.split("\n")
+    for size in (1, 2, 3):  # an example may be wrapped over some lines
+        for start in range(len(lines)):
+            if finder.is_in([" ".join(lines[start : start + size])]):
+                lines[start : start + size] = [NO_EXAMPLE]
+    if (kept := "\n".join(lines)) != task.guidelines:
+        replace_file(task.folder / "guidelines.md", kept)
+
+
+def _longer_texts(
+    tasks: Sequence[Task], stored: Mapping[str, list[AnyEvent]], erased: Collection[str]
 ) -> set[str]:
     """The hashes of the items that have such a text inside a longer one, such as a passage."""
     versions = [
-        (task.type, event.item, fields_of(event))
+        (task.type, fields_of(event))
         for task in tasks
         for event in stored[task.name]
         if isinstance(event, Add | Edit)
     ]
-    own = (
-        fields.get(t.name, "")
-        for kind, id, fields in versions
-        if id in ids
-        for t in kind.shared_texts
-    )
-    finder = TextFinder(map(str, own))
+    finder = TextFinder(erased)
     return {
         text
-        for task_type, _, fields in versions
+        for task_type, fields in versions
         if finder.is_in(fields.values())
         for text in redaction.text_hashes(task_type, fields, whole=True)
     }

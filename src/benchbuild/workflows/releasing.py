@@ -24,6 +24,7 @@ from benchbuild.release.disclosure import disclosing_items
 from benchbuild.release.earlier_export import CARD, Earlier
 from benchbuild.release.gating import flores_tasks
 from benchbuild.release.options import Options
+from benchbuild.release.private_items import private_items
 from benchbuild.release.receipts import check_synced, receipt_for
 from benchbuild.release.repository import Release, assemble, canary_of, secrets_of, write_folder
 from benchbuild.release.selection import Selection, changed_original, select, without_items
@@ -35,7 +36,6 @@ from benchbuild.release.versions import (
     versions_before,
 )
 from benchbuild.release.withholding import record_withheld, withheld_tasks
-from benchbuild.text.overlap import TextFinder
 from benchbuild.workflows.arguments import PathLike, ProjectLike, Tasks, as_path, project_and_tasks
 
 if TYPE_CHECKING:
@@ -56,6 +56,12 @@ class _Audited:
     benchmarks: list[Benchmark]
     named: set[str]
     findings: list[Finding]
+    private: dict[str, set[str]]  # by task, the items to leave out
+
+    @property
+    def without_private(self) -> list[Benchmark]:
+        """Of the other tasks, what an earlier export wrote may hold a private text."""
+        return [each for each in self.benchmarks if not _private_gold(each, self.private)]
 
 
 @dataclass(frozen=True)
@@ -104,7 +110,7 @@ def export(
         )
     release = _prepare(project, audited, options, earlier)
     withheld = release.secrets.withheld
-    outdated = lm_eval.outdated_configs(folder, audited.benchmarks, withheld)
+    outdated = lm_eval.outdated_configs(folder, audited.without_private, withheld)
     with _remembering(project, withheld, release.edition if record else None):
         if record:  # someone may upload the folder by hand
             replace_files(receipt_for(project.root, release.files))
@@ -141,7 +147,7 @@ def export_harness(
         elif not benchmark.task.type.metrics:
             notes.append(f"{name}: left out, as only people can score replies.")
     stale = {path: task for path, (task, _) in there.items() if task in audited.named}
-    stale |= lm_eval.outdated_configs(folder, audited.benchmarks, selection.withheld)
+    stale |= lm_eval.outdated_configs(folder, audited.without_private, selection.withheld)
     if not (written or stale):
         closing = "There is nothing for the harness to run. See why: benchbuild status"
         raise UserError.listing(notes, closing)
@@ -232,7 +238,7 @@ def _audit(project: Project, tasks: Sequence[str], strict: bool) -> _Audited:
     named = {project.task(name).name for name in tasks} or {each.task.name for each in benchmarks}
     ready = [each for each in benchmarks if each.task.name in named and any(each.splits.values())]
     _check_variants(ready)
-    return _Audited(benchmarks, named, _check(ready, benchmarks, strict))
+    return _Audited(benchmarks, named, _check(ready, benchmarks, strict), private_items(benchmarks))
 
 
 def _check(
@@ -306,7 +312,7 @@ def _clear(
     public = {n: b for n, b in everything.items() if n in released or b.task.name in beside}
     disclosing, reasons = disclosing_items(public | ready, withheld, ready)
     chosen = {name: without_items(each, disclosing.get(name, ())) for name, each in chosen.items()}
-    chosen, private_notes = _without_private(chosen, audited.benchmarks)
+    chosen, private_notes = _without_private(chosen, audited.private)
     notes += private_notes
     selection = Selection(everything, chosen, audited.named, withheld, options, earlier)
     if kinds := _withheld_kinds(selection):
@@ -315,24 +321,25 @@ def _clear(
 
 
 def _without_private(
-    chosen: Mapping[str, Benchmark], everything: Sequence[Benchmark]
+    chosen: Mapping[str, Benchmark], private: Mapping[str, set[str]]
 ) -> tuple[dict[str, Benchmark], list[str]]:
-    """A text that is private in one task, or whose writer declined, stays out of every item."""
     kept, notes = dict(chosen), []
-    for origin in everything:
-        texts = origin.ledger.private_texts().shared() | origin.ledger.refused_texts()
-        finder = TextFinder(texts)
-        for name, benchmark in kept.items() if texts else ():
-            records = (record for part in benchmark.splits.values() for record in part)
-            values = ((record.id, record.fields.values()) for record in records)
-            if ids := {id for id, own in values if texts.intersection(own) or finder.is_in(own)}:
-                kept[name] = without_items(benchmark, ids)
-                notes.append(
-                    f"{name}: left out {len(ids):,} with text that is private in "
-                    f"{origin.task.name}, or whose writer there declined the licence. Reject those "
-                    "in review, so that runs are scored on the items that are released."
-                )
+    for name, benchmark in chosen.items():
+        if ids := _private_gold(benchmark, private):
+            kept[name] = without_items(benchmark, ids)
+            notes.append(
+                f"{name}: left out {len(ids):,} with text that was rejected as private, or whose "
+                "writer declined the licence. Reject those in review, so that runs are scored on "
+                "the items that are released."
+            )
     return kept, notes
+
+
+def _private_gold(benchmark: Benchmark, private: Mapping[str, set[str]]) -> set[str]:
+    ids = private.get(benchmark.task.name)
+    return (
+        {r.id for part in benchmark.splits.values() for r in part if r.id in ids} if ids else set()
+    )
 
 
 def _unasked(going: Collection[Benchmark], everything: Sequence[Benchmark]) -> str:

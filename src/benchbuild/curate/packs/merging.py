@@ -198,6 +198,7 @@ class Merge:
         )
         shown = digest(fields) if (fields := self._edited()) else packed.shown
         events[0] = msgspec.structs.replace(events[0], rechecks=packed.rechecks)
+        events[0].replaces = self._replaceable(events[0].replaces)
         if packed.purpose == "check" and packed.person not in record.given_to("check"):
             events = [msgspec.structs.replace(events[0], role="check", replaces=())]
         if packed.rechecks:  # of the text as it is without the work that cannot be used
@@ -208,6 +209,18 @@ class Merge:
             if answer.rejected is None:
                 self._outcome = "for text that has been edited since: stored, but not counted"
         self._add(*events)
+
+    def _replaceable(self, earlier: tuple[str, ...]) -> tuple[str, ...]:
+        """Not another answer that this person gave on the screen, which may be the later one."""
+        record, answer = self.sent.record, self.answer
+        parts = (part for receipt in record.of(Returned) for part in receipt.parts.values())
+        from_packs = {id for part in parts for _, id in part.events}
+        kept = {
+            each.id
+            for each in record.judged_by(self.sent.packed.person)
+            if each.at and each.id not in from_packs and each.answer != answer.label
+        }
+        return tuple(id for id in earlier if id not in kept)
 
     def _rate(self, case: Case, aspect: str, choice: int) -> None:
         if not self._is_outdated(f"{aspect} {case.key}"):
