@@ -35,7 +35,7 @@ def test_systems_are_scored_ranked_and_compared(cli):
     items = cli.items("translation")
     for model, error in (("far", 2), ("near", 0.5)):
         rows = [{"id": item["id"], "prediction": int(item["grade"]) + error} for item in items]
-        cli("score", "translation", write_rows(f"{model}.jsonl", rows), "--json")
+        cli("score", "translation", write_rows(f"{model}.jsonl", rows), "--model", model)
 
     report = cli.json("report")
     ranking = [(row["system"], row["mae"], row["rank"]) for row in report["scores"]]

@@ -25,11 +25,14 @@ def groups_of(record: Record, task_type: TaskType) -> set[str]:
 
 def connected_groups(keys: Sequence[Iterable[str]]) -> list[int]:
     """A number for each item, from 0, the same for all that a chain of group keys connects."""
+    first_with: dict[str, int] = {}
+    links = [(n, first_with.setdefault(key, n)) for n, own in enumerate(keys) for key in own]
+    if all(item == first for item, first in links):  # which saves the time to import SciPy
+        return list(range(len(keys)))
+
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    first_with: dict[str, int] = {}
-    links = [(n, first_with.setdefault(key, n)) for n, own in enumerate(keys) for key in own]
     ends = [item for item, _ in links], [first for _, first in links]
     graph = coo_array(([True] * len(links), ends), shape=(len(keys), len(keys)))
     return list(connected_components(graph, directed=False)[1].tolist())

@@ -84,7 +84,7 @@ def say_repaired(task: Task, repair: Repair) -> None:
     say(line, error=True)
     if repair.left:
         say(
-            f"Did not fix {repair.left:,} that would then equal an item with another label.",
+            f"Left {repair.left:,} unchanged, which would then equal an item with another label.",
             error=True,
         )
 
@@ -92,5 +92,5 @@ def say_repaired(task: Task, repair: Repair) -> None:
 def say_undone(task: Task, repair: Repair) -> None:
     say(f"Restored {counted(len(repair.events))}. Judgements stay.")
     if repair.left:
-        say(f"Did not restore {counted(repair.left)} that someone edited after the repair.")
+        say(f"Left {counted(repair.left)} unchanged, which someone edited after the repair.")
     say_next(f"benchbuild check {task.name}")
