@@ -20,7 +20,7 @@ _SECTION = re.compile(r"<!-- benchbuild: ([^\n]+?) -->\n.*?<!-- /benchbuild -->"
 
 
 @dataclass(frozen=True)
-class Section:
+class CardSection:
     """One task's part of a card."""
 
     text: str
@@ -106,9 +106,11 @@ class Card:
         return {match[1]: match[0] for match in _SECTION.finditer(self.body)}
 
     @property
-    def tasks(self) -> dict[str, Section]:
+    def tasks(self) -> dict[str, CardSection]:
         return {
-            n: Section(text) for n, text in self._sections.items() if n not in (OPENING, CLOSING)
+            n: CardSection(text)
+            for n, text in self._sections.items()
+            if n not in (OPENING, CLOSING)
         }
 
     @property

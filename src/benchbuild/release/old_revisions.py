@@ -15,7 +15,7 @@ from benchbuild.curate.public_ids import PUBLIC_ID, items_by_exported_id, open_f
 from benchbuild.curate.records import fields_of
 from benchbuild.project.variants import read_variant
 from benchbuild.release.attribution import Team
-from benchbuild.release.card import Card, Section
+from benchbuild.release.card import Card, CardSection
 from benchbuild.release.disclosure import WithheldAnswers, WithheldQuotes, share_labels
 from benchbuild.release.earlier_export import CARD, DATA_PATH, DataFile, Row, card_in, has_answer
 from benchbuild.reports.local_names import signature
@@ -77,7 +77,7 @@ class Secrets:
             if any(map(self.quotes.are_in, section.guidelines.split("\n\n"))):
                 yield ANSWERS
 
-    def _names_a_file(self, section: Section) -> bool:
+    def _names_a_file(self, section: CardSection) -> bool:
         """A card of format 1 named sources, models, word lists and corpora by their files."""
         sources = [record.item.source for each in self.benchmarks for record in each.ledger]
         files, credits = {each.file for each in sources}, {each.credit for each in sources}

@@ -15,7 +15,7 @@ from benchbuild.core.resources import TEMPLATES
 from benchbuild.project.folders import Project
 from benchbuild.project.settings import read_toml
 from benchbuild.workflows.sweep.cells import Cell, Commands, Option
-from benchbuild.workflows.sweep.resources import Resources, read_resources
+from benchbuild.workflows.sweep.resources import SlurmResources, read_resources
 
 GRIDS = TEMPLATES / "shared" / "sweeps"
 MOST_CELLS, MOST_SEEDS, MOST_BYTES = 20_000, 1000, 10**6
@@ -43,7 +43,7 @@ class Grid:
     project: Project
     commands: Commands
     cells: list[Cell] = field(default_factory=list)
-    resources: Resources = field(default_factory=Resources)
+    resources: SlurmResources = field(default_factory=SlurmResources)
     faults: dict[str, str] = field(default_factory=dict)  # where each was first met
 
     @classmethod

@@ -22,7 +22,7 @@ RESERVED = (
 _TIME = re.compile(r"(?:(\d{1,4})-)?(\d{1,7}(?::\d\d?){0,2})")
 
 
-class Resources(Struct, forbid_unknown_fields=True):
+class SlurmResources(Struct, forbid_unknown_fields=True):
     time: int | str = 240
     gpus: Annotated[int, Meta(ge=0)] | Word = 0  # 2, or with their type: a100:2
     cpus: Positive | None = None
@@ -79,22 +79,22 @@ _FORMS = {
 }
 
 
-def read_resources(table: object) -> tuple[Resources, list[str]]:
+def read_resources(table: object) -> tuple[SlurmResources, list[str]]:
     """Key by key, to find every fault."""
     if not isinstance(table, dict):
-        return Resources(), ["must be one table."]
+        return SlurmResources(), ["must be one table."]
     valid, faults = {}, []
     for key, value in table.items():
-        if key not in Resources.__struct_fields__:
-            known = ", ".join(Resources.__struct_fields__)
+        if key not in SlurmResources.__struct_fields__:
+            known = ", ".join(SlurmResources.__struct_fields__)
             faults.append(f'There is no key "{key}". Choose from {known}.')
             continue
         try:
-            msgspec.convert({key: value}, Resources)
+            msgspec.convert({key: value}, SlurmResources)
             valid[key] = value
         except msgspec.ValidationError as error:
             reason = str(error).partition(" - at ")[0]
             if "regex" in reason or (key == "memory"):
                 reason = _FORMS.get(key, "must be one line of text, with no backslash")
             faults.append(f"{key}: {reason}.")
-    return msgspec.convert(valid, Resources), faults
+    return msgspec.convert(valid, SlurmResources), faults

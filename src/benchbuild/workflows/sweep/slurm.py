@@ -24,7 +24,7 @@ import msgspec
 from benchbuild.core.disk import replace_file
 from benchbuild.core.errors import UserError
 from benchbuild.workflows.sweep.cells import Cell, RunOutcome
-from benchbuild.workflows.sweep.resources import Resources
+from benchbuild.workflows.sweep.resources import SlurmResources
 
 CELLS = "cells.json"
 ENDED = {"COMPLETED", "CANCELLED", "PREEMPTED", "REVOKED", "TIMEOUT", "DEADLINE", "OUT_OF_MEMORY"}
@@ -129,7 +129,10 @@ def _settled_queue(handles: Sequence[JobHandle]) -> Queue:
 
 
 def submit(
-    groups: Sequence[Sequence[Cell]], program: Sequence[str], folder: Path, resources: Resources
+    groups: Sequence[Sequence[Cell]],
+    program: Sequence[str],
+    folder: Path,
+    resources: SlurmResources,
 ) -> dict[str, JobHandle]:
     """One job for each group, as an array. Hold the lock for this."""
     from submitit import SlurmExecutor
