@@ -263,3 +263,24 @@ def test_a_batch_of_similar_rows_with_the_same_ids_makes_it_ask(cli):
     assert "--other-file" in cli("import", "mood", "s.csv", fails=True).output
     cli("import", "mood", "s.csv", "--other-file")
     assert cli.json("status", "mood")["states"] == {"gold": 4}
+
+
+@pytest.mark.parametrize("how", ["in another clone", "after an undo"])
+def test_a_rejection_holds_for_a_row_that_is_retyped(cli, how):
+    cli("import", "mood", sheet("s.csv", "Zosia lives at Elm Raod,1", "Fine,1"))
+    ana = sitting("ana", name="mood", items=[cli.items("mood")[0]["id"]])
+    if how == "after an undo":
+        ana.reject("private")
+        cli("undo", "mood", cli.json("history", "mood")[0]["id"], "--yes")
+    cli("import", "mood", sheet("s.csv", "Zosia lives at Elm Road,1", "Fine,1"))
+    if how == "in another clone":
+        ana.reject("private")
+    assert found(cli) == [("Fine", "positive"), ("Zosia lives at Elm Road", "rejected")]
+
+
+def test_a_retyped_row_does_not_bring_back_a_label_that_people_overruled(cli):
+    cli("import", "mood", sheet("s.csv", "A dull and endless film,1", "Fine,1"))
+    for person in ("ana", "ben"):
+        sitting(person, "review", "mood", items=[cli.items("mood")[0]["id"]]).label("negative")
+    cli("import", "mood", sheet("s.csv", "A dull and endless film.,1", "Fine,1"))
+    assert [label for _, label in found(cli)] == ["negative", "positive"]

@@ -45,7 +45,9 @@ class Import:
         self.ledger, self.files, self.funnel = ledger, files, funnel
         self.parts = imported_parts(ledger)
         self.earlier = {f.id: find_earlier(ledger, f, self.parts, same_file) for f in files}
-        self.matcher = RowMatcher(ledger, files, self.earlier, same_file)
+        holders = Counter(item for item, _ in {(i, p.file) for p in self.parts for i in p.items})
+        shared = {item for item, count in holders.items() if count > 1}
+        self.matcher = RowMatcher(ledger, files, self.earlier, same_file, shared)
         self.matcher.run()
         for file in (file for file in files if file.id in self.matcher.corrections):
             _inherit_source(file, self.earlier[file.id])

@@ -1,13 +1,13 @@
 """Giving an imported row the id of the item that it already is, so that people's work stays."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from msgspec.structs import replace
 from rapidfuzz import fuzz, process
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.events import Add, Packed, Place
+from benchbuild.core.events import PEOPLES_ROLES, Add, Judgement, Packed, Place
 from benchbuild.core.items import Fields, Item, digest
 from benchbuild.curate.ingest.earlier_imports import EarlierImports, ImportedFile
 from benchbuild.curate.ledger import Ledger
@@ -15,6 +15,7 @@ from benchbuild.curate.privacy.private_texts import is_change
 from benchbuild.curate.records import Record
 
 SAME_TEXT = 80  # rapidfuzz's ratio, above which a text may be another one, retyped
+MOST_COMPARISONS = 10**7  # of missing rows with new ones; past it, only rows that people have seen
 Key = tuple[str | None, str | None]  # a row's own id, and its split
 
 
@@ -29,8 +30,16 @@ def was_shown(ledger: Ledger, item: str) -> bool:
 
 
 def was_objected_to(ledger: Ledger, item: str) -> bool:
-    """Whether it was ever rejected or edited. Its text must not come back as a new item."""
-    return any(is_change(event) and (event.by or event.at) for event in ledger.all_events(item))
+    """Whether people rejected it, edited it or gave it another label than its file did.
+
+    Its text must then not come back as a new item, nor with the file's label as gold.
+    """
+    events = ledger.all_events(item)
+    labels = [event for event in events if isinstance(event, Judgement) and not event.run]
+    imported = {each.answer for each in labels if each.role == "reference"}
+    given = {each.answer for each in labels if each.at and each.role in PEOPLES_ROLES}
+    is_changed = any(is_change(event) and (event.by or event.at) for event in events)
+    return is_changed or bool(imported and given - imported)
 
 
 class RowMatcher:
@@ -42,8 +51,10 @@ class RowMatcher:
         files: Sequence[ImportedFile],
         earlier: Mapping[str, EarlierImports],
         same_file: bool | None,
+        shared: Collection[str],
     ) -> None:
-        self._same_file = same_file
+        """`shared` are the items that several files hold."""
+        self._same_file, self._shared = same_file, shared
         self._ledger, self._files, self._earlier = ledger, files, earlier
         self._stored = [record for record in ledger.records.values() if not record.item.draft]
         self._matched: set[str] = set()
@@ -120,25 +131,41 @@ class RowMatcher:
             self.places[id] = Place(item=id, replaces=earlier, split=row.split, stage="source")
 
     def _match_retyped(self, file: ImportedFile, numbers: Sequence[int]) -> None:
-        """A row that is like a missing one, which had the same id or which people worked on."""
+        """A row that is like a missing one is that item, which another clone may be judging."""
         records = self._ledger.records
         missing = [records[id] for id in sorted(self._earlier[file.id].rows - self._matched)]
         by_key = {_key(r.item): r for r in missing if "id" in r.item.source.ids}
-        worked = [
-            r for r in missing if file.id in self.corrections and was_shown(self._ledger, r.id)
-        ]
-        texts = [_joined(record.item.fields) for record in worked]
-        if file.id not in self.corrections and not self._is_stray_row(file, numbers, by_key):
-            return
-        for number in numbers if missing else ():
-            item = file.rows[number].item
+        if file.id in self.corrections:
+            is_small = len(missing) * len(numbers) <= MOST_COMPARISONS
+            items = [
+                record.item
+                for record in missing
+                if was_shown(self._ledger, record.id)
+                or (is_small and record.id not in self._shared)
+            ]
+        else:
+            items = []
+            by_key = by_key if self._is_stray_row(file, numbers, by_key) else {}
+        items += self._undone_objected()
+        texts = [_joined(item.fields) for item in items]
+        for number in numbers if by_key or items else ():
+            row = file.rows[number].item
+            keyed = by_key.get(_key(row))
             best = process.extractOne(
-                _joined(item.fields), texts, scorer=fuzz.ratio, score_cutoff=SAME_TEXT
+                _joined(row.fields), texts, scorer=fuzz.ratio, score_cutoff=SAME_TEXT
             )
-            for record in filter(None, [by_key.get(_key(item)), best and worked[best[2]]]):
-                if record.id not in self._matched and _is_like(record, item):
-                    self._take(file, number, record.id)
+            found = [keyed.item if keyed else None, items[best[2]] if best else None]
+            for item in filter(None, found):
+                if item.id not in self._matched and _is_like(item, row):
+                    self._take(file, number, item.id)
                     break
+
+    def _undone_objected(self) -> list[Item]:
+        ledger = self._ledger
+        ids = (
+            id for id in ledger.undone if id not in ledger.records and was_objected_to(ledger, id)
+        )
+        return [e.content for id in ids for e in ledger.undone[id] if type(e) is Add]
 
     def _is_stray_row(
         self, file: ImportedFile, numbers: Sequence[int], by_key: Mapping[Key, Record]
@@ -146,7 +173,9 @@ class RowMatcher:
         """In what seems a new batch, one unlabelled row may be an old one. More make it stop."""
         rows = [file.rows[number] for number in numbers]
         alike = [
-            r for r in rows if _key(r.item) in by_key and _is_like(by_key[_key(r.item)], r.item)
+            r
+            for r in rows
+            if _key(r.item) in by_key and _is_like(by_key[_key(r.item)].item, r.item)
         ]
         if self._same_file is False or not alike:
             return False
@@ -159,10 +188,10 @@ class RowMatcher:
         return True
 
 
-def _is_like(record: Record, row: Item) -> bool:
+def _is_like(item: Item, row: Item) -> bool:
     texts = [(name, text) for name, text in row.fields.items() if isinstance(text, str)]
-    return row.split in (None, record.item.split) and all(
-        fuzz.ratio(text, str(record.item.fields.get(name, ""))) >= SAME_TEXT for name, text in texts
+    return row.split in (None, item.split) and all(
+        fuzz.ratio(text, str(item.fields.get(name, ""))) >= SAME_TEXT for name, text in texts
     )
 
 
