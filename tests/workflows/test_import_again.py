@@ -282,5 +282,70 @@ def test_a_retyped_row_does_not_bring_back_a_label_that_people_overruled(cli):
     cli("import", "mood", sheet("s.csv", "A dull and endless film,1", "Fine,1"))
     for person in ("ana", "ben"):
         sitting(person, "review", "mood", items=[cli.items("mood")[0]["id"]]).label("negative")
-    cli("import", "mood", sheet("s.csv", "A dull and endless film.,1", "Fine,1"))
-    assert [label for _, label in found(cli)] == ["negative", "positive"]
+    for _ in range(2):
+        cli("import", "mood", sheet("s.csv", "A dull and endless film.,1", "Fine,1"))
+        assert found(cli) == [("A dull and endless film.", "pending"), ("Fine", "positive")]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_old_text_of_a_retyped_item_can_be_a_row_of_its_own(cli, order):
+    old, new = "The children goes to school,0", "The children go to school,1"
+    for rows in ([old], [new], [old, new][::order]):
+        cli("import", "mood", sheet("s.csv", "Fine,1", *rows))
+    assert found(cli)[1:] == [(new[:-2], "positive"), (old[:-2], "negative")]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_of_two_similar_rows_the_closer_one_is_the_item(cli, order):
+    cli("import", "mood", sheet("s.csv", "They don't go to school,", "Fine,1"))
+    for person in ("ana", "ben"):
+        sitting(person, name="mood", items=[cli.items("mood")[0]["id"]]).label("negative")
+    rows = ["They doesn’t go to school,", "They don’t go to school,"][::order]
+    cli("import", "mood", sheet("s.csv", *rows, "Fine,1"))
+    assert [label for _, label in found(cli)] == ["positive", "pending", "negative"]
+
+
+@pytest.mark.parametrize("work", ["relabelled", "edited", "in two sheets"])
+def test_what_is_taken_out_of_a_row_is_no_longer_gold(cli, work):
+    text = "Tell Zosia that the long parcel from the shop has not arrived"
+    names = ["a.csv", "b.csv"][: 1 + (work == "in two sheets")]
+    cli("import", "mood", *(sheet(name, f"{text},1", "Fine,1") for name in names))
+    for person in ("ana", "ben"):
+        judge = sitting(person, "review", "mood", items=[cli.items("mood")[0]["id"]])
+        if work == "edited" and person == "ana":
+            judge.edit({"sentence": f"{text}."})
+        judge.label("positive" if work == "in two sheets" else "negative")
+    for name in names:
+        cli("import", "mood", sheet(name, f"{text.replace('Zosia', 'her')},0", "Fine,1"))
+    gold = [item["sentence"] for item in cli.items("mood") if item["label"]]
+    assert sorted(gold) == ["Fine", text.replace("Zosia", "her")][: 1 + (work != "edited")]
+
+
+def test_an_undone_rejection_does_not_reach_a_similar_row_of_another_file(cli):
+    cli("import", "mood", sheet("s.csv", "The children goes to school,0"))
+    sitting("ana", "review", "mood", items=[cli.items("mood")[0]["id"]]).reject("not natural")
+    cli("undo", "mood", cli.json("history", "mood")[0]["id"], "--yes")
+    cli("import", "mood", sheet("t.csv", "The children go to school,1"))
+    assert found(cli) == [("The children go to school", "positive")]
+
+
+@pytest.mark.parametrize("text", ["A dull flim", "A dull film"])
+def test_an_empty_cell_clears_its_tag(cli, text):
+    header = "sentence,label,domain"
+    first = sheet("s.csv", "A dull flim,0,news", "Fine,1,news", header=header)
+    cli("import", "mood", first, "--tag", "batch=1")
+    cli("import", "mood", sheet("s.csv", f"{text},0,", "Fine,1,news", header=header))
+    tags = [tags for _, tags in found(cli, "tags")]
+    assert tags == [{"batch": "1"}, {"batch": "1", "domain": "news"}]
+
+
+@pytest.mark.parametrize("keeps_twin", [False, True])
+def test_a_judged_row_that_was_overwritten_gets_its_labels_back(cli, keeps_twin):
+    first, twin = "The children go to school", "The children goes to school"
+    cli("import", "mood", sheet("s.csv", f"{first},", "Fine,1"))
+    for person in ("ana", "ben"):
+        sitting(person, name="mood", items=[cli.items("mood")[0]["id"]]).label("positive")
+    cli("import", "mood", sheet("s.csv", f"{twin},", "Fine,1"))
+    for _ in range(2):
+        cli("import", "mood", sheet("s.csv", *[f"{twin},"] * keeps_twin, f"{first},", "Fine,1"))
+        assert found(cli)[1:] == [(first, "positive"), *[(twin, "pending")] * keeps_twin]

@@ -84,6 +84,7 @@ def import_files(
                 reader = TableReader(table, task.type, options, source)
                 read.columns.update(table.columns)
                 read.rows += tagged(reader.read(funnel, faults), tags)
+                read.tags |= reader.tags
                 read.gives_splits |= bool(options.split) or "split" in reader.columns
                 if reader.has_labels:
                     read.judges.add(("reference", ""))

@@ -23,6 +23,7 @@ class ImportedFile:
     rows: list[Candidate] = field(default_factory=list)
     judges: set[Judge] = field(default_factory=set)  # of the columns that are read
     columns: set[str] = field(default_factory=set)
+    tags: set[str] = field(default_factory=set)  # those that it has a column for
     gives_splits: bool = False  # whether a row without a split is meant to have none
 
 

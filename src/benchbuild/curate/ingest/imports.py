@@ -11,7 +11,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from benchbuild.core.events import ERASED, Add, AnyEvent, Edit, Judgement, Role, Undo
-from benchbuild.core.items import Candidate, Item, digest
+from benchbuild.core.items import Candidate, Fields, Item, digest
 from benchbuild.core.plurals import counted
 from benchbuild.core.progress import FilterCounts
 from benchbuild.curate.ingest.candidates import Intake, add_event, judgement_events, labels_of
@@ -22,9 +22,9 @@ from benchbuild.curate.ingest.earlier_imports import (
     imported_parts,
 )
 from benchbuild.curate.ingest.licensing import complete_sources, completed
-from benchbuild.curate.ingest.row_matching import RowMatcher, has_work, was_objected_to
+from benchbuild.curate.ingest.row_matching import RowMatcher, has_work, overruled, was_objected_to
 from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.records import Record
+from benchbuild.curate.records import Record, fields_of
 from benchbuild.project.steps import Step
 from benchbuild.sources.tables.reading import column_key
 from benchbuild.tasks.fields import looks_the_same
@@ -121,7 +121,7 @@ class _FileImport:
         for each in filter(_is_deletion, record.judgements if record else ()):
             if each not in self._earlier.by_item.get(item.id, ()):
                 yield Undo(item=item.id, replaces=(each.id,))
-        if record and self._corrects_text(record, rows[0]):
+        if record and self._corrects_text(record, item, before):
             self._retyped += 1
             whole.funnel.dropped["items already in the task"] += len(rows)
             yield from self._new_text(record, item, before)
@@ -144,7 +144,7 @@ class _FileImport:
         for event in before:
             if isinstance(event, Add):
                 add = whole.completed.get(event.id, event)
-                yield replace(add, content=replace(add.content, tags=add.content.tags | item.tags))
+                yield replace(add, content=replace(add.content, tags=self._tags(add.content, item)))
             elif not self._is_read(event):
                 yield event
         if item.id in whole.matcher.places:
@@ -153,7 +153,7 @@ class _FileImport:
 
     def _new_text(self, record: Record, row: Item, before: list[AnyEvent]) -> Iterator[AnyEvent]:
         """As on the screen, judgements still count if only an apostrophe or a space changed."""
-        if looks_the_same(self._whole.ledger.task.type, record.fields, row.fields):
+        if looks_the_same(self._whole.ledger.task.type, _text_given(before), row.fields):
             adds = [event for event in before if isinstance(event, Add)]
             replaced, carried = tuple(add.id for add in adds), tuple(sorted(record.texts))
             yield from adds
@@ -162,24 +162,45 @@ class _FileImport:
             )
         else:
             known = {"source": record.item.source, "split": record.item.split}
-            yield add_event(replace(row, tags=record.item.tags | row.tags, **known))
+            yield add_event(replace(row, tags=self._tags(record.item, row), **known))
 
-    def _corrects_text(self, record: Record, row: Candidate) -> bool:
-        """A file may correct a text that is only its own, and that nobody has objected to."""
-        ledger = self._whole.ledger
-        return (
-            row.item.fields not in (record.fields, record.item.fields)
-            and self._is_correction
-            and record.id in self._earlier.rows
-            and record.id not in self._in_other_files
-            and not was_objected_to(ledger, record.id)
-            and not ledger.people.erasures.has_text(ledger.task.type, row.item.fields)
-        )
+    def _tags(self, earlier: Item, row: Item) -> dict[str, str]:
+        """An empty cell clears its tag. One that an option gave before stays."""
+        kept = {name: tag for name, tag in earlier.tags.items() if name not in self._file.tags}
+        return kept | row.tags
+
+    def _corrects_text(self, record: Record, row: Item, before: list[AnyEvent]) -> bool:
+        """Where people or another file have given the item a text too, that makes a conflict."""
+        if not (self._is_correction and record.id in self._earlier.rows):
+            return False
+        ledger, given = self._whole.ledger, _text_given(before)
+        if row.fields == given or ledger.people.erasures.has_text(ledger.task.type, row.fields):
+            return False
+        edits = (e for e in ledger.all_events(record.id) if type(e) is Edit and e not in before)
+        if any(edit.fields == row.fields for edit in edits):
+            return False
+        is_objected = was_objected_to(ledger, record.id)
+        if looks_the_same(ledger.task.type, given, row.fields):
+            return not is_objected and record.id not in self._in_other_files
+        return not (is_objected and (record.state == "rejected" or record.held_for))
+
+    @cached_property
+    def _labels_ever_given(self) -> dict[str, list[AnyEvent]]:
+        labels = defaultdict[str, list[AnyEvent]](list)
+        for event in (event for part in self._earlier.parts for event in part.events):
+            labels[event.item] += [event] if type(event) is Judgement else []
+        return labels
 
     def _judgements(self, rows: list[Candidate], before: list[AnyEvent]) -> Iterator[Judgement]:
         item, history = rows[0].item, self._whole.ledger.histories.get(rows[0].item.id, ())
         replaced = {id for e in history if e.replaces and e not in before for id in e.replaces}
-        for judgement in judgement_events(item.id, digest(item.fields), labels_of(rows)):
+        shown, wrong = digest(item.fields), set[object]()
+        if item.id in self._records:  # an overruled label does not return with a retyped text
+            earlier = overruled(self._labels_ever_given[item.id], history)
+            wrong = {each.answer for each in earlier if each.shown != shown}
+        for judgement in judgement_events(item.id, shown, labels_of(rows)):
+            if judgement.role == "reference" and judgement.answer in wrong:
+                continue
             while judgement.id in replaced and not any(e.id == judgement.id for e in before):
                 judgement.id = digest(judgement.id)  # in format 1, another file took it back
             yield judgement
@@ -259,6 +280,12 @@ class _FileImport:
 
     def _note(self, text: str) -> None:
         self._whole.funnel.notes.append(f"{self._file.name}: {text}")
+
+
+def _text_given(events: Sequence[AnyEvent]) -> Fields:
+    """The text that a file's events gave an item. An edit corrects its add."""
+    versions = [event for event in events if isinstance(event, Add | Edit)]
+    return fields_of(max(versions, key=lambda version: type(version) is Edit))
 
 
 def _is_deletion(event: AnyEvent) -> bool:

@@ -1,22 +1,33 @@
 """Giving an imported row the id of the item that it already is, so that people's work stays."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 from rapidfuzz import fuzz, process
 
 from benchbuild.core.errors import UserError
-from benchbuild.core.events import PEOPLES_ROLES, Add, Judgement, Packed, Place
+from benchbuild.core.events import (
+    ERASED,
+    PEOPLES_ROLES,
+    Add,
+    AnyEvent,
+    Edit,
+    Judgement,
+    Packed,
+    Place,
+)
 from benchbuild.core.items import Fields, Item, digest
 from benchbuild.curate.ingest.earlier_imports import EarlierImports, ImportedFile
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.privacy.private_texts import is_change
-from benchbuild.curate.records import Record
+from benchbuild.curate.records import Record, fields_of
+from benchbuild.tasks.fields import looks_the_same
 
 SAME_TEXT = 80  # rapidfuzz's ratio, above which a text may be another one, retyped
 MOST_COMPARISONS = 10**7  # of missing rows with new ones; past it, only rows that people have seen
 Key = tuple[str | None, str | None]  # a row's own id, and its split
+RowAt = tuple[ImportedFile, int]
 
 
 def has_work(ledger: Ledger, item: str) -> bool:
@@ -30,20 +41,26 @@ def was_shown(ledger: Ledger, item: str) -> bool:
 
 
 def was_objected_to(ledger: Ledger, item: str) -> bool:
-    """Whether people rejected it, edited it or gave it another label than its file did.
-
-    Its text must then not come back as a new item, nor with the file's label as gold.
-    """
+    """Whether people rejected it, edited it or gave it another label than its file did."""
     events = ledger.all_events(item)
-    labels = [event for event in events if isinstance(event, Judgement) and not event.run]
-    imported = {each.answer for each in labels if each.role == "reference"}
-    given = {each.answer for each in labels if each.at and each.role in PEOPLES_ROLES}
     is_changed = any(is_change(event) and (event.by or event.at) for event in events)
-    return is_changed or bool(imported and given - imported)
+    return is_changed or bool(overruled(events, events))
+
+
+def overruled(imported: Iterable[AnyEvent], history: Iterable[AnyEvent]) -> list[Judgement]:
+    """The labels of a file for whose text people gave another label."""
+    labels = (each for each in history if isinstance(each, Judgement) and not each.run)
+    given = [each for each in labels if each.at and each.answer and each.role in PEOPLES_ROLES]
+    return [
+        label
+        for label in imported
+        if isinstance(label, Judgement) and label.role == "reference"
+        if any(each.shown == label.shown and each.answer != label.answer for each in given)
+    ]
 
 
 class RowMatcher:
-    """Matches the rows of an import's files in three passes, from the surest to the least sure."""
+    """Matches the rows of an import's files in passes, from the surest to the least sure."""
 
     def __init__(
         self,
@@ -71,7 +88,7 @@ class RowMatcher:
             missing = sum(digest(item.fields) not in texts for item in others)
             if earlier.is_confirmed or 2 * missing <= len(earlier.rows):
                 self.corrections.add(id)
-        left = self._match_moved(left)
+        left = self._match_moved(self._match_restored(left))
         for file in self._files:
             self._match_retyped(file, [number for each, number in left if each is file])
 
@@ -80,7 +97,7 @@ class RowMatcher:
         if (row := file.rows[number]).item.id != id:
             file.rows[number] = replace(row, item=replace(row.item, id=id))
 
-    def _match_in_place(self) -> list[tuple[ImportedFile, int]]:
+    def _match_in_place(self) -> list[RowAt]:
         """By its id, or by its text and split, as when it is renumbered. Returns the other rows."""
         by_content = {(r.shown, r.split): r for r in self._stored}  # as an export has it
         by_content |= {(r.shown, r.item.split): r for r in self._stored}
@@ -88,7 +105,9 @@ class RowMatcher:
         left = []
         for file in self._files:
             for number, item in enumerate(row.item for row in file.rows):
-                record = self._ledger.records.get(item.id)
+                if (record := self._ledger.records.get(item.id)) and self._has_left(record, item):
+                    self._give_new_id(file, number, item.id)
+                    record = self._ledger.records.get(file.rows[number].item.id)
                 if not record or record.item.split != item.split:
                     record = by_content.get((digest(item.fields), item.split))
                 if record:
@@ -97,7 +116,48 @@ class RowMatcher:
                     left.append((file, number))
         return left
 
-    def _match_moved(self, rows: list[tuple[ImportedFile, int]]) -> list[tuple[ImportedFile, int]]:
+    def _has_left(self, record: Record, row: Item) -> bool:
+        """Whether the row's text gave the item its id, and a file has retyped the item since."""
+        if row.fields in (record.item.fields, record.fields) or record.shown == ERASED:
+            return False
+        keys, shown = self._ledger.task.type.keys, digest(row.fields)
+        if keys and all(key.name in row.fields for key in keys):
+            return False
+        changes = filter(is_change, self._ledger.all_events(record.id))
+        return not any(isinstance(each, Judgement) and each.shown == shown for each in changes)
+
+    def _give_new_id(self, file: ImportedFile, number: int, id: str) -> None:
+        row, records = file.rows[number], self._ledger.records
+        while id in records and self._has_left(records[id], row.item):
+            id = digest(id)
+        file.rows[number] = replace(row, item=replace(row.item, id=id))
+
+    def _match_restored(self, rows: list[RowAt]) -> list[RowAt]:
+        """A text that people judged takes its item back from a retyped one that nobody has."""
+        ledger, restored = self._ledger, dict[str, RowAt]()
+        for file in (file for file in self._files if rows and file.id in self.corrections):
+            judged = {
+                event.shown: id
+                for id in sorted(self._earlier[file.id].rows.difference(self._shared))
+                for event in ledger.histories[id]
+                if isinstance(event, Judgement) and event.at and event.role in PEOPLES_ROLES
+                if not ledger.records[id].human_judgements and not was_objected_to(ledger, id)
+            }
+            for number in (number for each, number in rows if each is file):
+                if id := judged.get(digest(file.rows[number].item.fields)):
+                    restored.setdefault(id, (file, number))
+        taken = {(file.id, number) for file, number in restored.values()}
+        left = [(file, number) for file, number in rows if (file.id, number) not in taken]
+        for file in self._files if restored else ():
+            for number, item in enumerate(row.item for row in file.rows):
+                if item.id in restored:
+                    self._give_new_id(file, number, digest(item.id, item.fields))
+                    left.append((file, number))
+        for id, (file, number) in restored.items():
+            self._take(file, number, id)
+        return left
+
+    def _match_moved(self, rows: list[RowAt]) -> list[RowAt]:
         """By its text alone: an item of a corrected file, or one that people have worked on."""
         ledger, left = self._ledger, []
         own = {id for file in self.corrections for id in self._earlier[file].rows}
@@ -108,7 +168,9 @@ class RowMatcher:
                     by_text[text].append(record.id)
         for id, events in ledger.undone.items():
             if id not in ledger.records and ledger.all_events(id):
-                for text in {e.hash for e in events if type(e) is Add and not e.content.draft}:
+                versions = [e for e in events if isinstance(e, Add | Edit)]
+                is_draft = any(type(e) is Add and e.content.draft for e in versions)
+                for text in () if is_draft else {digest(fields_of(e)) for e in versions}:
                     by_text[text].append(id)
         moved: dict[str, str] = {}  # a row that is repeated moves once
         for file, number in rows:
@@ -146,26 +208,34 @@ class RowMatcher:
         else:
             items = []
             by_key = by_key if self._is_stray_row(file, numbers, by_key) else {}
-        items += self._undone_objected()
+        items += self._undone_objected(file)
         texts = [_joined(item.fields) for item in items]
+        pairs: list[tuple[float, int, str]] = []
         for number in numbers if by_key or items else ():
             row = file.rows[number].item
-            keyed = by_key.get(_key(row))
-            best = process.extractOne(
-                _joined(row.fields), texts, scorer=fuzz.ratio, score_cutoff=SAME_TEXT
-            )
-            found = [keyed.item if keyed else None, items[best[2]] if best else None]
-            for item in filter(None, found):
-                if item.id not in self._matched and _is_like(item, row):
-                    self._take(file, number, item.id)
-                    break
+            text, keyed = _joined(row.fields), by_key.get(_key(row))
+            close = process.extract(text, texts, scorer=fuzz.ratio, score_cutoff=SAME_TEXT)
+            for item in [*([keyed.item] if keyed else []), *(items[at] for *_, at in close)]:
+                if _is_like(item, row):
+                    pairs.append((-self._likeness(item, row), number, item.id))
+        taken = set[int]()
+        for _, number, id in sorted(pairs):  # the closest first, as a row may have a twin
+            if number not in taken and id not in self._matched:
+                taken.add(number)
+                self._take(file, number, id)
 
-    def _undone_objected(self) -> list[Item]:
+    def _likeness(self, item: Item, row: Item) -> float:
+        if looks_the_same(self._ledger.task.type, item.fields, row.fields):
+            return 300
+        has_same_key = "id" in row.source.ids and _key(item) == _key(row)
+        return 100 * has_same_key + fuzz.ratio(_joined(item.fields), _joined(row.fields))
+
+    def _undone_objected(self, file: ImportedFile) -> list[Item]:
+        """Of the items that this file gave in an import that was undone."""
         ledger = self._ledger
-        ids = (
-            id for id in ledger.undone if id not in ledger.records and was_objected_to(ledger, id)
-        )
-        return [e.content for id in ids for e in ledger.undone[id] if type(e) is Add]
+        own = {event.item for part in self._earlier[file.id].parts for event in part.events}
+        ids = (id for id in sorted(own - ledger.records.keys()) if was_objected_to(ledger, id))
+        return [e.content for id in ids for e in ledger.undone.get(id, ()) if type(e) is Add]
 
     def _is_stray_row(
         self, file: ImportedFile, numbers: Sequence[int], by_key: Mapping[Key, Record]

@@ -76,6 +76,10 @@ class TableReader:
     def has_labels(self) -> bool:
         return "label" in self.columns or not self.task_type.is_labelled
 
+    @property
+    def tags(self) -> set[str]:
+        return {role.removeprefix("tag.") for role in self.columns if role.startswith("tag.")}
+
     def _values(self, key: str) -> set[str]:
         return {row.cells.get(key, "") for row in self.table.rows} if key else set()
 
