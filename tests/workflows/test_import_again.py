@@ -308,13 +308,13 @@ def test_of_two_similar_rows_the_closer_one_is_the_item(cli, order):
 @pytest.mark.parametrize("work", ["relabelled", "edited", "in two sheets"])
 def test_what_is_taken_out_of_a_row_is_no_longer_gold(cli, work):
     text = "Tell Zosia that the long parcel from the shop has not arrived"
-    names = ["a.csv", "b.csv"][: 1 + (work == "in two sheets")]
-    cli("import", "mood", *(sheet(name, f"{text},1", "Fine,1") for name in names))
+    names, label = (["a.csv", "b.csv"], 0) if work == "in two sheets" else (["a.csv"], 1)
+    cli("import", "mood", *(sheet(name, f"{text},{label}", "Fine,1") for name in names))
     for person in ("ana", "ben"):
         judge = sitting(person, "review", "mood", items=[cli.items("mood")[0]["id"]])
         if work == "edited" and person == "ana":
             judge.edit({"sentence": f"{text}."})
-        judge.label("positive" if work == "in two sheets" else "negative")
+        judge.label("negative")
     for name in names:
         cli("import", "mood", sheet(name, f"{text.replace('Zosia', 'her')},0", "Fine,1"))
     gold = [item["sentence"] for item in cli.items("mood") if item["label"]]
@@ -349,3 +349,51 @@ def test_a_judged_row_that_was_overwritten_gets_its_labels_back(cli, keeps_twin)
     for _ in range(2):
         cli("import", "mood", sheet("s.csv", *[f"{twin},"] * keeps_twin, f"{first},", "Fine,1"))
         assert found(cli)[1:] == [(first, "positive"), *[(twin, "pending")] * keeps_twin]
+
+
+def test_labels_that_arrive_after_a_row_was_retyped_still_overrule_it(cli):
+    cli("import", "mood", sheet("s.csv", "A dull and endless flim,1", "Fine,1"))
+    items = [cli.items("mood")[0]["id"]]
+    judges = [sitting(person, "review", "mood", items=items) for person in ("ana", "ben")]
+    cli("import", "mood", sheet("s.csv", "A dull and endless film,1", "Fine,1"))
+    for judge in judges:
+        judge.label("negative")
+    assert found(cli)[0] == ("A dull and endless film", "pending")
+    sitting("ana", "review", "mood", items=items).label("positive")
+    assert found(cli)[0] == ("A dull and endless film", "positive")
+
+
+@pytest.mark.parametrize("how", ["rejected", "edited", "corrected in the sheet"])
+def test_an_old_copy_of_a_sheet_brings_back_nothing_private(cli, how):
+    old = "Write to zosia@example.org if the very long parcel has not arived by Friday evening,1"
+    cli("import", "mood", sheet("s.csv", old, "Fine,1"))
+    words = ("zosia@example.org", "her") if how.startswith("corr") else ("arived", "arrived")
+    cli("import", "mood", sheet("s.csv", old.replace(*words), "Fine,1"))
+    item = next(item["id"] for item in cli.items("mood") if "parcel" in item["sentence"])
+    if how == "rejected":
+        sitting("ana", "review", "mood", items=[item]).reject("private")
+    elif how == "edited":
+        sitting("ana", "review", "mood", items=[item]).edit({"sentence": "Write to her"})
+    cli("import", "mood", sheet("ben/s.csv", old, "Fine,1"))
+    assert len(cli.items("mood")) == 2
+    assert [i for i in cli.items("mood") if "zosia" in i["sentence"] and i["label"]] == []
+
+
+def test_an_edit_that_was_taken_back_does_not_block_the_same_correction(cli):
+    cli("import", "mood", sheet("s.csv", "A dull flim,0", "Fine,1"))
+    judge = sitting("ana", "review", "mood", items=[cli.items("mood")[0]["id"]])
+    judge.edit({"sentence": "A dull film"})
+    judge.undo()
+    cli("import", "mood", sheet("s.csv", "A dull film,0", "Fine,1"))
+    assert found(cli)[0] == ("A dull film", "negative")
+
+
+@pytest.mark.parametrize(
+    ("retyped", "state"),
+    [("It isn't a good film", "conflict"), ("It isn’t a good flim", "disputed")],
+)
+def test_retyping_one_of_two_sheets_does_not_end_their_dispute(cli, retyped, state):
+    for name, label in (("a.csv", 0), ("b.csv", 1)):
+        cli("import", "mood", sheet(name, f"It isn't a good flim,{label}", "Fine,1"))
+    cli("import", "mood", sheet("a.csv", f"{retyped},0", "Fine,1"))
+    assert cli.json("status", "mood")["states"] == {"gold": 1, state: 1}

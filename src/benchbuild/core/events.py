@@ -96,6 +96,11 @@ class Judgement(Event, kw_only=True):
     aspect: str = ""  # what was asked about it
     seconds: float | None = None
 
+    @property
+    def is_own_label(self) -> bool:
+        """Whether a person gave it to the item on a screen or in a pack, and not in an import."""
+        return bool(self.at and self.answer and self.role in PEOPLES_ROLES and not self.run)
+
 
 class Reply(Event, kw_only=True):
     """A model's conversation, kept so that ratings outlive the run."""

@@ -175,11 +175,20 @@ def resolve(history: Sequence[AnyEvent], rules: GoldRules) -> Record | None:
         aim = record.target_split
     if record.verdict is PENDING and record.judgements:
         record.verdict = decide(record.judgements, rules, aim or "train")
+    if len(record.judgements) + len(changes) < len(standing) and _was_overruled(record):
+        record.verdict = Verdict("pending", record.verdict.label)
     if item.draft and record.verdict.state not in ("written", "rejected"):
         record.verdict = Verdict("draft", record.verdict.label)
     if added.hash == ERASED:  # no review overrules that
         record.verdict = REJECTED
     return record
+
+
+def _was_overruled(record: Record) -> bool:
+    """Whether only a file gave the gold label, and people gave an earlier text another one."""
+    if record.state != "gold" or any(each.at for each in record.judgements):
+        return False
+    return any(each.is_own_label and each.answer != record.label for each in record.of(Judgement))
 
 
 def _outdated_labels(events: Sequence[AnyEvent]) -> set[str]:

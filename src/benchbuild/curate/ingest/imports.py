@@ -22,9 +22,9 @@ from benchbuild.curate.ingest.earlier_imports import (
     imported_parts,
 )
 from benchbuild.curate.ingest.licensing import complete_sources, completed
-from benchbuild.curate.ingest.row_matching import RowMatcher, has_work, overruled, was_objected_to
+from benchbuild.curate.ingest.row_matching import RowMatcher, has_work, was_objected_to
 from benchbuild.curate.ledger import Ledger
-from benchbuild.curate.records import Record, fields_of
+from benchbuild.curate.records import Record, fields_of, not_undone
 from benchbuild.project.steps import Step
 from benchbuild.sources.tables.reading import column_key
 from benchbuild.tasks.fields import looks_the_same
@@ -129,6 +129,8 @@ class _FileImport:
             yield from (event for event in others if not self._is_read(event))
             yield from self._judgements(rows, before)
             return
+        if record and item.fields != record.fields:
+            rows = [self._as_stored(row, record) for row in rows]
         if not (admitted := [row for row in rows if whole.intake.admits(row.item)]):
             # The stored text keeps only the labels that the row still gives.
             given = {answer for answers in labels_of(rows).values() for answer in answers}
@@ -164,6 +166,13 @@ class _FileImport:
             known = {"source": record.item.source, "split": record.item.split}
             yield add_event(replace(row, tags=self._tags(record.item, row), **known))
 
+    def _as_stored(self, row: Candidate, record: Record) -> Candidate:
+        """A row whose text only looks like the stored one still gives it its labels."""
+        for fields in (record.fields, record.item.fields):
+            if looks_the_same(self._whole.ledger.task.type, fields, row.item.fields):
+                return replace(row, item=replace(row.item, fields=fields))
+        return row
+
     def _tags(self, earlier: Item, row: Item) -> dict[str, str]:
         """An empty cell clears its tag. One that an option gave before stays."""
         kept = {name: tag for name, tag in earlier.tags.items() if name not in self._file.tags}
@@ -176,31 +185,18 @@ class _FileImport:
         ledger, given = self._whole.ledger, _text_given(before)
         if row.fields == given or ledger.people.erasures.has_text(ledger.task.type, row.fields):
             return False
-        edits = (e for e in ledger.all_events(record.id) if type(e) is Edit and e not in before)
+        history = not_undone(ledger.all_events(record.id))
+        edits = (event for event in history if type(event) is Edit and event not in before)
         if any(edit.fields == row.fields for edit in edits):
             return False
-        is_objected = was_objected_to(ledger, record.id)
-        if looks_the_same(ledger.task.type, given, row.fields):
-            return not is_objected and record.id not in self._in_other_files
-        return not (is_objected and (record.state == "rejected" or record.held_for))
-
-    @cached_property
-    def _labels_ever_given(self) -> dict[str, list[AnyEvent]]:
-        labels = defaultdict[str, list[AnyEvent]](list)
-        for event in (event for part in self._earlier.parts for event in part.events):
-            labels[event.item] += [event] if type(event) is Judgement else []
-        return labels
+        if not looks_the_same(ledger.task.type, given, row.fields):
+            return True
+        return not was_objected_to(ledger, record.id) and record.id not in self._in_other_files
 
     def _judgements(self, rows: list[Candidate], before: list[AnyEvent]) -> Iterator[Judgement]:
         item, history = rows[0].item, self._whole.ledger.histories.get(rows[0].item.id, ())
         replaced = {id for e in history if e.replaces and e not in before for id in e.replaces}
-        shown, wrong = digest(item.fields), set[object]()
-        if item.id in self._records:  # an overruled label does not return with a retyped text
-            earlier = overruled(self._labels_ever_given[item.id], history)
-            wrong = {each.answer for each in earlier if each.shown != shown}
-        for judgement in judgement_events(item.id, shown, labels_of(rows)):
-            if judgement.role == "reference" and judgement.answer in wrong:
-                continue
+        for judgement in judgement_events(item.id, digest(item.fields), labels_of(rows)):
             while judgement.id in replaced and not any(e.id == judgement.id for e in before):
                 judgement.id = digest(judgement.id)  # in format 1, another file took it back
             yield judgement

@@ -1,7 +1,7 @@
 """Giving an imported row the id of the item that it already is, so that people's work stays."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from msgspec.structs import replace
 from rapidfuzz import fuzz, process
@@ -9,9 +9,7 @@ from rapidfuzz import fuzz, process
 from benchbuild.core.errors import UserError
 from benchbuild.core.events import (
     ERASED,
-    PEOPLES_ROLES,
     Add,
-    AnyEvent,
     Edit,
     Judgement,
     Packed,
@@ -23,6 +21,7 @@ from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.privacy.private_texts import is_change
 from benchbuild.curate.records import Record, fields_of
 from benchbuild.tasks.fields import looks_the_same
+from benchbuild.text.anonymise import contact_details
 
 SAME_TEXT = 80  # rapidfuzz's ratio, above which a text may be another one, retyped
 MOST_COMPARISONS = 10**7  # of missing rows with new ones; past it, only rows that people have seen
@@ -41,22 +40,14 @@ def was_shown(ledger: Ledger, item: str) -> bool:
 
 
 def was_objected_to(ledger: Ledger, item: str) -> bool:
-    """Whether people rejected it, edited it or gave it another label than its file did."""
+    """Whether people rejected it, edited it or gave it another label than a file ever did."""
     events = ledger.all_events(item)
-    is_changed = any(is_change(event) and (event.by or event.at) for event in events)
-    return is_changed or bool(overruled(events, events))
-
-
-def overruled(imported: Iterable[AnyEvent], history: Iterable[AnyEvent]) -> list[Judgement]:
-    """The labels of a file for whose text people gave another label."""
-    labels = (each for each in history if isinstance(each, Judgement) and not each.run)
-    given = [each for each in labels if each.at and each.answer and each.role in PEOPLES_ROLES]
-    return [
-        label
-        for label in imported
-        if isinstance(label, Judgement) and label.role == "reference"
-        if any(each.shown == label.shown and each.answer != label.answer for each in given)
-    ]
+    if any(is_change(event) and (event.by or event.at) for event in events):
+        return True
+    labels = [e for e in (*events, *ledger.undone.get(item, ())) if isinstance(e, Judgement)]
+    given = {each.answer for each in labels if each in events and each.is_own_label}
+    imported = {each.answer for each in labels if each.answer and not each.at}
+    return bool(given and imported) and len(given | imported) > 1
 
 
 class RowMatcher:
@@ -120,11 +111,12 @@ class RowMatcher:
         """Whether the row's text gave the item its id, and a file has retyped the item since."""
         if row.fields in (record.item.fields, record.fields) or record.shown == ERASED:
             return False
-        keys, shown = self._ledger.task.type.keys, digest(row.fields)
+        keys = self._ledger.task.type.keys
         if keys and all(key.name in row.fields for key in keys):
             return False
-        changes = filter(is_change, self._ledger.all_events(record.id))
-        return not any(isinstance(each, Judgement) and each.shown == shown for each in changes)
+        # An old copy of the sheet must not bring back what was taken out, or was overruled.
+        before, now = (contact_details(_joined(each.fields)) for each in (row, record))
+        return before <= now and not was_objected_to(self._ledger, record.id)
 
     def _give_new_id(self, file: ImportedFile, number: int, id: str) -> None:
         row, records = file.rows[number], self._ledger.records
@@ -140,7 +132,7 @@ class RowMatcher:
                 event.shown: id
                 for id in sorted(self._earlier[file.id].rows.difference(self._shared))
                 for event in ledger.histories[id]
-                if isinstance(event, Judgement) and event.at and event.role in PEOPLES_ROLES
+                if isinstance(event, Judgement) and event.is_own_label
                 if not ledger.records[id].human_judgements and not was_objected_to(ledger, id)
             }
             for number in (number for each, number in rows if each is file):
@@ -199,12 +191,7 @@ class RowMatcher:
         by_key = {_key(r.item): r for r in missing if "id" in r.item.source.ids}
         if file.id in self.corrections:
             is_small = len(missing) * len(numbers) <= MOST_COMPARISONS
-            items = [
-                record.item
-                for record in missing
-                if was_shown(self._ledger, record.id)
-                or (is_small and record.id not in self._shared)
-            ]
+            items = [r.item for r in missing if is_small or was_shown(self._ledger, r.id)]
         else:
             items = []
             by_key = by_key if self._is_stray_row(file, numbers, by_key) else {}
