@@ -397,3 +397,59 @@ def test_retyping_one_of_two_sheets_does_not_end_their_dispute(cli, retyped, sta
         cli("import", "mood", sheet(name, f"It isn't a good flim,{label}", "Fine,1"))
     cli("import", "mood", sheet("a.csv", f"{retyped},0", "Fine,1"))
     assert cli.json("status", "mood")["states"] == {"gold": 1, state: 1}
+
+
+def settle(cli, text):
+    item = next(item["id"] for item in cli.items("mood") if item["state"] == "conflict")
+    sitting("eve", "review", "mood", items=[item]).settle_text({"sentence": text})
+
+
+def test_choosing_a_text_lifts_no_rejection(cli):
+    cli(
+        "import",
+        "mood",
+        *(sheet(name, "A rude old flim,0", "Fine,1") for name in ("a.csv", "b.csv")),
+    )
+    sitting("ana", "review", "mood", items=[cli.items("mood")[0]["id"]]).reject("offensive")
+    cli("import", "mood", sheet("a.csv", "A rude old film,0", "Fine,1"))
+    settle(cli, "A rude old film")
+    assert found(cli)[0] == ("A rude old film", "rejected")
+
+
+def test_choosing_a_text_settles_no_dispute_between_files(cli):
+    for name, label in (("a.csv", 0), ("b.csv", 1)):
+        cli("import", "mood", sheet(name, f"A long old flim,{label}", "Fine,1"))
+    cli("import", "mood", sheet("a.csv", "A long old film,0", "Fine,1"))
+    settle(cli, "A long old film")
+    assert found(cli)[0] == ("A long old film", "pending")
+
+
+def test_a_private_premise_stays_private_when_it_is_retyped(cli):
+    cli("new-task", "rte", "--lang", "eng")
+    for word in ("diabetis", "diabetes"):
+        rows = [f"Zosia of Elm Road has {word},{each},true" for each in ("She is ill", "Not well")]
+        rows += ["A,B,true", "C,D,true"]
+        cli("import", "rte", sheet("s.csv", *rows, header="premise,hypothesis,label"))
+        if word == "diabetis":
+            sitting("ana", "review", "rte", items=[cli.items("rte")[0]["id"]]).reject("private")
+    assert cli.json("status", "rte")["states"] == {"gold": 2, "pending": 1, "rejected": 1}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_old_text_is_a_row_of_its_own_though_the_new_one_was_relabelled(cli, order):
+    old, new = "The children go to school", "The children goes to school"
+    for text in (old, new):
+        cli("import", "mood", sheet("s.csv", "Fine,1", f"{text},1"))
+    item = next(item["id"] for item in cli.items("mood") if item["sentence"] == new)
+    sitting("ana", "review", "mood", items=[item]).label("negative")
+    for _ in range(2):
+        cli("import", "mood", sheet("s.csv", "Fine,1", *[f"{old},1", f"{new},0"][::order]))
+        assert found(cli)[1:] == [(old, "positive"), (new, "negative")]
+
+
+def test_a_rejected_text_does_not_return_from_another_file_after_it_was_retyped(cli):
+    cli("import", "mood", sheet("s.csv", "A rude old flim,0", "Fine,1"))
+    sitting("ana", "review", "mood", items=[cli.items("mood")[0]["id"]]).reject("offensive")
+    cli("import", "mood", sheet("s.csv", "A rude old film,0", "Fine,1"))
+    cli("import", "mood", sheet("test.csv", "A rude old flim,0"))
+    assert found(cli) == [("A rude old film", "rejected"), ("Fine", "positive")]

@@ -185,10 +185,12 @@ def resolve(history: Sequence[AnyEvent], rules: GoldRules) -> Record | None:
 
 
 def _was_overruled(record: Record) -> bool:
-    """Whether only a file gave the gold label, and people gave an earlier text another one."""
+    """Whether only a file gave the gold label, and others gave an earlier text another one."""
     if record.state != "gold" or any(each.at for each in record.judgements):
         return False
-    return any(each.is_own_label and each.answer != record.label for each in record.of(Judgement))
+    labels = (j for j in record.of(Judgement) if j.role in (*PEOPLES_ROLES, "reference"))
+    earlier = (each for each in labels if not each.run and each.shown not in record.texts)
+    return any(each.answer not in (None, record.label) for each in earlier)
 
 
 def _outdated_labels(events: Sequence[AnyEvent]) -> set[str]:

@@ -95,7 +95,7 @@ class LabelScreen(BaseScreen[Sitting]):
             call = plain("This is a draft. Press Enter to write it.", "bold $text-primary")
             return lines([call, render.context_text(record.item.context), item], gap=2)
         if record.state == "conflict":
-            call = plain("Two copies changed this item. In review, press Enter to choose.", "bold")
+            call = plain("This item has two versions. In review, press Enter to choose.", "bold")
             return lines([call, item], gap=2)
         return item
 

@@ -186,7 +186,7 @@ class Sitting(BaseSitting[str | None]):
     ) -> None:
         record = self._record()
         if record.state == "conflict":
-            raise UserError("Two copies of the project changed this item. Settle that in review.")
+            raise UserError("This item has two versions. Settle that in review.")
         seconds = self._seconds_spent()
         events = judging.judge(
             record, self.person, self.mode, answer=answer, rejected=rejected, seconds=seconds

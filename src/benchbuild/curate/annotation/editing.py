@@ -53,7 +53,7 @@ def keep_version(record: Record, fields: Fields, *, informed: bool = False) -> E
 
 def choose_version(record: Record, fields: Fields) -> Edit:
     """Settle a conflict. The text that stays keeps its author, who may yet decline the licence."""
-    event = keep_version(record, fields, informed=True)
+    event = keep_version(record, fields)
     for version in record.versions:
         if fields_of(version) == fields:
             event.by, event.carries = version.by, _carried(version)

@@ -114,8 +114,10 @@ class _FileImport:
 
     def _events(self, rows: list[Candidate]) -> Iterator[AnyEvent]:
         """All that the file says of one item."""
-        whole, item = self._whole, rows[0].item
-        record = self._records.get(item.id)
+        whole, record = self._whole, self._records.get(rows[0].item.id)
+        if record and len(rows) > 1:  # of several texts, the stored one stays
+            rows = sorted(rows, key=lambda row: row.item.fields != record.item.fields)
+        item = rows[0].item
         before = [e for e in self._earlier.by_item.get(item.id, ()) if not _is_deletion(e)]
         # A row that was deleted from one file is back in another.
         for each in filter(_is_deletion, record.judgements if record else ()):
@@ -127,7 +129,7 @@ class _FileImport:
             yield from self._new_text(record, item, before)
             others = (e for e in before if not isinstance(e, Add | Edit))
             yield from (event for event in others if not self._is_read(event))
-            yield from self._judgements(rows, before)
+            yield from self._judgements([r for r in rows if r.item.fields == item.fields], before)
             return
         if record and item.fields != record.fields:
             rows = [self._as_stored(row, record) for row in rows]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
 
 from msgspec.structs import replace
 from rapidfuzz import fuzz, process
@@ -116,7 +117,21 @@ class RowMatcher:
             return False
         # An old copy of the sheet must not bring back what was taken out, or was overruled.
         before, now = (contact_details(_joined(each.fields)) for each in (row, record))
-        return before <= now and not was_objected_to(self._ledger, record.id)
+        if not before <= now:
+            return False
+        if not was_objected_to(self._ledger, record.id):
+            return True
+        is_changed = any(map(is_change, self._ledger.all_events(record.id)))
+        is_judged = digest(row.fields) in self._judged_texts(record.id)
+        return record.shown in self._texts and not (is_changed or is_judged)
+
+    @cached_property
+    def _texts(self) -> set[str]:
+        return {digest(row.item.fields) for file in self._files for row in file.rows}
+
+    def _judged_texts(self, item: str) -> set[str]:
+        events = self._ledger.all_events(item)
+        return {each.shown for each in events if isinstance(each, Judgement) and each.at}
 
     def _give_new_id(self, file: ImportedFile, number: int, id: str) -> None:
         row, records = file.rows[number], self._ledger.records
@@ -154,10 +169,13 @@ class RowMatcher:
         ledger, left = self._ledger, []
         own = {id for file in self.corrections for id in self._earlier[file].rows}
         by_text: defaultdict[str, list[str]] = defaultdict(list)
+        retyped: defaultdict[str, list[str]] = defaultdict(list)  # since people judged that text
         for record in self._stored if rows else ():
             if record.id in own or was_shown(ledger, record.id):
-                for text in {record.shown, digest(record.item.fields)}:
+                for text in (texts := {record.shown, digest(record.item.fields)}):
                     by_text[text].append(record.id)
+                for text in self._judged_texts(record.id) - texts:
+                    retyped[text].append(record.id)
         for id, events in ledger.undone.items():
             if id not in ledger.records and ledger.all_events(id):
                 versions = [e for e in events if isinstance(e, Add | Edit)]
@@ -172,6 +190,7 @@ class RowMatcher:
                 moved[item.id] = id = item.id if item.id in free else min(free)
                 if item.split or (file.gives_splits and id in own):
                     self._move(id, item)
+            alike = alike + retyped.get(digest(item.fields), []) if retyped else alike
             objected = (id for id in alike if was_objected_to(ledger, id))
             if found := moved.get(item.id) or next(objected, None):
                 self._take(file, number, found)

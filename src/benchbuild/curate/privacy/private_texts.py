@@ -62,7 +62,10 @@ class PrivateTexts:
         for rejection in judgements:
             if rejection.id in closed or not self._says_private(rejection.rejected):
                 continue
-            for fields in (each for each in versions if digest(each) == rejection.shown):
+            texts = {rejection.shown}
+            if record and (rejection in record.judgements or rejection.id in record.held_for):
+                texts.add(record.shown)  # it was retyped since, and the rejection still holds
+            for fields in (each for each in versions if digest(each) in texts):
                 for field in self._task.type.texts:
                     if text := str(fields.get(field.name, "")):
                         self._texts.add(text)
