@@ -8,7 +8,9 @@ import pytest
 from crashes import files_in
 from samples import sitting, task, write_rows
 
+from benchbuild.core.events import Judgement, now
 from benchbuild.core.resources import EXAMPLE
+from benchbuild.curate.ledger import Ledger
 
 KEPT = Path(__file__).parents[1] / "format1"
 
@@ -329,7 +331,7 @@ def test_an_undone_rejection_does_not_reach_a_similar_row_of_another_file(cli):
     assert found(cli) == [("The children go to school", "positive")]
 
 
-@pytest.mark.parametrize("text", ["A dull flim", "A dull film"])
+@pytest.mark.parametrize("text", ["A dull flim", "A dull film", "A dull fl\u0456m"])
 def test_an_empty_cell_clears_its_tag(cli, text):
     header = "sentence,label,domain"
     first = sheet("s.csv", "A dull flim,0,news", "Fine,1,news", header=header)
@@ -453,3 +455,52 @@ def test_a_rejected_text_does_not_return_from_another_file_after_it_was_retyped(
     cli("import", "mood", sheet("s.csv", "A rude old film,0", "Fine,1"))
     cli("import", "mood", sheet("test.csv", "A rude old flim,0"))
     assert found(cli) == [("A rude old film", "rejected"), ("Fine", "positive")]
+
+
+def test_a_private_text_is_private_in_its_earlier_spelling_too(cli):
+    for word in ("diabetis", "diabetes"):
+        cli("import", "mood", sheet("s.csv", f"Zosia of Elm Road has {word},0", "Fine,1"))
+    item = next(item["id"] for item in cli.items("mood") if "Zosia" in item["sentence"])
+    sitting("ana", "review", "mood", items=[item]).reject("private")
+    cli("import", "mood", sheet("test.csv", "Zosia of Elm Road has diabetis,0"))
+    assert [item["sentence"] for item in cli.items("mood") if item["label"]] == ["Fine"]
+
+
+def test_an_item_that_is_held_back_stays_so_when_it_is_retyped(cli):
+    cli("new-task", "rte", "--lang", "eng")
+    header, others = "premise,hypothesis,label", ["A,B,true", "C,D,true"]
+    rows = [f"Zosia of Elm Road has diabetis,{each},true" for each in ("She is ill", "Not well")]
+    cli("import", "rte", sheet("s.csv", *rows, *others, header=header))
+    sitting("ana", "review", "rte", items=[cli.items("rte")[0]["id"]]).reject("private")
+    cli("import", "rte", sheet("s.csv", rows[1].replace("tis", "tes"), *others, header=header))
+    assert cli.json("status", "rte")["states"] == {"gold": 2, "pending": 1, "rejected": 1}
+
+
+def test_a_rejected_row_that_is_retyped_and_moved_stays_rejected(cli):
+    header = "sentence,label,split"
+    cli("import", "mood", sheet("s.csv", "A rude old flim,0,train", "Fine,1,train", header=header))
+    sitting("ana", "review", "mood", items=[cli.items("mood")[0]["id"]]).reject("offensive")
+    cli("import", "mood", sheet("s.csv", "A rude old film,0,test", "Fine,1,train", header=header))
+    assert found(cli) == [("A rude old film", "rejected"), ("Fine", "positive")]
+
+
+def test_a_hidden_check_does_not_confirm_a_retyped_row(cli):
+    cli("import", "mood", sheet("s.csv", "A dull and endless flim,1", "Fine,1"))
+    item = cli.items("mood")[0]["id"]
+    sitting("ana", "review", "mood", items=[item]).label("negative")
+    cli("import", "mood", sheet("s.csv", "A dull and endless film,1", "Fine,1"))
+    ledger = Ledger(task("mood"))
+    shown = ledger.records[item].shown
+    check = Judgement(item=item, by="ben", at=now(), role="check", shown=shown, answer="negative")
+    ledger.apply([check])
+    assert ledger.records[item].state == "pending"
+
+
+def test_choosing_a_files_text_brings_back_the_rejection_that_an_edit_had_lifted(cli):
+    cli("import", "mood", sheet("s.csv", "Zosia of Elm Road has diabetis,0", "Fine,1"))
+    items = [cli.items("mood")[0]["id"]]
+    sitting("ana", "review", "mood", items=items).reject("private")
+    sitting("ben", "review", "mood", items=items).edit({"sentence": "She has diabetes"})
+    cli("import", "mood", sheet("s.csv", "Zosia of Elm Road has diabetes,0", "Fine,1"))
+    settle(cli, "Zosia of Elm Road has diabetes")
+    assert found(cli)[1] == ("Zosia of Elm Road has diabetes", "rejected")

@@ -9,6 +9,7 @@ import msgspec
 from benchbuild.core.events import (
     ERASED,
     PEOPLES_ROLES,
+    TESTING_ROLES,
     Add,
     AnyEvent,
     Assign,
@@ -186,7 +187,9 @@ def resolve(history: Sequence[AnyEvent], rules: GoldRules) -> Record | None:
 
 def _was_overruled(record: Record) -> bool:
     """Whether only a file gave the gold label, and others gave an earlier text another one."""
-    if record.state != "gold" or any(each.at for each in record.judgements):
+    if record.state != "gold" or any(
+        j.at and j.role not in TESTING_ROLES for j in record.judgements
+    ):
         return False
     labels = (j for j in record.of(Judgement) if j.role in (*PEOPLES_ROLES, "reference"))
     earlier = (each for each in labels if not each.run and each.shown not in record.texts)

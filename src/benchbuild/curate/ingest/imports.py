@@ -147,8 +147,7 @@ class _FileImport:
             yield whole.completed.get(add.id, add)
         for event in before:
             if isinstance(event, Add):
-                add = whole.completed.get(event.id, event)
-                yield replace(add, content=replace(add.content, tags=self._tags(add.content, item)))
+                yield self._tagged(whole.completed.get(event.id, event), item)
             elif not self._is_read(event):
                 yield event
         if item.id in whole.matcher.places:
@@ -160,7 +159,7 @@ class _FileImport:
         if looks_the_same(self._whole.ledger.task.type, _text_given(before), row.fields):
             adds = [event for event in before if isinstance(event, Add)]
             replaced, carried = tuple(add.id for add in adds), tuple(sorted(record.texts))
-            yield from adds
+            yield from (self._tagged(add, row) for add in adds)
             yield Edit(
                 item=row.id, replaces=replaced, fields=row.fields, carries=carried, overrules=()
             )
@@ -174,6 +173,9 @@ class _FileImport:
             if looks_the_same(self._whole.ledger.task.type, fields, row.item.fields):
                 return replace(row, item=replace(row.item, fields=fields))
         return row
+
+    def _tagged(self, add: Add, row: Item) -> Add:
+        return replace(add, content=replace(add.content, tags=self._tags(add.content, row)))
 
     def _tags(self, earlier: Item, row: Item) -> dict[str, str]:
         """An empty cell clears its tag. One that an option gave before stays."""

@@ -222,7 +222,8 @@ class RowMatcher:
             text, keyed = _joined(row.fields), by_key.get(_key(row))
             close = process.extract(text, texts, scorer=fuzz.ratio, score_cutoff=SAME_TEXT)
             for item in [*([keyed.item] if keyed else []), *(items[at] for *_, at in close)]:
-                if _is_like(item, row):
+                may_move = was_objected_to(self._ledger, item.id)
+                if _is_like(item, replace(row, split=None) if may_move else row):
                     pairs.append((-self._likeness(item, row), number, item.id))
         taken = set[int]()
         for _, number, id in sorted(pairs):  # the closest first, as a row may have a twin

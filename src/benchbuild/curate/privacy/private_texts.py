@@ -2,11 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
 
 from benchbuild.core.events import Add, AnyEvent, Edit, Judgement
-from benchbuild.core.items import digest
 from benchbuild.curate.groups import pair_of
 from benchbuild.curate.packs.ui_strings import read_words
 from benchbuild.curate.records import Record, fields_of, not_undone
@@ -46,11 +45,16 @@ class PrivateTexts:
         """The withdrawn texts that are more than a short answer. No other task may show them."""
         return self.withdrawn() & self._events.keys()
 
-    def copies(self) -> dict[str, list[str]]:
-        """The items that have such a text, each with the events that took it out."""
+    def copies(self, undone: Callable[[str], Sequence[AnyEvent]]) -> dict[str, list[str]]:
+        """The items that have such a text, each with the events that took it out.
+
+        `undone` gives an item's undone events, which hold its text before a file retyped it.
+        """
         copies = {}
         for record in self._records.values() if self._events else ():
-            keys = (*self._texts_of([record]), pair_of(record))
+            earlier = (event.content.fields for event in undone(record.id) if type(event) is Add)
+            keys = [text for fields in earlier for text in fields.values() if isinstance(text, str)]
+            keys += (*self._texts_of([record]), pair_of(record))
             if events := {id for key in keys for id in self._events.get(key, ())}:
                 copies[record.id] = sorted(events)
         return copies
@@ -62,10 +66,14 @@ class PrivateTexts:
         for rejection in judgements:
             if rejection.id in closed or not self._says_private(rejection.rejected):
                 continue
-            texts = {rejection.shown}
-            if record and (rejection in record.judgements or rejection.id in record.held_for):
-                texts.add(record.shown)  # it was retyped since, and the rejection still holds
-            for fields in (each for each in versions if digest(each) in texts):
+            # Every spelling that it has had, but for a present text that people have cleaned.
+            is_lifted = record and not (
+                rejection in record.judgements
+                or rejection.id in record.held_for
+                or rejection.shown == record.shown
+            )
+            cleaned = record.fields if record and is_lifted else None
+            for fields in (each for each in versions if each != cleaned):
                 for field in self._task.type.texts:
                     if text := str(fields.get(field.name, "")):
                         self._texts.add(text)
