@@ -176,9 +176,7 @@ class Ledger:
             events = [e for e in events if e.by not in self.declined]
             events = self._without_copies(events)
         self.apply(events)
-        self._private_copies = self.private_texts(taken_out=False).copies(
-            lambda item: self.undone.get(item, ())
-        )
+        self._private_copies = self.private_texts(taken_out=False).copies(self.versions)
         for item, related in self._private_copies.items():
             history, unused = self.histories[item], self._unused.get(item, ())
             hold_back(self.records[item], history, unused, related)

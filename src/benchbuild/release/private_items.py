@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.derivation import original_name
 from benchbuild.curate.ledger import Ledger
+from benchbuild.curate.privacy.private_texts import earlier_spellings
 from benchbuild.text.overlap import TextFinder
 
 
@@ -39,9 +40,11 @@ def private_items(benchmarks: Sequence[Benchmark]) -> dict[str, set[str]]:
 
 def _items_with(ledger: Ledger, texts: Collection[str]) -> set[str]:
     finder = TextFinder(texts)
+    foreign = set(texts) - ledger.private_texts().shared()  # its own have been held back in it
     return {
         record.id
         for record in ledger
         if any(value in texts for value in record.fields.values())
         or finder.is_in(record.fields.values())
+        or (foreign and foreign & earlier_spellings(record, ledger.versions(record.id)))
     }

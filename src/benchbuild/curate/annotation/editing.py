@@ -57,8 +57,8 @@ def choose_version(record: Record, fields: Fields) -> Edit:
     for version in record.versions:
         if fields_of(version) == fields:
             event.by, event.carries = version.by, _carried(version)
-            if isinstance(version, Add):  # an edit lifted a rejection only for its own text
-                event.overrules = ()
+            # Another version's edit lifted a rejection only for its own text.
+            event.overrules = version.overrules if isinstance(version, Edit) else ()
     return event
 
 

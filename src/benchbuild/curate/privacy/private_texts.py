@@ -4,8 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cached_property
+from typing import TypeGuard
+
+from rapidfuzz.distance import Levenshtein
 
 from benchbuild.core.events import Add, AnyEvent, Edit, Judgement
+from benchbuild.core.items import digest
 from benchbuild.curate.groups import pair_of
 from benchbuild.curate.packs.ui_strings import read_words
 from benchbuild.curate.records import Record, fields_of, not_undone
@@ -13,6 +17,7 @@ from benchbuild.project.task import Task
 from benchbuild.text.anonymise import contact_details
 from benchbuild.text.normalise import fold
 
+TYPO = 3  # changed characters, up to which a text is still the private one
 _SAYS_PRIVATE = re.compile(r"\b(?:private?|privacy|personal (?:data|details?|information))\b")
 _PLACE_OF_PRIVATE = 4  # among a pack's usual reasons, which a team translates in their order
 
@@ -27,7 +32,7 @@ class PrivateTexts:
         self, task: Task, records: Mapping[str, Record], changed: Mapping[str, Sequence[AnyEvent]]
     ) -> None:
         """`changed` has all the events of each item that was rejected, edited or taken out."""
-        self._task, self._records = task, records
+        self._task, self._records, self._changed = task, records, changed
         self._texts: set[str] = set()
         # By a text that items can share, or a pair's group: the events that took it out.
         self._events: defaultdict[str, set[str]] = defaultdict(set)
@@ -45,35 +50,33 @@ class PrivateTexts:
         """The withdrawn texts that are more than a short answer. No other task may show them."""
         return self.withdrawn() & self._events.keys()
 
-    def copies(self, undone: Callable[[str], Sequence[AnyEvent]]) -> dict[str, list[str]]:
+    def copies(self, versions: Callable[[str], Sequence[Add | Edit]]) -> dict[str, list[str]]:
         """The items that have such a text, each with the events that took it out.
 
-        `undone` gives an item's undone events, which hold its text before a file retyped it.
+        `versions` gives all the texts that an item has had, since fixing a typo cleans nothing.
         """
         copies = {}
         for record in self._records.values() if self._events else ():
-            earlier = (event.content.fields for event in undone(record.id) if type(event) is Add)
-            keys = [text for fields in earlier for text in fields.values() if isinstance(text, str)]
-            keys += (*self._texts_of([record]), pair_of(record))
-            if events := {id for key in keys for id in self._events.get(key, ())}:
+            keys = (*self._texts_of([record]), pair_of(record))
+            earlier = earlier_spellings(record, versions(record.id))
+            own = {event.id for event in self._changed.get(record.id, ())}
+            events = {id for text in earlier for id in self._events.get(text, ())} - own
+            if events := events.union(*(self._events.get(key, ()) for key in keys)):
                 copies[record.id] = sorted(events)
         return copies
 
     def _add_rejected(self, record: Record | None, events: Sequence[AnyEvent]) -> None:
         judgements = [event for event in events if isinstance(event, Judgement) and not event.run]
         closed = {id for j in judgements if j.answer for id in (*j.replaces, *j.settles)}
-        versions = [fields_of(event) for event in events if isinstance(event, Add | Edit)]
+        versions = [event for event in events if isinstance(event, Add | Edit)]
         for rejection in judgements:
             if rejection.id in closed or not self._says_private(rejection.rejected):
                 continue
-            # Every spelling that it has had, but for a present text that people have cleaned.
-            is_lifted = record and not (
-                rejection in record.judgements
-                or rejection.id in record.held_for
-                or rejection.shown == record.shown
-            )
-            cleaned = record.fields if record and is_lifted else None
-            for fields in (each for each in versions if each != cleaned):
+            # Every spelling that it has had, but for those that people cleaned or looked into.
+            clean = {each.shown for each in judgements if rejection.id in each.rechecks}
+            clean.update(digest(each.fields) for each in versions if _lifts(each, rejection))
+            clean.discard(rejection.shown)
+            for fields in (each for each in map(fields_of, versions) if digest(each) not in clean):
                 for field in self._task.type.texts:
                     if text := str(fields.get(field.name, "")):
                         self._texts.add(text)
@@ -106,6 +109,23 @@ class PrivateTexts:
     def _translated(self) -> list[str]:
         usual = read_words(self._task.folder.parent).interface["reasons"].split("|")
         return [fold(reason) for reason in usual[_PLACE_OF_PRIVATE : _PLACE_OF_PRIVATE + 1]]
+
+
+def earlier_spellings(record: Record, versions: Iterable[Add | Edit]) -> set[str]:
+    """The texts that an item had before a typo was fixed."""
+    pairs = ((old, record.fields.get(name)) for v in versions for name, old in fields_of(v).items())
+    return {
+        old
+        for old, new in pairs
+        if isinstance(old, str) and isinstance(new, str) and old != new
+        if Levenshtein.distance(old, new, score_cutoff=TYPO) <= TYPO
+    }
+
+
+def _lifts(version: Add | Edit, rejection: Judgement) -> TypeGuard[Edit]:
+    return type(version) is Edit and (
+        version.overrules is None or rejection.id in version.overrules
+    )
 
 
 def is_change(event: AnyEvent) -> bool:
