@@ -534,3 +534,17 @@ def test_a_private_text_stays_out_of_another_task_with_its_typo_fixed(cli):
     sitting("ana", "review", "mood", items=[cli.items("mood")[0]["id"]]).reject("private")
     cli("import", "other", sheet("train.csv", f"{PRIVATE.replace('tis', 'tes')},0", "Fine,1"))
     assert released(cli) == ["Fine", "Fine"]
+
+
+@pytest.mark.parametrize("in_both", [False, True])
+def test_confirming_a_cleaned_text_releases_that_text_alone(cli, in_both):
+    cli("new-task", "sentiment", "--lang", "eng", "--name", "other")
+    private, clean = "My neighbour in flat 17 is very ill", "My neighbour in flat is very ill"
+    for name in ("mood", "other"):
+        cli("import", name, sheet("train.csv", f"{private},0", "Fine,1"))
+    items = [cli.items("mood")[0]["id"]]
+    sitting("ana", "review", "mood", items=items).reject("private")
+    for name in ("mood", "other")[: 1 + in_both]:
+        cli("import", name, sheet("train.csv", f"{clean},0", "Fine,1"))
+    sitting("ben", "review", "mood", items=items).label("negative")
+    assert released(cli) == ["Fine", "Fine", *[clean] * (1 + in_both)]

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import TypeGuard
 
@@ -34,6 +34,7 @@ class PrivateTexts:
         """`changed` has all the events of each item that was rejected, edited or taken out."""
         self._task, self._records, self._changed = task, records, changed
         self._texts: set[str] = set()
+        self.cleaned: set[str] = set()  # what people made of such texts
         # By a text that items can share, or a pair's group: the events that took it out.
         self._events: defaultdict[str, set[str]] = defaultdict(set)
         for item, events in changed.items():
@@ -67,15 +68,20 @@ class PrivateTexts:
 
     def _add_rejected(self, record: Record | None, events: Sequence[AnyEvent]) -> None:
         judgements = [event for event in events if isinstance(event, Judgement) and not event.run]
-        closed = {id for j in judgements if j.answer for id in (*j.replaces, *j.settles)}
         versions = [event for event in events if isinstance(event, Add | Edit)]
         for rejection in judgements:
-            if rejection.id in closed or not self._says_private(rejection.rejected):
+            if not self._says_private(rejection.rejected):
+                continue
+            answers = (each for each in judgements if each.answer)
+            clean = {j.shown for j in answers if rejection.id in (*j.replaces, *j.settles)}
+            if rejection.shown in clean:  # that very text was confirmed
                 continue
             # Every spelling that it has had, but for those that people cleaned or looked into.
-            clean = {each.shown for each in judgements if rejection.id in each.rechecks}
+            clean.update(each.shown for each in judgements if rejection.id in each.rechecks)
             clean.update(digest(each.fields) for each in versions if _lifts(each, rejection))
             clean.discard(rejection.shown)
+            if record and record.shown in clean:
+                self.cleaned.update(self._texts_of([record]))
             for fields in (each for each in map(fields_of, versions) if digest(each) not in clean):
                 for field in self._task.type.texts:
                     if text := str(fields.get(field.name, "")):
@@ -111,13 +117,15 @@ class PrivateTexts:
         return [fold(reason) for reason in usual[_PLACE_OF_PRIVATE : _PLACE_OF_PRIVATE + 1]]
 
 
-def earlier_spellings(record: Record, versions: Iterable[Add | Edit]) -> set[str]:
-    """The texts that an item had before a typo was fixed."""
+def earlier_spellings(
+    record: Record, versions: Iterable[Add | Edit], cleaned: Container[str] = ()
+) -> set[str]:
+    """The texts that an item had before a typo was fixed. A `cleaned` text has none."""
     pairs = ((old, record.fields.get(name)) for v in versions for name, old in fields_of(v).items())
     return {
         old
         for old, new in pairs
-        if isinstance(old, str) and isinstance(new, str) and old != new
+        if isinstance(old, str) and isinstance(new, str) and old != new and new not in cleaned
         if Levenshtein.distance(old, new, score_cutoff=TYPO) <= TYPO
     }
 
