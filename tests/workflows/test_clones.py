@@ -24,6 +24,7 @@ from benchbuild.core.errors import UserError
 from benchbuild.core.items import digest
 from benchbuild.curate.annotation.drafts import Filled
 from benchbuild.curate.ledger import Ledger
+from benchbuild.curate.records import fields_of
 from benchbuild.workflows import (
     baselines,
     curating,
@@ -292,7 +293,10 @@ class Team(RuleBasedStateMachine):
         ledgers = {other: Ledger(task) for other, task in self.clone.tasks().items()}
         own = ledgers.pop(name)
         private = {text for each in ledgers.values() for text in each.private_texts().shared()}
-        assert private <= {judged.text for judged in self.clone.known(Judged) if judged.rejects}
+        judged = self.clone.known(Judged)
+        rejected = {each.item for each in judged if each.rejects}  # in any of their versions
+        versions = (v for each in ledgers.values() for id in rejected for v in each.versions(id))
+        assert private <= {fields_of(version).get("sentence") for version in versions}
         gold = (record for record in own if record.label and record.split)
         return [(r.split, sentence(r), r.label) for r in gold if sentence(r) not in private]
 
