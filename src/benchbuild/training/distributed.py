@@ -1,5 +1,6 @@
 """The device, and the other processes that `accelerate launch` or torchrun started."""
 
+import atexit
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -28,6 +29,8 @@ class Processes:
     def on(cls, name: str) -> "Processes":
         device = pick_device(name)
         state = PartialState(cpu=device.type == "cpu", timeout=PATIENCE)
+        # Otherwise the group's threads outlive Python, and can abort a run that has finished.
+        atexit.register(state.destroy_process_group)
         if state.num_processes > 1 and device.type != "cpu":
             return cls(state, state.device)
         # Plain "cuda" would spread the model over all the GPUs.
