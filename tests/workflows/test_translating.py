@@ -752,3 +752,10 @@ def test_a_held_translation_is_judged_beside_its_edited_original(cli, has_second
         start(page)
         shown.append(page.inner_text("main"))
     assert [f"in German: {new}" in each for each in shown] == [has_second_speaker] * 3
+
+    sitting("eve", "review", "fra/t").label(label)
+    assert (records()[id].state == "gold") == has_second_speaker
+    if not has_second_speaker:
+        assert f"in German: {new}" in asyncio.run(on_screen())
+        sitting("eve", "review", "fra/t").label(label)
+        assert records()[id].state == "gold"

@@ -62,7 +62,9 @@ class Originals:
             if text in original.texts:
                 return record
             if not record.item.draft:  # the edit may have taken something private out
-                hold_back(record, history, (), {digest(id, original.shown)})
+                # The second speaker does not see the original, so another look must follow theirs.
+                blind = ("blind",) if record.lacks_second_judge else ()
+                hold_back(record, history, (), {digest(id, original.shown, *blind)})
                 return record
         if not self._keeps_all:
             record.verdict = REJECTED
