@@ -15,6 +15,7 @@ def row(name, opening, number):
     if name == "ner":
         return {"text": text, "spans": [[start, start + 5, ("PER", "LOC", "ORG")[number % 3]]]}
     if name == "extractive-qa":
+        text += " and so on" * (number * 5 % 12)
         return {"context": text, "question": f"{opening} {number}?", "answer": "Dakar"}
     return {"premise": text, "hypothesis": f"{opening} {number}.", "label": number % 3}
 
@@ -31,7 +32,10 @@ def parallel(cli, name, id_of=digest, in_test=range(6, 12), shift=0):
     return translations_in(Ledger(task(f"eng/{name}")), Ledger(task(f"fra/{name}")))
 
 
-@pytest.mark.parametrize(("name", "id_of"), [("extractive-qa", digest), ("ner", str), ("nli", str)])
+@pytest.mark.parametrize(
+    ("name", "id_of"),
+    [("extractive-qa", digest), ("extractive-qa", str), ("ner", str), ("nli", str)],
+)
 def test_one_languages_train_does_not_give_the_others_test(cli, name, id_of):
     assert len(parallel(cli, name, id_of)) == 12
     assert "shows 6 of the 6 withheld" in cli("export", "out", WITHHOLD, fails=True).stderr

@@ -2,14 +2,17 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
+from statistics import StatisticsError, correlation
 
-from benchbuild.core.answer_kinds import AnswerKind
+from benchbuild.core.tasktype import TaskType
 from benchbuild.curate.fingerprints import published_key
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.records import Record
 from benchbuild.tasks.answers.spans import labels_in
 
 SAME_LABELS = 0.9  # of the items with one id in two languages, if they are translations
+SAME_LENGTHS, FEWEST_PASSAGES = 0.8, 10  # a correlation that is rarely reached by chance
 _HASH = re.compile(r"[0-9a-f-]{16,}")  # as SQuAD's ids are; no two files share one by chance
 
 
@@ -34,19 +37,32 @@ def with_same_file_ids(ours: Ledger, theirs: Ledger) -> dict[str, Record]:
     """As `translations_in`, by the files' ids alone."""
     own, known = _by_file_id(ours), _by_file_id(theirs)
     pairs = [(record, known[key]) for key, record in own.items() if key in known]
-    kind = ours.task.type.answer_kind
-    agreed = [_are_alike(kind, a, b) for a, b in pairs if a.label and b.label]
-    # Unrelated files count their rows alike, but do not label them alike.
-    return {a.id: b for a, b in pairs} if sum(agreed) >= SAME_LABELS * len(agreed) else {}
+    return {a.id: b for a, b in pairs} if _are_parallel(ours.task.type, pairs) else {}
 
 
-def _are_alike(kind: AnswerKind, first: Record, second: Record) -> bool:
-    """Offsets differ between languages, and a question's answer has nothing else to compare."""
+def _are_parallel(task_type: TaskType, pairs: list[tuple[Record, Record]]) -> bool:
+    """Unrelated files count their rows alike, but do not label them alike."""
+    kind = task_type.answer_kind
+    labels = [(a.label, b.label) for a, b in pairs if a.label and b.label]
     if not kind.marks_spans:
-        return first.label == second.label
-    if _HASH.fullmatch(str(first.item.source.ids["id"])):
+        agreed = sum(a == b for a, b in labels)
+    elif all(_HASH.fullmatch(str(a.item.source.ids["id"])) for a, _ in pairs):
         return True
-    return kind.labels_spans and labels_in(first.label) == labels_in(second.label)
+    elif kind.labels_spans:  # their offsets differ between languages
+        agreed = sum(labels_in(a) == labels_in(b) for a, b in labels)
+    else:
+        texts = {(a.fields[task_type.target], b.fields[task_type.target]) for a, b in pairs}
+        return _lengths_agree([(len(str(a)), len(str(b))) for a, b in texts])
+    return agreed >= SAME_LABELS * len(labels)
+
+
+def _lengths_agree(lengths: list[tuple[int, int]]) -> bool:
+    """A long passage has a long translation (Gale and Church, 1993)."""
+    with suppress(StatisticsError):  # all have one length
+        if len(lengths) >= FEWEST_PASSAGES:
+            ours, theirs = zip(*lengths, strict=True)
+            return correlation(ours, theirs) >= SAME_LENGTHS
+    return False
 
 
 def _by_file_id(ledger: Ledger) -> dict[tuple[object, ...], Record]:
