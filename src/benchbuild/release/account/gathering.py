@@ -134,6 +134,8 @@ def _counts(task: ReleasedTask, gathering: Gathering, name: str) -> Iterator[str
     read = sorted(gathering.read.items(), key=lambda row: (row[1], row[0]))
     amounts = listed([count_phrase(count, unit) for unit, count in read])
     yield f"{name} read {amounts}, and gave {gave}." if read else f"{name} gave {gave}."
+    if gathering.kind == BUILD and gathering.times > 1 and read:
+        yield "What several runs read or dropped is counted once for each run."
     if gathering.uncounted:
         yield f"For {gathering.uncounted:,} of them, what was read and dropped is not recorded."
     elif read and not +gathering.dropped:
