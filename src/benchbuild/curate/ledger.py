@@ -71,7 +71,7 @@ class Ledger:
         self.__dict__.pop("undone", None)
         events = self.journal.events
         if any(step.reverts for step in self.journal.steps):
-            from benchbuild.curate.ingest.earlier_imports import moves_between_sheets
+            from benchbuild.curate.ingest.rival_imports import moves_between_sheets
 
             if moves := moves_between_sheets(self):
                 events = [event for event in events if event.id not in moves]

@@ -9,7 +9,7 @@ from benchbuild.core.memory import no_collection
 from benchbuild.core.plurals import count_phrase
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.derivation import Orthographies, original_name
-from benchbuild.curate.ingest.earlier_imports import refuse_rival_imports
+from benchbuild.curate.ingest.rival_imports import refuse_rival_imports
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.origins import source_tasks
 from benchbuild.curate.privacy.private_items import PrivateItems

@@ -22,13 +22,13 @@ from benchbuild.curate.ingest.candidates import (
     judgement_events,
     labels_of,
 )
+from benchbuild.curate.ingest.corrections import find_earlier
 from benchbuild.curate.ingest.earlier_imports import (
     DELETED,
     EarlierImports,
     FileImport,
     ImportedFile,
     deleted_from_sources,
-    find_earlier,
     imported_parts,
     is_deletion,
 )
