@@ -212,7 +212,7 @@ def test_nor_the_path_of_a_model_that_doubts_a_label(cli):
     assert "zofia" not in everything_in("out")
 
 
-def test_an_anonymous_card_does_not_name_the_teams_server(cli):
+def test_a_card_does_not_name_the_teams_server(cli):
     from stand_in_api import said, serving
 
     task_of(cli)
@@ -220,7 +220,11 @@ def test_an_anonymous_card_does_not_name_the_teams_server(cli):
         cli("baseline", "llm", "sentiment", *server.options)
     cli("export", "out", "--anonymous")
     assert "|server:[withheld]|" in everything_in("out")
-    assert "127.0.0.1" not in everything_in("out") + cli("report", "--methods").stdout
+    cli("export", "named")
+    cli("report", "-o", "named/report")
+    assert "|server:host-" in everything_in("named")
+    published = everything_in("out") + everything_in("named") + cli("report", "--methods").stdout
+    assert "127.0.0.1" not in published
 
 
 def test_nor_the_path_of_a_model_that_wrote_items(cli):

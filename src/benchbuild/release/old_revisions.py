@@ -39,7 +39,7 @@ ERASED_NAME = "a name that was since erased"
 ANSWERS = "withheld test answers"
 TELLING_IDS = "test ids that give away withheld answers"
 WITHDRAWN_CREDIT = "a contributor's name that was since erased or withdrawn"
-FILE_NAMES = "names of your files"
+FILE_NAMES = "names of your files or servers"
 
 _WORDS = {"private": PRIVATE, "erased": ERASED_TEXT, "refused": REFUSED}
 TYPO = 70  # rapidfuzz's ratio, from which a word was only respelt

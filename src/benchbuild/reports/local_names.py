@@ -1,4 +1,4 @@
-"""Keeping the names of local files and folders, which runs record, out of reports and cards."""
+"""Keeping the names of local files, folders and servers out of reports and cards."""
 
 from pathlib import Path
 
@@ -7,6 +7,11 @@ from benchbuild.core.items import digest
 from benchbuild.core.local_paths import without_folders
 
 _WITHHELD_HASHES = ("data", "prompt")  # someone could try answers until these hashes match
+_PROVIDERS = {  # any other server may be inside the team's own network
+    *("api.anthropic.com", "api.deepseek.com", "api.groq.com", "api.mistral.ai", "api.openai.com"),
+    *("api.together.xyz", "generativelanguage.googleapis.com", "openrouter.ai"),
+    "router.huggingface.co",
+}
 
 
 def model_name(model: str, root: Path | None = None) -> str:
@@ -22,7 +27,9 @@ def unnamed_model(predictions: Path) -> str:
 
 
 def setting_value(setting: str, value: str) -> str:
-    """A file stands as a short hash, which still tells two runs apart."""
+    """A file or a server stands as a short hash, which still tells two runs apart."""
+    if setting.endswith("server") and value not in _PROVIDERS:
+        return f"host-{digest(value)[:4]}"
     if setting == "train_on":
         sources, _, hash = value.rpartition("@")
         named = (name if "/" in name else _file(name) for name in sources.split("+"))
