@@ -212,9 +212,10 @@ def test_nor_the_path_of_a_model_that_doubts_a_label(cli):
     assert "zofia" not in everything_in("out")
 
 
-def test_a_card_does_not_name_the_teams_server(cli):
+def test_a_card_does_not_name_the_teams_server(cli, monkeypatch):
     from stand_in_api import said, serving
 
+    monkeypatch.setattr("benchbuild.reports.local_names.PUBLIC_HOSTS", ())
     task_of(cli)
     with serving(lambda _: said("1")) as server:
         cli("baseline", "llm", "sentiment", *server.options)

@@ -7,10 +7,10 @@ from benchbuild.core.items import digest
 from benchbuild.core.local_paths import without_folders
 
 _WITHHELD_HASHES = ("data", "prompt")  # someone could try answers until these hashes match
-_PROVIDERS = {  # any other server may be inside the team's own network
+PUBLIC_HOSTS = {  # any other server may be inside the team's own network
     *("api.anthropic.com", "api.deepseek.com", "api.groq.com", "api.mistral.ai", "api.openai.com"),
     *("api.together.xyz", "generativelanguage.googleapis.com", "openrouter.ai"),
-    "router.huggingface.co",
+    *("router.huggingface.co", "localhost", "127.0.0.1", "::1"),
 }
 
 
@@ -28,7 +28,7 @@ def unnamed_model(predictions: Path) -> str:
 
 def setting_value(setting: str, value: str) -> str:
     """A file or a server stands as a short hash, which still tells two runs apart."""
-    if setting.endswith("server") and value not in _PROVIDERS:
+    if setting.endswith("server") and value not in PUBLIC_HOSTS:
         return f"host-{digest(value)[:4]}"
     if setting == "train_on":
         sources, _, hash = value.rpartition("@")
