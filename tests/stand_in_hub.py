@@ -13,6 +13,8 @@ from hashlib import sha1, sha256
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
+from huggingface_hub import constants
+
 DATE = "2027-01-01T00:00:00.000Z"
 
 
@@ -71,6 +73,13 @@ class Hub:
     requests: list = field(default_factory=list)
     drop: str = ""  # hang up on any path that holds this
     bare: bool = False  # with only the calls that an upload cannot do without
+
+    def connect(self, monkeypatch):
+        """Point the client in this process here."""
+        download = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, self.url)
+        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", download)
+        monkeypatch.setattr(constants, "ENDPOINT", self.url)
+        monkeypatch.setenv("HF_TOKEN", "good")
 
     def run(self, folder, *arguments, token="good"):
         """Run a command in a process of its own, as the client reads its endpoint on import."""

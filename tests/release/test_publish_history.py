@@ -5,7 +5,6 @@ from pathlib import Path
 from unittest.mock import Mock
 
 import pytest
-from huggingface_hub import constants
 from releases import FORMAT_1, erase_one, files, open_format_1, rows_of, task_of, text_of
 from samples import configure, sitting, task, write_rows
 from stand_in_hub import Repo, stand_in_hub
@@ -22,10 +21,7 @@ LOST = "--record-lost"
 @pytest.fixture
 def repo(cli, monkeypatch):
     with stand_in_hub() as hub:
-        download = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, hub.url)
-        monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", download)
-        monkeypatch.setattr(constants, "ENDPOINT", hub.url)
-        monkeypatch.setenv("HF_TOKEN", "good")
+        hub.connect(monkeypatch)
         yield hub.repos.setdefault("us/bench", Repo(True))
 
 
