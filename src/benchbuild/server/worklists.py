@@ -185,7 +185,8 @@ class Rating(Worklist):
     ) -> None:
         super().__init__(live, person, private)
         self._cases = {case.key: case.shown_to(person) for case in cases}
-        self._waiting = deque(case.key for case in Ratings(self.ledger).queue(cases, person))
+        queue = Ratings(self.ledger).queue(cases, person, private)
+        self._waiting = deque(case.key for case in queue)
 
     def urgency(self, key: str) -> Urgency:
         case = self._cases[key]

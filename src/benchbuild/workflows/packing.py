@@ -72,10 +72,12 @@ def pack_replies(
     task, path, models = as_task(task), as_path(path), as_list(models)
     ratings, person = Ratings(Ledger(task)), person_named(name)
     check_pack_path(path)
-    cases = ratings.queue(ratings.require_cases(pairs=pairs, models=models), person)[:limit]
+    cases = ratings.require_cases(pairs=pairs, models=models)
+    private = private_items_around(ratings.ledger)
+    cases = ratings.queue(cases, person, private.left_out.get(task.name, ()))[:limit]
     if not cases:
         raise UserError(f"{task.name} has nothing left for {person}. See: benchbuild status")
-    return write_pack(person, [rating_section(ratings, cases)], path)
+    return write_pack(person, [rating_section(ratings, cases)], path, private)
 
 
 def rating_section(ratings: Ratings, cases: Sequence[Case]) -> Section:

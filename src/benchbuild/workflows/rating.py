@@ -7,6 +7,7 @@ from benchbuild.core.errors import UserError
 from benchbuild.core.events import Comment, Judgement
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.privacy.people import person_named
+from benchbuild.curate.privacy.private_items import private_items_around
 from benchbuild.curate.rating.cases import FLAG, Case, RatingQuestion
 from benchbuild.curate.rating.ratings import Ratings, own_ratings
 from benchbuild.workflows.arguments import Names, TaskLike, as_list, as_task
@@ -30,7 +31,9 @@ class RatingSitting(BaseSitting[int]):
         ratings = Ratings(self.ledger)
         cases = ratings.require_cases(pairs=pairs, models=models)
         ratings.keep_replies()
-        queue = ratings.queue(cases, self.person)
+        private = private_items_around(self.ledger).left_out.get(task.name, ())
+        cases = [case for case in cases if case.item not in private]  # also those already rated
+        queue = ratings.queue(cases, self.person, private)
         self.waiting = {case.key for case in queue}
         self.optional = {case.key for case in queue if not ratings.lacking(case)}
         self._total = len(cases)

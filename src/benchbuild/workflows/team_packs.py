@@ -122,8 +122,8 @@ def _sections(
         sections.append(Section(ledger, choose(ledger, person, needed, limit)))
     for ledger in ledgers:
         if ledger.task.type.answer_kind.is_rated and not only:
-            ratings = Ratings(ledger)
-            if cases := ratings.queue(ratings.cases(pairs=pairs), person)[:limit]:
+            ratings, left_out = Ratings(ledger), private.left_out.get(ledger.task.name, ())
+            if cases := ratings.queue(ratings.cases(pairs=pairs), person, left_out)[:limit]:
                 sections.append(rating_section(ratings, cases))
     if not any(section.items for section in sections):
         for ledger, (_, optional) in queues.items():

@@ -9,7 +9,7 @@ import openpyxl
 import pytest
 from browser import click, opened, save, start
 from chats import chat, figures, rater, reply, standing
-from samples import task
+from samples import sitting, task, write_rows
 
 from benchbuild.workflows.packing import pack_replies
 
@@ -165,3 +165,21 @@ def test_a_return_for_an_erased_prompt_is_passed_over(cli):
 def test_rating_without_a_file_name_says_what_is_missing(cli):
     chat(cli, 1)
     assert "-o FILE.html" in cli("pack", "chat", "--for", "ana", "--rate", fails=True).output
+
+
+def test_no_rater_gets_a_prompt_whose_text_was_rejected_as_private_elsewhere(cli):
+    secret = "Olena Bondar of Mill Street was in hospital last week."
+    cli("new-task", "chat", "--lang", "eng")
+    prompts = [{"turn1": f"Write her a card. {secret}"}, {"turn1": "Tell me of the sea."}]
+    cli("import", "chat", write_rows("test.jsonl", prompts))
+    reply("maker/able-7b", "Good"), reply("maker/weak-1b", "Poor")
+    cli("new-task", "sentiment", "--lang", "eng")
+    cli("import", "sentiment", write_rows("rows.jsonl", [{"sentence": secret}]))
+    sitting("ana").reject("private")
+
+    cli("pack", "--for", "ben", "-o", "out")
+    cli("pack", "chat", "--for", "eve", "--rate", "-o", "out/rate.html")
+    cli("pack", "chat", "--for", "eve", "--pairs", "-o", "out/pairs.html")
+    pages = [path.read_text("utf-8") for path in Path("out").iterdir()]
+    assert [("of the sea" in page, "Bondar" in page) for page in pages] == [(True, False)] * 3
+    assert len(rater("ben").waiting) == 2

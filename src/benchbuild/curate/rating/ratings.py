@@ -1,7 +1,7 @@
 """The ratings that stand, and the cases that still need people."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
@@ -149,8 +149,10 @@ class Ratings:
         """How many more people it should have."""
         return max(0, self.ledger.task.settings.gold.judges["test"] - len(self.raters(case)))
 
-    def queue(self, cases: Iterable[Case], person: str) -> list[Case]:
+    def queue(self, cases: Iterable[Case], person: str, private: Container[str]) -> list[Case]:
         """What this person has not finished, in a random order of their own.
+
+        The replies to a `private` prompt are left out.
 
         First is what they have begun; last, what they hold in a pack or enough others have rated.
         The replies to one prompt come together, so that wherever a person stops, all the systems
@@ -164,5 +166,5 @@ class Ratings:
             shuffled = digest(person, case.item), digest(person, case.key)
             return not begun, case.key in held, not self.lacking(case), *shuffled
 
-        waiting = (case for case in cases if person not in self.raters(case))
+        waiting = (c for c in cases if c.item not in private and person not in self.raters(c))
         return [case.shown_to(person) for case in sorted(waiting, key=place)]
