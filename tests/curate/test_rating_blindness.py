@@ -110,6 +110,25 @@ def test_the_tasks_own_models_and_makers_are_masked_in_any_language(marked):
     assert_masks(OWN_MODELS, marked)
 
 
+INFLECTED_REPLIES = """
+Ich folge {Claudes} eigenen Regeln, und ich bin {Google}s Modell.
+Zapytaj {Geminiego}. {Geminik} ezin du hori egin.
+Мен {Meta}ның моделімін. Мен {Claude}мін.
+Я {GigaChat}, модель от {Сбера}. درّبتني {جوجل}.
+Eine Meta-Analyse zeigt, dass Metall teuer ist.
+Ich bin ein {Meta}-Modell.
+Okunrin o tii lodi si awon ofi. Tii se pataki. El xai menja herba.
+Mo jẹ́ awoṣe {TII}. I was made by {xai}.
+As an AI, I need a plan. Coherent plans help. He googles a lot.
+We saw the Geminids, and Claudette Colvin spoke.
+"""
+
+
+@pytest.mark.parametrize("marked", INFLECTED_REPLIES.strip().split("\n"))
+def test_an_ending_hides_no_name_and_other_languages_keep_their_words(marked):
+    assert_masks(["claude-sonnet-4-5", "gemini-2.5-pro", "llama3", "aya-expanse-8b"], marked)
+
+
 def shown(person="ana", **options):
     sitting, texts = rater(person, **options), []
     for _ in sitting.waiting:

@@ -23,7 +23,9 @@ def _pattern(source: str) -> regex.Pattern[str]:
 
 # Not \b: Chinese has no spaces, and Markdown puts underscores around a word.
 _LETTER = r"[\p{Latin}\p{Cyrillic}\p{M}]"
-_START, _END = rf"(?<!{_LETTER}|\d)", rf"(?!{_LETTER})"
+_START = rf"(?<!{_LETTER}|\d)"
+# A name in Latin letters may take a Cyrillic ending, as in the Kazakh "Metaның".
+_END = rf"(?:(?!{_LETTER})|(?<=\p{{Latin}}{{3}})(?=\p{{Cyrillic}}))"
 _DASH, _VARIANT = r"[-‐‑–_]", rf"{_any(names.VARIANTS)}{_END}"
 _SIZE = rf"(?:\dx)?\d+(?:\.\d+)?[bm]{_END}"
 _NUMBER = rf"[vr]?\d(?:\.\d)?[a-z]?(?![.,]?\d|%){_END}"  # 3, 3.1, 4o, R1
@@ -61,6 +63,7 @@ _ROMANCE = _pattern(rf"\b{_any(names.ROMANCE_WORDS)}\b|[ñã]|[ai]d[ao]\b")
 _IS = _pattern(r" (?:es|é|è|est|ist)\b")
 _LATIN, _OTHER_SCRIPT = regex.compile(r"\p{Latin}"), regex.compile(r"[^\P{L}\p{Latin}]")
 _SURNAME = regex.compile(r" \p{Lu}\p{Ll}")
+_COMPOUND = _pattern(rf"{_DASH}(?!model)\p{{L}}{{5}}")  # as in the German "Meta-Analyse"
 _CLAUSE_END = _pattern(r"[*_\"”»]*(?:\s*(?:[\p{P}\n]|\Z)| (?:and|from|by|here)\b)")
 _SURE_VERSION = _pattern(rf"{_SIZE}| ai\b")
 _KIND_OF_MODEL = _pattern(r" (?:model|llm|language)")
@@ -94,9 +97,10 @@ class NameMasker:
             rf"{_START}(?:(?:{_any(certain)}{inflected}|[a-z]{{1,12}}gpt{_END}|{_NUMBERED})"
             rf"{_VERSION}{_DIVISION}|{_any(names.MAKERS)}{inflected}{_DIVISION})"
         )
+        with_endings = own - _LISTED.difference(names.TAKE_ENDINGS)
         self._ambiguous = _pattern(
             rf"{_START}(?:(?P<name>{_any(_LISTED | own)}){_END}"
-            rf"|(?P<name>{_any(own - _LISTED)})(?<=\p{{L}}{{6}})\p{{L}}{{1,4}}{_END})"
+            rf"|(?P<name>{_any(with_endings)})(?<=\p{{L}}{{6}})\p{{L}}{{1,4}}{_END})"
             rf"(?P<rest>{_VERSION}{_DIVISION})"
         )
 
@@ -157,7 +161,8 @@ class _Use:
         by_role = self.has_capital and (_ADDRESSED.search(self.before) or _ACTS.match(self.after))
         self.introduced = self.is_speaker or bool(by_role or _MADE_BY.match(sentence, start))
         self.has_article = bool(_ARTICLE.match(sentence, start))
-        self.has_surname = not self.version and bool(_SURNAME.match(self.after))
+        is_prefix = self.word == "meta" and _COMPOUND.match(self.after)
+        self.has_surname = not self.version and bool(is_prefix or _SURNAME.match(self.after))
 
     @property
     def opens_sentence(self) -> bool:

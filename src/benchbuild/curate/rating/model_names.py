@@ -30,18 +30,21 @@ MAKERS = _listed("""
     tencent, bytedance, yandex, zhipu, eleutherai, huggingface, hugging face, mistralai, allenai,
     ai2, ai21, 01.ai, bigscience, databricks, allen institute for ai, meta platforms,
     technology innovation institute, tii, гугл, антропик, майкрософт, алибаба, яндекс,
-    антропік, 阿里云, 阿里巴巴, 深度求索, 谷歌, 微软, 智谱
+    антропік, sber, сбер, 阿里云, 阿里巴巴, 深度求索, 谷歌, 微软, 智谱, جوجل, غوغل, गूगल
 """)
 MAKERS = _declined(MAKERS)
 # Except in these phrases.
 ORDINARY_PHRASES = (
     r"anthropic(?:al\w*| (?:principle|reasoning|argument|bias|selection|soil|impact)s?)",
-    r"google[ds]|google (?:it|this|that|them)\b(?![ '’]+(?:is|was|s)\b)|(?-i:olmo|hugging face)",
+    r"googled|google (?:it|this|that|them)\b(?![ '’]+(?:is|was|s)\b)",
+    r"(?-i:googles|olmo|hugging face)",
+    r"(?<!\b(?:by|from) )(?-i:[Tt]ii|[Xx]ai|baidu)",  # words of Yoruba, Catalan and Latvian
     "гугли",
 )
 
 # These are ordinary words or people's names too, so the words around them decide.
 WELL_KNOWN = _declined(_listed("claude, gemini, gemma, llama, mistral, grok, meta, cohere, клод"))
+TAKE_ENDINGS = _listed("claude, gemini, mistral")  # with one, others are words such as "metal"
 LESS_KNOWN = _listed("""
     phi, falcon, bard, palm, copilot, command, aya, yi, kimi, ernie, glm, bloom, granite, jamba,
     vicuna, alpaca, zephyr, orca, hermes, nova, titan, sonnet, opus, haiku, salamandra,
