@@ -296,3 +296,19 @@ def test_a_model_has_one_row_though_its_kind_is_given_once(cli, kinds):
     report = cli.json("report")
     assert [row["kind"] for row in report["scores"]] == ["llm", "llm"]
     assert [mean["system"] for mean in report["means"]] == ["m"]
+
+
+def test_a_renamed_task_keeps_the_language_in_front_of_its_config(cli):
+    task_of(cli, "eng/sentiment")
+    task_of(cli, "sco/sentiment")
+    cli("export", "out", "--record")
+    Path("datasets/sco/sentiment").rename("datasets/sco/mood")
+    for folder, options in (("out", []), ("new", ["--record"]), ("later", [])):
+        cli("export", folder, *options)
+        assert configs(folder) == ["eng_sentiment", "sco_mood"]
+
+
+def test_erased_items_are_not_counted_as_left_out(cli):
+    task_of(cli, "eng/sentiment")
+    erase_one(cli, "sentiment")
+    assert "left out" not in cli("export", "out").output

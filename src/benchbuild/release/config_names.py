@@ -14,16 +14,23 @@ def name_tasks(
     editions: Sequence[ReleaseVersion] = (),
     card: Card | None = None,
 ) -> dict[str, Benchmark]:
-    """A new one has its folder's name, with the language in front where that name is shared."""
+    """A new one has its folder's name, with the language in front where that name is shared.
+
+    A renamed task is a new one. If its old config had the language in front, so does its new one.
+    """
     tasks, names = {each.task.name for each in benchmarks}, dict[str, str]()
+    prefixed = set[str]()  # the languages that have lost such a config
     for name, task in _released(benchmarks, editions, card or Card()):
         if task in tasks and name not in names.values():
             names.setdefault(task, name)
+        elif task not in tasks and name == task.replace("/", "_"):
+            prefixed.add(task.partition("/")[0])
     uses = Counter([*(each.task.folder.name for each in benchmarks), *names.values()])
     named = {}
     for benchmark in benchmarks:
         short, full = _possible_names(benchmark)
-        name = names.get(benchmark.task.name, short if uses[short] == 1 else full)
+        is_short = uses[short] == 1 and benchmark.task.folder.parent.name not in prefixed
+        name = names.get(benchmark.task.name, short if is_short else full)
         if name in named:
             raise UserError(f'Two configs would be called "{name}". Rename the folder of one task.')
         named[name] = benchmark

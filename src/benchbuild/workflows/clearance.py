@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from benchbuild.audit import Finding, check_for_release
 from benchbuild.core.errors import UserError
+from benchbuild.core.events import ERASED
 from benchbuild.core.memory import no_collection
 from benchbuild.core.plurals import count_phrase
 from benchbuild.curate.benchmark import Benchmark
@@ -199,6 +200,7 @@ def withheld_kinds(selection: Selection) -> str:
 def _left_out(benchmarks: Mapping[str, Benchmark]) -> Iterator[str]:
     for ledger in (each.ledger for each in benchmarks.values()):
         yield from (f"{ledger.task.name}: {line}" for line in ledger.damage)
-        if left := sum(record.label is None or record.split is None for record in ledger):
+        kept = (record for record in ledger if record.shown != ERASED)
+        if left := sum(record.label is None or record.split is None for record in kept):
             items = count_phrase(left, "items that are not gold or in no split")
             yield f"{ledger.task.name}: left out {items}."
