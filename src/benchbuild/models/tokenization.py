@@ -209,7 +209,10 @@ class PromptTokenizer:
         """Refuses a template on which that would have no effect."""
         changed = replace(self, thinking=True, effort=effort)
         if not self.chat or changed.in_chat(_GREETING) == self.in_chat(_GREETING):
-            raise UserError("--thinking needs a chat template that can turn reasoning on and off.")
+            raise UserError(
+                "--thinking needs a chat template that can turn reasoning on and off. If the model "
+                "always reasons, give a high --max-tokens instead, and for labels --generate."
+            )
         if effort and "reasoning_effort" not in self.tokenizer.get_chat_template():
             raise UserError("This model's chat template takes no --reasoning-effort.")
         return changed
