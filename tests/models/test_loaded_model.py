@@ -71,3 +71,25 @@ def test_a_reply_that_a_fault_ended_is_not_kept(cli, server, reason):
     assert "same command" in " ".join(cli(*RUN, *server.options, fails=True).output.split())
     server.answer = lambda body: said("1")
     assert cli.json(*RUN, *server.options)["details"]["reused"] == 0
+
+
+@pytest.mark.parametrize(("context", "dropped"), [(12, 6), (4096, 0)])
+def test_examples_make_room_for_a_reply_that_llama_cpp_cuts(cli, server, context, dropped):
+    def answer(body):
+        is_crowded = body["messages"][0]["content"].count("\n\n") > 2
+        status, reply = said("I would say", "length") if is_crowded else said("1")
+        return status, reply | {"timings": {"predicted_n": 2}}
+
+    server.answer = answer
+    server.pages["/props"] = {"default_generation_settings": {"n_ctx": context}}
+    details = cli.json(*RUN, *server.options, "--shots", 2)["details"]
+    assert (details["dropped_examples"], details["unreadable"]) == (dropped, 6 - dropped)
+
+
+def test_a_reply_that_the_context_cuts_is_not_kept(cli, server):
+    status, reply = said("I would say", "length")
+    server.answer = lambda body: (status, reply | {"timings": {"predicted_n": 2}})
+    server.pages["/props"] = {"default_generation_settings": {"n_ctx": 12}}
+    assert "--ctx-size" in cli(*RUN, *server.options, fails=True).output
+    server.answer = lambda body: said("1")
+    assert cli.json(*RUN, *server.options)["details"]["unreadable"] == 0

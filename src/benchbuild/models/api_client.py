@@ -72,6 +72,15 @@ class _Completion(msgspec.Struct):
     choices: list[_Choice] | msgspec.UnsetType | None = msgspec.UNSET
     usage: _Usage | None = None
     error: object = None  # gateways report a provider's fault so, with status 200
+    timings: object = None  # from llama.cpp
+
+
+class _Slot(msgspec.Struct):
+    n_ctx: int = 0
+
+
+class _Properties(msgspec.Struct):
+    default_generation_settings: _Slot
 
 
 def key_variable(url: str, key_env: str | None) -> str | None:
@@ -93,6 +102,7 @@ class Client:
         """`fields` are added to each request, and take the place of ours."""
         self.fields = dict(fields)
         self.url, host = url, str(urlsplit(url).hostname)
+        self.root, self._budget = url.rstrip("/").removesuffix("/v1"), budget
         self._variable = key_variable(url, key_env)
         self._key = os.environ.get(self._variable or OTHER_KEY_VARIABLE, "").strip()
         if self._variable and not self._key:
@@ -147,7 +157,19 @@ class Client:
         choice = (completion.choices or [_Choice()])[0]
         if choice.finish_reason in _BROKEN_OFF:
             raise self._explain(choice.error or "The server stopped in the middle of a reply.")
-        return _written(choice, completion.usage, {**sent, **self.fields})
+        written = _written(choice, completion.usage, {**sent, **self.fields})
+        if completion.timings and written.cut and written.tokens[1] < self._budget:
+            self._require_room(sum(written.tokens))
+        return written
+
+    def _require_room(self, tokens: int) -> None:
+        """llama.cpp takes a prompt that leaves no room for the reply, and then cuts the reply."""
+        found = self.get(f"{self.root}/props", _Properties)
+        if found and 0 < (context := found.default_generation_settings.n_ctx) <= tokens + 1:
+            raise TooLong(
+                f"{self.url}: its context of {context:,} tokens ran out in the middle of a reply. "
+                "Start llama-server with a larger --ctx-size, or lower --max-tokens."
+            )
 
     def complete(self, kind: type[Reply], **fields: Any) -> Reply | None:
         """Have one token written after a prompt. None, if the reply is not of that `kind`."""

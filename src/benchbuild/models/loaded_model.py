@@ -86,7 +86,7 @@ def _fingerprint(client: Client, cards: list[_Card], name: str) -> Fingerprint |
         logprobs = likeliest_tokens(client, _OPEN_TEXT, _MOST_LOGPROBS)
         return Fingerprint("", logprobs, _TOLERANCES[owner]) if logprobs else None
     if any(card.id == tagged for card in cards):
-        tags = client.get(_root(client) + "/api/tags", _Tags) or _Tags([])
+        tags = client.get(f"{client.root}/api/tags", _Tags) or _Tags([])
         return next((Fingerprint(tag.digest) for tag in tags.models if tag.name == tagged), None)
     return None
 
@@ -107,7 +107,7 @@ def pass_effort(client: Client, effort: str) -> None:
     """llama.cpp may ignore `reasoning_effort`, unless it is given to the chat template."""
     if not any(card.owned_by == LLAMA_CPP for card in _cards(client)):
         return
-    found = client.get(_root(client) + "/props", _Properties)
+    found = client.get(f"{client.root}/props", _Properties)
     if found and found.ignores_effort:
         raise UserError(
             f"{client.url}: the model's chat template takes no --reasoning-effort. To turn "
@@ -123,7 +123,3 @@ def _cards(client: Client) -> list[_Card]:
         None if urlsplit(client.url).hostname in KEY_VARIABLES else client.get("/models", _Cards)
     )
     return listed.data if listed else []
-
-
-def _root(client: Client) -> str:
-    return client.url.rstrip("/").removesuffix("/v1")
