@@ -175,3 +175,22 @@ def test_score_reads_tags_numbers_and_offsets_and_the_unseen_are_scored_apart(cl
     rows[0]["prediction"] = tags[1:]
     refusal = cli("score", "ner", write_rows("p.jsonl", rows), "--model", "m", fails=True)
     assert "8 tokens, but 7 tags" in refusal.output
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "reply"),
+    [
+        ("Vive all'Aquila.", ["Aquila"], "LOC: Aquila"),
+        ("Bizi da Bilbon.", ["Bilbo"], "LOC: Bilbo"),
+        ("Da Roma a Pisa.", ["Roma", "Pisa"], "LOC: Roma; Pisa"),
+        ('Al Teatro "La Fenice" ieri.', ['Teatro "La Fenice"'], 'LOC: Teatro "La Fenice"'),
+        ("Al Teatro «La Fenice» ieri.", ["Teatro «La Fenice»"], "LOC: Teatro «La Fenice»"),
+        ('Vado a "Roma".', ["Roma"], 'LOC: "Roma"'),
+    ],
+)
+def test_an_llm_that_copies_each_name_exactly_is_right(cli, text, names, reply):
+    cli("new-task", "ner", "--lang", "ita")
+    spans = [[text.index(name), text.index(name) + len(name), "LOC"] for name in names]
+    cli("import", "ner", write_rows("test.jsonl", [{"text": text, "spans": spans}]))
+    with serving(lambda _: said(reply)) as server:
+        assert cli.json("baseline", "llm", "ner", *server.options)["metrics"]["f1"] == 1

@@ -16,10 +16,10 @@ from benchbuild.kinds import entities, extract
 from benchbuild.kinds.text import LINE_END
 from benchbuild.project.runs import Prediction, Run
 from benchbuild.scoring.runs import finish_run
-from benchbuild.tasks.answers.spans import says_none, write_spans
+from benchbuild.tasks.answers.spans import read_spans, says_none, write_spans
 from benchbuild.text.normalise import nfc
 from benchbuild.text.spans import Span
-from benchbuild.text.tagging import LabelledSpan, find_phrase
+from benchbuild.text.tagging import LabelledSpan, cut_at, find_phrase
 
 SLACK = 1.5  # how much longer than the longest gold answer a reply may be
 _AROUND_NAME = " \t*`\"'“”«»[]{},;"
@@ -78,7 +78,8 @@ def _entities(eval_set: EvalSet, replies: Sequence[Completion], run: Run) -> lis
     answers, invented = {}, []
     for item, reply in zip(eval_set.records, replies, strict=True):
         listed = listed_entities("" if reply.refused else reply.text, handler.task_type.labels)
-        spans, missing = locate(listed, handler.text_of(item), handler.tokens(item))
+        tokens = cut_at(handler.tokens(item), read_spans(item.label))  # as they are exported
+        spans, missing = locate(listed, handler.text_of(item), tokens)
         answers[item.id] = write_spans(spans)
         invented.append(missing)
     predictions = handler.from_stored(eval_set.benchmark, run, answers)
@@ -115,9 +116,10 @@ def locate(
     """
     labels_of: dict[str, list[str]] = {}
     for label, words in listed:
-        is_list = "," in words and not find_phrase(words, text, tokens)
-        for name in (part.strip(_AROUND_NAME) for part in words.split(",")) if is_list else [words]:
-            name = name if find_phrase(name, text, tokens) else name.rstrip(".")
+        for part in [words] if find_phrase(words, text, tokens) else re.split("[,;،、，]", words):
+            name = part.strip(_AROUND_NAME)
+            forms = (each for each in (_requoted(name), name) if find_phrase(each, text, tokens))
+            name = next(forms, name.rstrip("."))
             labels_of.setdefault(name, []).append(label)
     spans: list[LabelledSpan] = []
     missing = 0
@@ -127,6 +129,14 @@ def locate(
         free = [(a, b) for a, b in places if all(b <= s.start or s.end <= a for s in spans)]
         spans += (LabelledSpan(*place, labels[: n + 1][-1]) for n, place in enumerate(free))
     return spans, missing
+
+
+def _requoted(name: str) -> str:
+    """With the closing mark that was stripped from a name such as `Teatro «La Fenice»`."""
+    for opening, closing in ('""', "«»", "“”"):
+        if sum(map(name.count, {opening, closing})) % 2:
+            return name + closing
+    return name
 
 
 def _max_tokens(model: Local, eval_set: EvalSet) -> int:
