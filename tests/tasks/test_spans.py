@@ -418,3 +418,29 @@ def test_items_gives_a_drafts_passage(cli):
     drafts = cli.items("qa")
     assert {draft["context"] for draft in drafts} == {PASSAGE}
     assert "What to ask about" in drafts[-1]["draft_context"]
+
+
+@pytest.mark.parametrize(
+    ("start", "tokens"), [(9, ["Un", "'", "ora", "."]), (7, ["Un'ora", "."])], ids=["cut", "whole"]
+)
+def test_a_file_whose_names_stop_at_an_apostrophe_has_all_its_words_cut_there(cli, start, tokens):
+    rows = [
+        {"text": "Un'ora.", "spans": []},
+        {"text": "Amiamo l'Italia.", "spans": [[start, 15, "LOC"]]},
+    ]
+    imported(cli, "test.json", rows)
+    assert "Kept 0" in " ".join(cli("import", "ner", "test.json").output.split())
+    seen = exported(cli)["test"]["tokens"]
+    assert tokens in seen
+    assert sorted(exported(cli, "ner", "--withhold-test-labels")["test"]["tokens"]) == sorted(seen)
+
+
+def test_an_answer_may_differ_in_case_and_one_of_no_words_is_left_out(cli):
+    blank, bridge = {"text": "", "answer_start": 0}, {"text": "the Bridge", "answer_start": 0}
+    rows = [
+        {"context": PASSAGE, "question": question, "answers": answers}
+        for question, answers in {"What?": [blank, bridge], "Why?": [blank], "Who?": []}.items()
+    ]
+    imported(cli, "a.json", rows, task="extractive-qa")
+    labels = {each.fields["question"]: each.label for each in records("extractive-qa")}
+    assert labels == {"What?": "0-10", "Why?": None, "Who?": "none"}

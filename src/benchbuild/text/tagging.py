@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 import regex
@@ -39,6 +39,17 @@ def cut_at(tokens: Sequence[Span], spans: Iterable[LabelledSpan]) -> list[Span]:
         inside = edges[bisect_right(edges, start) : bisect_left(edges, end)]
         pieces += pairwise([start, *inside, end])
     return pieces
+
+
+def tokens_at_apostrophes(text: str) -> list[Span]:
+    """As `token_spans`, but with three tokens for "dell'Italia" or "Ankara'da"."""
+    return token_spans(text.replace("'", ".").replace("’", "."))
+
+
+def cuts_at_apostrophe(text: str, spans: Iterable[LabelledSpan]) -> bool:
+    """Whether a span starts or ends at an apostrophe inside a word."""
+    whole, parts = (set(chain(*split(text))) for split in (token_spans, tokens_at_apostrophes))
+    return any({span.start, span.end} & (parts - whole) for span in spans)
 
 
 def join_tokens(tokens: Sequence[str]) -> tuple[str, list[Span]]:

@@ -62,8 +62,11 @@ def _span(member: Mapping[str, Any], text: str) -> LabelledSpan:
 
 
 def _letters(words: str) -> str:
-    """Label Studio writes a line break in a span as a backslash and an n."""
-    return nfc("".join(words.replace("\\n", "\n").split()))
+    """Label Studio writes a line break in a span as a backslash and an n.
+
+    A translated answer often has another letter case than it has in its passage.
+    """
+    return nfc("".join(words.replace("\\n", "\n").split())).lower()
 
 
 def _from_utf_16(text: str, offset: int) -> int:

@@ -32,10 +32,12 @@ from benchbuild.text.spans import Span
 from benchbuild.text.tagging import (
     OUTSIDE,
     LabelledSpan,
+    cuts_at_apostrophe,
     from_tags,
     is_tag,
     join_tokens,
     token_spans,
+    tokens_at_apostrophes,
 )
 
 EMPTY = "empty"  # in --labels: a text without spans
@@ -88,7 +90,7 @@ class SpanReader(TableReader):
             old: new for old, new in options.labels.items() if old not in self._numbered_tags
         }
         self._meanings = _meanings(task_type.labels, renamed)
-        self._has_spans = False
+        self._has_spans = self._cuts_words = False
         self._unknown: dict[str, int] = {}  # each label, and the first row that has it
         for_texts = replace(options, mapping=mapping | {"label": "", "tokens": ""}, labels={})
         super().__init__(table, task_type, for_texts, source, folder)
@@ -131,7 +133,14 @@ class SpanReader(TableReader):
             self._counts[f"{why} --labels {EMPTY}=O"] = len(items)
         counts.notes += (f"{self.table.name}: {note}" for note in self._notes())
         for id, item in items.items():
-            yield from candidates_of(item, votes[id], ())
+            yield from candidates_of(self._cut(item) if self._cuts_words else item, votes[id], ())
+
+    def _cut(self, item: Item) -> Item:
+        """A tagger can only find names that are whole tokens, so all the file's texts are cut."""
+        text = str(item.fields[self._target])
+        if item.token_lengths or (tokens := tokens_at_apostrophes(text)) == token_spans(text):
+            return item
+        return msgspec.structs.replace(item, token_lengths=tuple(b - a for a, b in tokens))
 
     def _answers_by_row(self) -> Sequence[Sequence[Answer]]:
         rows = self.table.rows
@@ -166,7 +175,11 @@ class SpanReader(TableReader):
             text = row.cells.get(self.columns[self._target], "")
             if given in text and given.strip() != "[]":
                 return given
-        return _value(row, self._spans)
+        value = _value(row, self._spans)
+        if isinstance(value, list) and value and not self.task_type.answer_kind.labels_spans:
+            # SQuAD 1.1 has a few answers of no words, which do not say that there is none.
+            return [a for a in value if not (isinstance(a, dict) and a.get("text") == "")] or ""
+        return value
 
     def _item(self, row: Row) -> Item:
         item = super()._item(row)
@@ -181,6 +194,8 @@ class SpanReader(TableReader):
         for given in answers:
             spans = self._read(row, given.spans, text)
             self._has_spans |= bool(spans)
+            if kind.labels_spans and not (self._tokens or self._cuts_words):
+                self._cuts_words = cuts_at_apostrophe(text, spans)
             answer = as_stored(text, self._relabelled(row, spans))
             if fault := kind.fault(self.task_type, answer, item.fields):
                 raise UserError(fault)
