@@ -154,3 +154,10 @@ def test_the_report_shows_a_lean_only_while_the_answers_are_given(cli, choice):
     assert "| position 1 | 83.3 | 33.3 |" in given
     assert "position 1" not in withheld and "83.3" not in withheld
     assert re.search(r"m \S+shot\S+ \| 54\.2 .* \| 25\.0 ", withheld)
+
+
+def test_a_model_that_writes_is_not_asked_about_options_that_it_cannot_see(cli, choice):
+    with serving(lambda _: said("A")) as server:
+        result = cli("baseline", "llm", "choice", "--prompt", "text", *server.options, fails=True)
+    assert "shows no options" in " ".join(result.output.split())
+    assert not server.requests

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import numpy as np
@@ -7,6 +8,7 @@ from releases import everything_in
 from samples import configure, load, sitting, task, write_rows
 from scipy import stats
 from span_tasks import records
+from stand_in_api import said, serving
 
 from benchbuild.curate.annotation.drafts import Filled
 from benchbuild.scoring.correlations import resampled
@@ -199,3 +201,26 @@ def test_the_builder_proposes_pairs_from_unrelated_to_close(cli):
     shared = sorted(len({*first.split()} & {*second.split()}) for first, second in pairs)
     assert shared[0] == 0
     assert shared[-1] >= 6
+
+
+@pytest.mark.parametrize(
+    ("reply", "score"),
+    [
+        ("4", "4"),
+        ("4.0", "4"),
+        ("Answer: 3,5", "3.5"),
+        ("**4/5**", "4"),
+        ("4.5\n\nBoth tell of 2 people.", "4.5"),
+        ("2\n\nOne says 3.5 metres.", "2"),
+        ("7.5", None),
+        ("4/10", None),
+        ("3 or 3.5", None),
+    ],
+)
+def test_a_written_score_may_lie_between_two_points(cli, reply, score):
+    cli("import", "sts", write_rows("test.jsonl", rows(3)))
+    with serving(lambda _: said(reply)) as server:
+        run = cli.json("baseline", "llm", "sts", *server.options)
+    assert run["metrics"]["unreadable"] == (score is None)
+    [file] = Path("datasets/eng/sts/runs").glob("*.predictions.jsonl")
+    assert {json.loads(line)["prediction"] for line in file.read_text().splitlines()} == {score}

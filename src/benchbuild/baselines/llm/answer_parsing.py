@@ -11,6 +11,7 @@ from benchbuild.text.words import UNSPACED
 LONGEST = 2000  # characters read from each end of a reply
 _HEADING = regex.compile(r"(?m)^[^:：\n]{1,30}(?=[:：])")
 _LIST_NUMBER = regex.compile(r"(?m)^[ *#]*+(?:Step )?(\d+)[.):](?=[ *]++\S)")
+_DECIMAL = regex.compile(r"\b\d{1,3}[.,]\d{1,2}\b")
 _DECORATION = r"""[ *_`"'«»„“”()\[\]{}$#>]*+"""
 _NEGATION = r"(?:not|n't) (?:an? |very )?|\bno |\bnon-"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--{UNSPACED.pattern}]"
@@ -40,6 +41,15 @@ def read_answer(reply: str, words: Sequence[str], item: str = "", cut: bool = Fa
         for part in (opening, *items)
     )
     return _only([number for found in parts for number in found])
+
+
+def read_score(reply: str, points: Sequence[str], item: str, cut: bool) -> float | None:
+    """A score on a scale of `points`, also where it is written as "3.5", "4.0" or "4/5"."""
+    reply = regex.sub(rf"(?<=\d) ?/ ?{regex.escape(points[-1])}(?:\.0)?(?![.,]?\d)", "", reply)
+    numbers = {each: float(each.replace(",", ".")) for each in (*points, *_DECIMAL.findall(reply))}
+    scores = {each: n for each, n in numbers.items() if float(points[0]) <= n <= float(points[-1])}
+    found = read_answer(reply, list(scores), item, cut)
+    return None if found is None else list(scores.values())[found]
 
 
 def _as_seen(text: str) -> str:

@@ -21,6 +21,7 @@ from benchbuild.baselines.llm.label_scoring import (
     finish_judged,
     finish_scored,
     read_label,
+    require_options_shown,
     score_labels,
 )
 from benchbuild.baselines.llm.layouts import Prompt
@@ -142,6 +143,7 @@ class Served:
 
     def record(self, eval_set: EvalSet) -> Run:
         if not self.scores_labels:
+            require_options_shown(eval_set)
             return self.start_run(eval_set, {"scoring": GENERATED})
         own = {"scoring": BY_LIKELIHOOD, "max_tokens": None, "context": self.context}
         return self.start_run(eval_set, own | self.reader.settings)
@@ -158,7 +160,7 @@ class Served:
         prompts, texts = eval_set.prompts, self._texts(task, fresh)
 
         def keep(prompt: Prompt, reply: Completion) -> GeneratedAnswer:
-            answer = read_label(prompt, reply)
+            answer = read_label(eval_set, prompt, reply)
             if answer.needs_judge:  # so that a judge can be added without asking again
                 texts.add(_key(prompt), reply)
             return answer

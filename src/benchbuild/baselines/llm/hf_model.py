@@ -19,6 +19,7 @@ from benchbuild.baselines.llm.label_scoring import (
     GENERATED,
     finish_scored,
     finish_written,
+    require_options_shown,
     score_labels,
 )
 from benchbuild.baselines.llm.layouts import Prompt
@@ -153,6 +154,7 @@ class Local:
     def record(self, eval_set: EvalSet) -> Run:
         if self.scores_labels:
             return self.start_run(eval_set, {"scoring": BY_LIKELIHOOD})
+        require_options_shown(eval_set)
         limit = self.token_limit(ANSWER_TOKENS)
         return self.start_run(eval_set, {"scoring": GENERATED, "max_tokens": limit})
 

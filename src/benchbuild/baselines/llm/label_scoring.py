@@ -7,11 +7,12 @@ from typing import Protocol, TypeVar
 
 import msgspec
 
-from benchbuild.baselines.llm.answer_parsing import read_answer
+from benchbuild.baselines.llm.answer_parsing import read_answer, read_score
 from benchbuild.baselines.llm.decoding import Completion
 from benchbuild.baselines.llm.eval_set import EvalSet
 from benchbuild.baselines.llm.layouts import Prompt
 from benchbuild.baselines.llm.run_notes import NOT_GREEDY, note_dropped, note_unknown, timed
+from benchbuild.core.errors import UserError
 from benchbuild.core.progress import Progress
 from benchbuild.kinds.score import predict_numbers
 from benchbuild.models.reasoning import without_thinking
@@ -20,6 +21,7 @@ from benchbuild.models.tokenization import PromptTokenizer
 from benchbuild.project.runs import Prediction, Run
 from benchbuild.project.task import Task
 from benchbuild.scoring.runs import finish_run, predict_best, score_predictions
+from benchbuild.tasks.answers.scale import write_number
 
 BY_LIKELIHOOD, GENERATED = "log-probability", "generated"
 Result = TypeVar("Result")
@@ -105,27 +107,49 @@ class GeneratedAnswer(msgspec.Struct):
     tokens: tuple[int, int] = (0, 0)
     greedy: bool = True
     refused: bool = False
+    score: float | None = None  # on a scale, where it may lie between two labels
 
     @property
     def needs_judge(self) -> bool:
         """Whether it is a whole answer in which no label was found."""
-        return self.label is None and not (self.cut or self.empty or self.refused)
+        is_read = self.label is not None or self.score is not None
+        return not (is_read or self.cut or self.empty or self.refused)
 
 
-def read_label(prompt: Prompt, reply: Completion) -> GeneratedAnswer:
+def require_options_shown(eval_set: EvalSet) -> None:
+    """A model that writes its answer cannot choose among options that it has not seen."""
+    task = eval_set.benchmark.task
+    options = {str(r.fields.get(text.name)) for r in eval_set.records for text in task.type.options}
+    if all(
+        set(prompt.wording.words) <= options
+        and not all(word in prompt.text for word in prompt.wording.words)
+        for prompt in eval_set.prompts
+    ):
+        raise UserError(
+            f"{task.name}: the prompt {eval_set.name} shows no options, so it needs "
+            "log-probabilities, and this model writes its answers. Take another --prompt."
+        )
+
+
+def read_label(eval_set: EvalSet, prompt: Prompt, reply: Completion) -> GeneratedAnswer:
     """Read the label from a reply. A refusal has none, even if it names one."""
     said = "" if reply.refused else reply.text
-    label = read_answer(said, prompt.wording.words, prompt.wording.item, reply.cut)
-    return GeneratedAnswer(
-        label, reply.cut, reply.empty, reply.dropped, reply.tokens, reply.greedy, reply.refused
+    task_type, words, item = eval_set.benchmark.task.type, prompt.wording.words, prompt.wording.item
+    answer = GeneratedAnswer(
+        None, reply.cut, reply.empty, reply.dropped, reply.tokens, reply.greedy, reply.refused
     )
+    if task_type.answer_kind.is_scale and words == task_type.labels:
+        answer.score = read_score(said, words, item, reply.cut)
+    else:
+        answer.label = read_answer(said, words, item, reply.cut)
+    return answer
 
 
 def finish_written(
     eval_set: EvalSet, run: Run, replies: Sequence[Completion], fresh: bool, progress: Progress
 ) -> Run:
     """Read the labels from whole replies."""
-    answers = list(map(read_label, eval_set.prompts, replies))
+    answers = [read_label(eval_set, *both) for both in zip(eval_set.prompts, replies, strict=True)]
     return finish_judged(eval_set, run, answers, lambda n: replies[n].text, fresh, progress)
 
 
@@ -148,7 +172,7 @@ def finish_judged(
 
 
 def finish_generated(eval_set: EvalSet, run: Run, answers: list[GeneratedAnswer]) -> Run:
-    unreadable = [answer for answer in answers if answer.label is None]
+    unreadable = [answer for answer in answers if answer.label is None and answer.score is None]
     run.metrics["unreadable"] = len(unreadable) / len(answers)
     read, written = map(sum, zip(*(answer.tokens for answer in answers), strict=True))
     run.details |= {"unreadable": len(unreadable), "input_tokens": read, "output_tokens": written}
@@ -175,6 +199,8 @@ def finish_generated(eval_set: EvalSet, run: Run, answers: list[GeneratedAnswer]
             None if answer.label is None else labels[answer.label],
             [float(number == answer.label) for number in labels],
         )
+        if answer.score is None
+        else Prediction(prompt.id, write_number(answer.score), [])
         for prompt, answer in zip(eval_set.prompts, answers, strict=True)
     ]
     return _finish_labels(eval_set, run, predictions)
