@@ -271,3 +271,13 @@ def test_local_models_write_and_translate(cli, monkeypatch, kind):
     [proposal] = sitting("ana", name="sib").current.versions
     assert proposal.model == "tiny"
     assert proposal.fields["text"] == {"llama": "Un 0.", "t5": "Un 0. Un 1."}[kind]
+
+
+@pytest.mark.parametrize(("question", "proposed"), [("Rome is in:", "Roma è in:"), ("Where?", "")])
+def test_a_translation_may_end_in_a_colon_if_its_original_does(cli, question, proposed):
+    cli("new-task", "choice", "--lang", "eng")
+    row = {"question": question, "choices": ["Italy", "Spain"], "answer": "A"}
+    cli("import", "choice", write_rows("test.jsonl", [row]))
+    cli("translate", "eng/choice", "--to", "ita")
+    run(cli, "ita/choice", lambda _: said("Roma è in:"))
+    assert [item["question"] for item in cli.items("ita/choice")] == [proposed]

@@ -46,7 +46,7 @@ def fill_forms(
         written = model.write(task, list(distinct.values()), decoding, progress=progress)
         replies = dict(zip(distinct, written, strict=True))
         for (form, box), prompt, key in zip(asked, prompts, keys, strict=True):
-            form.fill(box, _text_of(replies[key], prompt))
+            form.fill(box, _text_of(replies[key], prompt, box.original))
 
 
 def _decoding(model: Local | Served, originals: Sequence[str]) -> Decoding:
@@ -57,12 +57,13 @@ def _decoding(model: Local | Served, originals: Sequence[str]) -> Decoding:
     return Decoding(model.max_tokens or SPARE_TOKENS + GROWTH * longest, stop)
 
 
-def _text_of(reply: Completion, prompt: Prompt) -> str:
+def _text_of(reply: Completion, prompt: Prompt, original: str) -> str:
     if reply.cut:  # its last line is unfinished
         reply = replace(reply, text=reply.text.rpartition("\n")[0])
     text = read_translation(reply, prompt)
     is_echo = any(line in text for line in prompt.text.split("\n") if line)
-    return "" if is_echo or text.endswith(":") else text  # a colon introduces what is missing
+    only_introduces = text.endswith(":") and not original.endswith((":", "："))
+    return "" if is_echo or only_introduces else text
 
 
 def _translate(
