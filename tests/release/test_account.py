@@ -195,6 +195,16 @@ def test_an_anonymous_section_names_nobody(cli):
         assert "kowalska" not in text and "zosia" not in text
 
 
+def test_an_anonymous_statement_hides_a_name_as_commands_show_it(cli):
+    imported(cli, rows("train", range(2)), "--as", "zosia")
+    imported(cli, rows("train", range(2)), "--as", "benedek", file="b.jsonl")
+    cli("statement", "authors=The Team;", "annotators=zosia and benedek are the team's teachers.")
+    cli("export", "out", "--anonymous")
+    for text in (methods(cli, "--anonymous"), Path("out/README.md").read_text("utf-8")):
+        assert "are the team's teachers" in text
+        assert "zosia" not in text and "benedek" not in text
+
+
 def test_older_items_are_said_to_be_unrecorded(cli):
     open_format_1()
     text = methods(cli)

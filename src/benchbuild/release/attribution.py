@@ -51,23 +51,36 @@ class Team:
     def varieties(self) -> list[str]:
         return sorted({self.hide(p.variety) for p in self.people if p.variety and p.consent})
 
-    def hide(self, text: str, *, prose: bool = False) -> str:
-        """Without the names that must not be told. In `prose`, a name has a capital."""
+    def hide(self, text: str, *, prose: bool = False, any_case: Collection[str] = ()) -> str:
+        """Without the names that must not be told.
+
+        In `prose`, a word without a capital is an ordinary word, unless it is in `any_case`.
+        """
+
+        def shown(found: regex.Match[str]) -> str:
+            is_word = prose and found[0].islower() and fold(found[0]) not in any_case
+            return found[0] if is_word else HIDDEN
+
         if self.anonymous:
             text = regex.sub(f"{_ADDRESS}|{_SERVER}", HIDDEN, text)
         if not self._secrets:
             return text
         return regex.sub(
             r"(?<![^\W_])\L<names>(?![^\W_])",
-            lambda found: found[0] if prose and found[0].islower() else HIDDEN,
+            shown,
             nfc(text),
             flags=regex.IGNORECASE,
             names=self._secrets,
         )
 
     def hide_from_reviewers(self, text: str, *, prose: bool = False) -> str:
-        """For what the team wrote for the card, and so meant to be read as it stands."""
-        return self.hide(text, prose=prose) if self.anonymous else text
+        """For what the team wrote for the card, and so meant to be read as it stands.
+
+        The team may write a person's name as commands show it, without a capital.
+        """
+        if not self.anonymous:
+            return text
+        return self.hide(text, prose=prose, any_case={fold(each.name) for each in self.people})
 
     @cached_property
     def _secrets(self) -> list[str]:
