@@ -70,6 +70,19 @@ def test_report_and_check_list_the_same_items(cli, planted):
     assert cli.json("report")["item_analysis"][0]["best_and_people"] == "not separated"
 
 
+def test_people_are_ahead_only_if_they_beat_every_system_that_ties_for_best(cli, ids):
+    def verdict():
+        return cli.json("report")["item_analysis"][0]["best_and_people"]
+
+    store(None, range(6), baseline="human")
+    store("first", range(19))
+    for n in range(4):
+        store(f"weak{n}", range(70 + n))
+    assert verdict() == "people ahead"
+    store("second", range(100, 120))
+    assert verdict() == "not separated"
+
+
 def test_the_finding_outlasts_the_first_correction(cli, planted):
     ana = sitting("ana", "review")
     ana.go_to(planted[0])

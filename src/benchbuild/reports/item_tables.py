@@ -9,13 +9,13 @@ from benchbuild.reports.task_results import TaskResults
 
 
 def best_against_people(task: TaskResults) -> str | None:
-    """The paired test of the best system and people, on the items that people answered."""
+    """The paired tests of the best systems and people, on the items that people answered."""
     if not (task.human and task.ranked):
         return None
-    best, people = task.ranked[0].system, task.human.system
-    if task.beats(people, best):
+    best, people = [system for system, rank in task.ranks.items() if rank == 1], task.human.system
+    if all(task.beats(people, system) for system in best):
         return "people ahead"
-    return "system ahead" if task.beats(best, people) else "not separated"
+    return "system ahead" if any(task.beats(system, people) for system in best) else "not separated"
 
 
 def item_analysis_tables(leaderboard: Leaderboard) -> Iterator[ReportTable]:
@@ -36,7 +36,8 @@ def item_analysis_tables(leaderboard: Leaderboard) -> Iterator[ReportTable]:
             "All right: items that every system gets right, apart from the majority baseline. "
             "Reversed: items that good models miss more often than weak ones, beyond chance. "
             "Not separated: the items that people answered show no significant difference "
-            "between them and the best system. All runs of a model count as one model."
+            "between them and the best system, or one that ties with it. "
+            "All runs of a model count as one model."
         )
         yield ReportTable("Item analysis", header, rows, note)
 
