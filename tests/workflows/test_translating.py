@@ -196,10 +196,14 @@ def test_the_card_the_export_and_the_report(cli):
     card = Path("out/README.md").read_text("utf-8")
     for line in ("speaker | 23 |", "original's | 1 |", "to the culture | 22 |", "translator | 1 |"):
         assert line in card
+    assert "The original's answer counts as one judge." in card
+    assert "An item needs 3 judges" in card
     assert "| A corpus | CC-BY-4.0 | 22 |" in card.replace("\\", "")
     for name in ("deu/t", "fra/t"):
         cli("baseline", "majority", name)
-    assert "in two languages" in cli("report", "--format", "markdown").output
+    paired = cli("report", "--format", "markdown").output.partition("in two languages")[2]
+    tested = sum(r.split == "test" and r.state == "gold" for r in records("fra/t").values())
+    assert "| Items |" in paired and f"| {tested} |" in paired
 
 
 @pytest.mark.parametrize("how", ["private", "erased", "edited", "private elsewhere"])

@@ -145,7 +145,10 @@ def _disputes(task: ReleasedTask) -> Iterator[str]:
 def _rule(task: ReleasedTask) -> Iterator[str]:
     ledger = task.benchmark.ledger
     rules, kind = ledger.task.settings.gold, ledger.task.type.answer_kind
-    needed = {split: rules.judges[split] for split in SPLITS if task.benchmark.splits[split]}
+    least = 0
+    if ledger.originals:  # two people, whatever the rules, and the original's answer if it has one
+        least = 2 + any(j.role == "builder" for record in task.records for j in record.judgements)
+    needed = {s: max(rules.judges[s], least) for s in SPLITS if task.benchmark.splits[s]}
     amounts = listed([f"{counted(n, 'judge')} in {split}" for split, n in needed.items()])
     if len(set(needed.values())) == 1:
         amounts = counted(max(needed.values()), "judge")

@@ -86,8 +86,8 @@ def _translated(task: ReleasedTask) -> Iterator[str | ReportTable]:
             "Answered blind by a second speaker": made.answered,
             "With a blind answer that differs from the original's": made.differing,
             "Of those, kept after a review": made.settled,
-            "Flagged as making no sense in the culture": made.flagged,
-            "Adapted to the culture": made.adapted,
+            "Released, and flagged as making no sense in the culture": made.flagged,
+            "Released, and adapted to the culture": made.adapted,
             "Rejected by the translator": made.dropped,
         }
         yield count_table("The translation", "Items", counts.items())
