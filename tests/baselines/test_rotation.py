@@ -142,6 +142,14 @@ def test_a_rotated_run_and_the_plain_one_are_one_system(cli, choice):
     assert row["system"] == "m (0-shot)" and "rotate:True" in str(row)
 
 
+def test_the_report_says_that_a_run_took_only_a_sample(cli, choice):
+    with serving(knows(*range(6))) as server:
+        cli("baseline", "llm", "choice", *server.options, "--rotate", "--limit", "7")
+    report = cli("report", "--details", "--format", "markdown").stdout
+    assert "Scored on a sample of 7 items." in report
+    assert re.search(r"Under every rotation \| Items \|\n.*\n.* \| 7 \|\n", report)
+
+
 def test_the_report_shows_a_lean_only_while_the_answers_are_given(cli, choice):
     def published(*options):
         cli("export", "out", *options)

@@ -98,6 +98,8 @@ def _outcome(result: SystemResult) -> str:
     sentences = []
     if people := result.runs[0].details.get("people"):
         sentences.append(f"People who answered: {people}.")
+    if result.runs[0].settings.get("limit") == result.runs[0].items:
+        sentences.append(f"Scored on a sample of {counted(result.runs[0].items)}.")
     if ngrams := result.runs[0].settings.get("ngrams"):
         sentences.append(f"It uses character n-grams of length {ngrams}.")
     if len(result.runs) > 1:

@@ -4,17 +4,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from benchbuild.reports.leaderboard import Leaderboard
-from benchbuild.reports.tables import ReportCell, ReportTable, percent, score_cell
+from benchbuild.reports.tables import ReportCell, ReportTable, count_cell, percent, score_cell
 from benchbuild.reports.task_results import SystemResult, TaskResults
 from benchbuild.scoring.answer_order import find_lean, leans_on, under_every_rotation
 
 
 def rotation_tables(leaderboard: Leaderboard) -> Iterator[ReportTable]:
-    header = ["System", "Accuracy", "Under every rotation"]
+    header = ["System", "Accuracy", "Under every rotation", "Items"]
     note = "An item counts under every rotation if it is right wherever its answer stands."
     for task in leaderboard.main_tasks:
         rows = [
-            [ReportCell(leaderboard.names[system]), *_accuracies(result)]
+            [ReportCell(leaderboard.names[system]), *_figures(result)]
             for system, result in task.results.items()
             if any(run[0].rotations for run in result.scorer.runs)
         ]
@@ -22,13 +22,14 @@ def rotation_tables(leaderboard: Leaderboard) -> Iterator[ReportTable]:
             yield ReportTable(f"{task.name}: with the options rotated", header, rows, note)
 
 
-def _accuracies(result: SystemResult) -> list[ReportCell]:
-    """Only the seeds that were rotated count, in both."""
+def _figures(result: SystemResult) -> list[ReportCell]:
+    """Only the seeds that were rotated count, in both accuracies."""
     scorer = result.scorer
     runs = [run for run in scorer.runs if run[0].rotations]
     held = [under_every_rotation(scorer.benchmark, run) for run in runs]
     scorers = (replace(scorer, runs=runs), replace(scorer, runs=held))
-    return [score_cell(replace(result, scorer=each), "accuracy") for each in scorers]
+    accuracies = [score_cell(replace(result, scorer=each), "accuracy") for each in scorers]
+    return [*accuracies, count_cell(len(result.items))]
 
 
 def lean_tables(leaderboard: Leaderboard, task: TaskResults) -> Iterator[ReportTable]:

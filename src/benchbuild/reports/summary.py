@@ -135,13 +135,14 @@ def _paired(
             score_cell(result),
             score_cell(converted),
             *_test_cells(*test),
+            count_cell(len(result.items)),
         ]
         for (converted, result), test in zip(pairs, original.compare_all(pairs), strict=True)
     ]
     note = f"{leaderboard.metric_name(original)} on the same items."
     if not rows:
         note = "No system has been run on both yet."
-    header = ["System", original.name, variant.name, *_TEST_COLUMNS]
+    header = ["System", original.name, variant.name, *_TEST_COLUMNS, "Items"]
     return ReportTable(f"{original.name} in two {two}", header, rows, note)
 
 
