@@ -644,3 +644,24 @@ def test_leaving_out_the_earlier_map_stops(cli, given):
     role = given.partition("=")[0]
     cli("import", "mapped", "map.csv", "--map", f"{role}={role}")
     assert cli.items("mapped") != before
+
+
+def test_leaving_the_labels_out_takes_back_those_of_the_last_import(cli):
+    cli("import", "mood", sheet("s.csv", "A,0", "B,1"))
+    assert "cleared 2 labels" in cli("import", "mood", "s.csv", "--map", "label=").output
+    assert found(cli) == [("A", "pending"), ("B", "pending")]
+
+
+def test_labels_that_outlast_their_column_or_their_judge_are_told_of(cli):
+    cli("import", "mood", sheet("s.csv", "A,0"))
+    said = cli("import", "mood", sheet("s.csv", "A", header="sentence")).output
+    assert "still count" in said and "--map label=" in said
+    cli("import", "mood", "s.csv", "--map", "label=")
+    assert found(cli) == [("A", "pending")]
+
+    header, options = "sentence,label,who", ["--map", "annotator=who"]
+    cli("import", "mood", sheet("t.csv", "B,0,ana", "B,0,ben", header=header), *options)
+    said = cli("import", "mood", sheet("t.csv", "B,0,ana", header=header), *options).output
+    assert "1 label by ben" in said and "--same-file" in said
+    cli("import", "mood", "t.csv", *options, "--same-file")
+    assert found(cli) == [("A", "pending"), ("B", "pending")]

@@ -231,7 +231,7 @@ class _Reading:
         self.by_first_number.setdefault(reader.first_number, reader.table.name)
         people = {person_named(person) for person in reader.people if person}
         file.judges |= {("blind", person) for person in people}
-        if "" in reader.people:
+        if "" in reader.people or self.options.mapping.get("label") == "":
             file.judges.add(("reference", ""))
         file.columns.update(reader.table.columns, map(column_key, people))
         file.tags.update(reader.tags)

@@ -99,6 +99,7 @@ class _FileImport:
         before = [event for id in rows for event in self._earlier.by_item.get(id, ())]
         after = [event for own in rows.values() for event in self._events(own)]
         missing = {id for id in self._earlier.rows.difference(rows) if not self._is_erased(id)}
+        self._note_unread(before)
         is_same = not missing and {e.id: e for e in before} == {e.id: e for e in after}
         if is_same and not self._earlier.rivals:
             return
@@ -126,6 +127,17 @@ class _FileImport:
         )
         if self._records:
             self._describe(before, after)
+
+    def _note_unread(self, before: list[AnyEvent]) -> None:
+        """Labels outlast their column, since this may be another sheet under the same name."""
+        labels = (e for e in before if type(e) is Judgement and e.answer is not None)
+        unread = Counter(each.by for each in labels if not self._has_column(each))
+        for person, count in sorted(unread.items()):
+            whose, option = (f" by {person}", "--same-file") if person else ("", "--map label=")
+            self._note(
+                f"gave {counted(count, 'label')}{whose} before, and gives none now. The earlier "
+                f"ones still count. To take them out, import it again with {option}"
+            )
 
     def _refuse_renumbering(self, before: list[AnyEvent], after: list[AnyEvent]) -> None:
         """If most rows of one label now have another, `--labels` was most likely left out."""
