@@ -50,3 +50,17 @@ def test_files_that_only_count_their_rows_alike_are_not_parallel(cli, name):
 def test_parallel_files_with_the_same_splits_are_released(cli):
     parallel(cli, "extractive-qa", in_test=range(6))
     assert "left out" not in cli("export", "out", WITHHOLD).stdout
+
+
+@pytest.mark.parametrize("first_id", [0, 30])
+def test_a_later_batch_does_not_hide_that_two_files_are_parallel(cli, first_id):
+    for code, opening, test in (("eng", "Here is", range(15)), ("fra", "Voici", range(15, 30))):
+        cli("new-task", "nli", "--lang", code)
+        rows = [
+            row("nli", opening, n) | {"id": n, "split": "test" if n in test else "train"}
+            for n in range(30)
+        ]
+        cli("import", f"{code}/nli", write_rows(f"{code}.jsonl", rows))
+        more = [row("nli", code, n + len(opening)) | {"id": first_id + n} for n in range(12)]
+        cli("import", f"{code}/nli", write_rows(f"{code}-train.jsonl", more))
+    assert "shows 15 of the 15 withheld" in cli("export", "out", WITHHOLD, fails=True).stderr

@@ -1,8 +1,10 @@
 """Which items of two tasks are translations of each other."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import product
 from statistics import StatisticsError, correlation
 
 from benchbuild.core.tasktype import TaskType
@@ -13,7 +15,9 @@ from benchbuild.tasks.answers.spans import labels_in
 
 SAME_LABELS = 0.9  # of the items with one id in two languages, if they are translations
 SAME_LENGTHS, FEWEST_PASSAGES = 0.8, 10  # a correlation that is rarely reached by chance
+FEWEST_RARER = 10  # labels besides the commonest, without which two files may agree by chance
 _HASH = re.compile(r"[0-9a-f-]{16,}")  # as SQuAD's ids are; no two files share one by chance
+ByFileId = dict[tuple[object, ...], Record]
 
 
 def translations_in(ours: Ledger, theirs: Ledger) -> dict[str, Record]:
@@ -35,9 +39,21 @@ def _published(ours: Ledger, theirs: Ledger) -> dict[str, Record]:
 
 def with_same_file_ids(ours: Ledger, theirs: Ledger) -> dict[str, Record]:
     """As `translations_in`, by the files' ids alone."""
-    own, known = _by_file_id(ours), _by_file_id(theirs)
-    pairs = [(record, known[key]) for key, record in own.items() if key in known]
-    return {a.id: b for a, b in pairs} if _are_parallel(ours.task.type, pairs) else {}
+    # A later batch may count its rows anew, or have no translation. It must not hide the others.
+    by_file = (_paired(*files) for files in product(_each_file(ours), _each_file(theirs)))
+    candidates = [_paired(_by_file_id(ours), _by_file_id(theirs))]
+    candidates += sorted(filter(_has_varied_labels, by_file), key=len)
+    parallel = (pairs for pairs in candidates if _are_parallel(ours.task.type, pairs))
+    return {a.id: b for pairs in parallel for a, b in pairs}
+
+
+def _paired(own: ByFileId, known: ByFileId) -> list[tuple[Record, Record]]:
+    return [(record, known[key]) for key, record in own.items() if key in known]
+
+
+def _has_varied_labels(pairs: list[tuple[Record, Record]]) -> bool:
+    counts = Counter(a.label for a, b in pairs if a.label and b.label)
+    return counts.total() - max(counts.values(), default=0) >= FEWEST_RARER
 
 
 def _are_parallel(task_type: TaskType, pairs: list[tuple[Record, Record]]) -> bool:
@@ -65,9 +81,16 @@ def _lengths_agree(lengths: list[tuple[int, int]]) -> bool:
     return False
 
 
-def _by_file_id(ledger: Ledger) -> dict[tuple[object, ...], Record]:
+def _each_file(ledger: Ledger) -> list[ByFileId]:
+    files = defaultdict(list)
+    for record in ledger:
+        files[record.item.source.file].append(record)
+    return list(filter(None, map(_by_file_id, files.values())))
+
+
+def _by_file_id(items: Iterable[Record]) -> ByFileId:
     """With the split, where each split's file counts anew."""
-    records = [record for record in ledger if "id" in record.item.source.ids]
+    records = [record for record in items if "id" in record.item.source.ids]
     ids = Counter(record.item.source.ids["id"] for record in records)
     anew = len(ids) < len(records)
     return {(r.item.source.ids["id"], r.item.split if anew else None): r for r in records}
