@@ -178,7 +178,11 @@ def test_file_names_in_old_cards_stop_a_public_release(cli, repo, old, new):
 
 def test_a_format_1_history_without_secrets_goes_public(cli, repo):
     publish_format_1(cli, repo)
-    cli(*PUBLISH, "--public", "--give-test-labels")
+    options = ["--public", "--give-test-labels"]
+    assert "labels by someone who declined" in cli(*PUBLISH, *options, fails=True).stderr
+    for person in ("judge-d", "judge-e"):
+        cli("person", person, "--consent")
+    cli(*PUBLISH, *options)
     assert not repo.private
 
 
@@ -322,3 +326,46 @@ def test_a_credit_for_a_source_that_was_taken_back_stops_it(cli, repo):
     cli("undo", "sentiment", cli.json("history", "sentiment")[-1]["id"], "--yes")
     cli("import", "sentiment", rows, "--licence", "MIT", "--credit", "Interviews")
     assert "edited out" in cli(*PUBLISH, "--public", fails=True).stderr
+
+
+@pytest.mark.parametrize("after", ["no gold", "another label", "same label", "votes", "unasked"])
+def test_labels_without_consent_do_not_go_public_in_old_revisions(cli, repo, after):
+    task_of(cli)
+    cli("import", "sentiment", write_rows("train.jsonl", [{"text": "A day"}]), "--licence", "MIT")
+    items = [cli.items("sentiment")[-1]["id"]]
+    for person in ("ana", "ben"):
+        sitting(person, items=items).label("negative")
+    for person in ("ben", "eve"):
+        cli("person", person, "--consent")
+    cli(*PUBLISH, *(["--label-counts"] if after == "votes" else []))
+    if after == "unasked":
+        sitting("eve", "review", items=items).reject("broken text")
+    else:
+        cli("person", "ana", "--no-consent")
+    if after in ("another label", "same label", "votes"):
+        label = "positive" if after == "another label" else "negative"
+        sitting("ben" if after == "votes" else "eve", "review", items=items).label(label)
+    if after == "votes":
+        configure("sentiment", "train = 2", "train = 1")
+    if after != "same label":
+        assert "labels by someone who" in cli(*PUBLISH, "--public", fails=True).stderr
+        cli(*PUBLISH, "--squash-history")
+    cli(*PUBLISH, "--public")
+    assert not repo.private
+
+
+def test_an_old_translation_of_a_withheld_item_stops_a_public_release(cli, repo):
+    for code, opening, in_test in (("eng", "This is day", 12), ("fra", "Voici le jour", 13)):
+        cli("new-task", "sentiment", "--lang", code)
+        rows = [
+            {"id": n, "text": f"{opening} {n}", "label": n % 2}
+            | {"split": "test" if n < in_test else "train"}
+            for n in range(20)
+        ]
+        cli("import", f"{code}/sentiment", write_rows(f"{code}.jsonl", rows), "--licence", "MIT")
+        if code == "eng":
+            cli(*PUBLISH, WITHHOLD)
+    assert "withheld test answers" in cli(*PUBLISH, "--public", fails=True).stderr
+    cli(*PUBLISH, "--public", "--squash-history")
+    assert "This is day 12" not in text_of(repo.readable())
+    cli(*PUBLISH, "--public")

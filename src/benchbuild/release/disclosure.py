@@ -264,15 +264,19 @@ def _shown_by_derivation(secret: Benchmark, other: Benchmark, other_withholds: b
 
 def _shown_by_translation(secret: Benchmark, other: Benchmark, other_withholds: bool) -> Matches:
     """Parallel files that were imported and split apart have one item in two splits."""
+    translations = translated_test_items(secret, other)
+    public = _with_answers(other, other_withholds) if translations else {}
+    return {id: items for id, items in translations.items() if id in public}
+
+
+def translated_test_items(secret: Benchmark, other: Benchmark) -> Matches:
+    """The items of `other` that parallel files give as translations of these test items."""
     ours, theirs = secret.task, other.task
     is_sibling = ours.type.name == theirs.type.name and ours.language.code != theirs.language.code
     if not (is_sibling and ours.type.answer_kind.is_annotated):
         return {}
-    if not (same := with_same_file_ids(secret.ledger, other.ledger)):
-        return {}
-    public = _with_answers(other, other_withholds)
-    pairs = ((same[each.id].id, each.id) for each in _test_items(secret) if each.id in same)
-    return {translation: {id} for translation, id in pairs if translation in public}
+    same = with_same_file_ids(secret.ledger, other.ledger)
+    return {same[each.id].id: {each.id} for each in _test_items(secret) if each.id in same}
 
 
 def _with_answers(benchmark: Benchmark, withholds: bool) -> dict[str, Item]:

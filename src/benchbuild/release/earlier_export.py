@@ -14,6 +14,7 @@ import pyarrow.parquet
 from benchbuild.kinds.label import NO_LABEL
 from benchbuild.release.card import Card
 from benchbuild.sources.io.encoding import decode
+from benchbuild.tasks.answers.scale import write_number
 
 CARD, CROISSANT = "README.md", "croissant.json"
 DATA_PATH = re.compile(r"data/([^/]+)/((?:train|validation|test)(?:_ood)?)\.parquet")
@@ -53,6 +54,11 @@ class DataFile:
         return tuple(
             described.get("info", {}).get("features", {}).get("label", {}).get("names", ())
         )
+
+    def label_of(self, row: Row) -> str:
+        """A row's label or score, as the journal writes it."""
+        number = row["label"]
+        return self.labels[number] if isinstance(number, int) else write_number(number)
 
     @property
     def is_test(self) -> bool:

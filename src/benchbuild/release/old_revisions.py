@@ -8,7 +8,7 @@ from functools import cached_property
 
 from rapidfuzz import fuzz, process
 
-from benchbuild.core.events import ERASED, Add, Tag
+from benchbuild.core.events import ERASED, PEOPLES_ROLES, Add, Judgement, Tag
 from benchbuild.core.local_paths import public_credit
 from benchbuild.core.tasktype import TaskType, Text
 from benchbuild.curate.benchmark import Benchmark
@@ -22,7 +22,12 @@ from benchbuild.curate.records import Record, fields_of
 from benchbuild.project.variants import read_variant
 from benchbuild.release.attribution import Team
 from benchbuild.release.card import Card, CardSection
-from benchbuild.release.disclosure import WithheldAnswers, WithheldQuotes, share_labels
+from benchbuild.release.disclosure import (
+    WithheldAnswers,
+    WithheldQuotes,
+    share_labels,
+    translated_test_items,
+)
 from benchbuild.release.earlier_export import CARD, DATA_PATH, DataFile, Row, card_in, has_answer
 from benchbuild.release.features import texts_in
 from benchbuild.reports.local_names import signature
@@ -35,6 +40,7 @@ PRIVATE = "text that was since rejected or edited as private"
 DELETED = "items whose row or task was deleted, or whose import was undone"
 EDITED_OUT = "a name that was since edited out"
 UNASKED = "text by someone who was never asked for consent"
+UNLICENSED_LABELS = "labels by someone who declined the licence or was never asked"
 ERASED_NAME = "a name that was since erased"
 ANSWERS = "withheld test answers"
 TELLING_IDS = "test ids that give away withheld answers"
@@ -45,6 +51,7 @@ _WORDS = {"private": PRIVATE, "erased": ERASED_TEXT, "refused": REFUSED}
 TYPO = 70  # rapidfuzz's ratio, from which a word was only respelt
 _ONE_TEXT = TaskType("", "", (Text("text"),))  # for a row whose task may be gone
 _FILE_NAME = re.compile(r".+\.[A-Za-z]\w{1,6}")
+_VOTES = re.compile(r"votes_\d+")
 _CORPUS_FINDING = re.compile(r"^\| (contamination|unread)/", re.MULTILINE)
 
 
@@ -144,6 +151,8 @@ class Secrets:
                 yield REFUSED
         if self.was_private:
             yield from self._unfit_for_public(items, texts)
+            if any(_shows_unlicensed_label(self._ledgers[t], i, file, row) for t, i in items):
+                yield UNLICENSED_LABELS
         yield from (_WORDS[cause] for text in texts for cause in self._private.causes_in(text))
         answered = has_answer(row)
         if is_withheld and answered:
@@ -163,7 +172,7 @@ class Secrets:
 
     def _unfit_for_public(self, items: Sequence[tuple[str, str]], texts: set[str]) -> Iterator[str]:
         """What a private repository may hold. `items` are a row's, each with its task's name."""
-        ledgers = {each.task.name: each.ledger for each in self.benchmarks}
+        ledgers = self._ledgers
         records = filter(None, (ledgers[task].records.get(item) for task, item in items))
         if items and all(any(map(is_deletion, record.judgements)) for record in records):
             yield DELETED
@@ -189,6 +198,10 @@ class Secrets:
         # The project keeps neither the text's hash nor the public id of a variant's erased item.
         is_unknown = bool(PUBLIC_ID.fullmatch(id)) and id not in self._items
         return is_unknown and self._has_erased_variant
+
+    @cached_property
+    def _ledgers(self) -> dict[str, Ledger]:
+        return {each.task.name: each.ledger for each in self.benchmarks}
 
     @cached_property
     def _private(self) -> PrivateItems:
@@ -232,7 +245,14 @@ class Secrets:
 
     @cached_property
     def _tested(self) -> set[tuple[str, str]]:
-        return {
+        """Withheld test items and their translations, each with its task's name."""
+        translations = {
+            (other.task.name, item)
+            for secret in self._secret.values()
+            for other in self.benchmarks
+            for item in translated_test_items(secret, other)
+        }
+        return translations | {
             (task, record.id)
             for task, benchmark in self._secret.items()
             for record in benchmark.ledger
@@ -242,6 +262,27 @@ class Secrets:
     @cached_property
     def _answers(self) -> WithheldAnswers:
         return WithheldAnswers(self._secret.values())
+
+
+def _shows_unlicensed_label(ledger: Ledger, item: str, file: DataFile, row: Row) -> bool:
+    """Whether the row's answer or votes may rest on such a label. Other people's may give them."""
+    unlicensed = (
+        event.by in ledger.declined or (event.at and ledger.people[event.by].consent is None)
+        for event in (*ledger.all_events(item), *ledger.undone.get(item, ()))
+        if isinstance(event, Judgement) and event.by and event.answer is not None
+        if event.role in PEOPLES_ROLES
+    )
+    if not (has_answer(row) and any(unlicensed)):
+        return False
+    record = ledger.records.get(item)
+    if record is None or record.label is None:
+        return True
+    votes = sum(count or 0 for column, count in row.items() if _VOTES.fullmatch(column))
+    if votes > len({(j.by, j.answer) for j in record.human_judgements}):
+        return True
+    kind = ledger.task.type
+    names = [view.labels[kind.labels.index(record.label)] for view in kind.views if view.labels]
+    return "label" in row and file.label_of(row) not in (record.label, *names)
 
 
 def _lost_a_name(ledger: Ledger, record: Record, published: set[str], tags: set[str]) -> bool:

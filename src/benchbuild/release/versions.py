@@ -14,7 +14,6 @@ from benchbuild.kinds.label import NO_LABEL
 from benchbuild.project.settings import FORMAT, read_record
 from benchbuild.release.earlier_export import DataFile, Earlier
 from benchbuild.release.parquet import parts_of
-from benchbuild.tasks.answers.scale import write_number
 
 FOLDER = "releases"
 MAJOR, MINOR, PATCH = range(3)
@@ -135,13 +134,9 @@ def _read(files: Sequence[DataFile], benchmark: Benchmark | None) -> Snapshot:
             if record := records.get(id):
                 is_same = all(row.get(key) in (None, text) for key, text in record.fields.items())
                 number = row.get("label", NO_LABEL)
-                label = record.label if number == NO_LABEL else _label(number, snapshot.labels)
+                label = record.label if number == NO_LABEL else file.label_of(row)
                 part[id] = record.shown if is_same else UNKNOWN, digest(id, label)
     return snapshot
-
-
-def _label(number: int | float, labels: Sequence[str]) -> str:
-    return labels[number] if isinstance(number, int) else write_number(number)
 
 
 def next_version(
