@@ -11,7 +11,13 @@ from adapted import checkpoints, gap, save_encoder, start, torch, write_corpus  
 from llm_tasks import add_rows, prompts, reviews, scores, sentiment_task
 from samples import task
 from tiny_llms import CHAT, save_tiny
-from transformers import AutoModel, AutoModelForCausalLM, AutoModelForMaskedLM, AutoTokenizer
+from transformers import (
+    AutoConfig,
+    AutoModel,
+    AutoModelForCausalLM,
+    AutoModelForMaskedLM,
+    AutoTokenizer,
+)
 
 from benchbuild.core.events import Add, Judgement
 from benchbuild.core.items import Item, digest
@@ -123,6 +129,13 @@ def test_weights_divide_the_budget_and_are_signed(cli):
     record = adapt(cli, *corpora, "--budget", "4k", "--weights", "ru=3,bel=1")
     assert [part["trained"] for part in record["parts"]] == pytest.approx([1000, 3000], abs=100)
     assert "|weights:bel=1,rus=3|" in record["signature"]
+    assert "too little text" not in str(record["notes"])
+
+
+def test_a_weight_that_the_text_cannot_fill_is_reported(cli):
+    corpora = write_corpus("own.txt", 10), f"rus={write_corpus('other.txt', 300)}"
+    record = adapt(cli, *corpora, "--budget", "6k", "--weights", "bel=9,rus=1")
+    assert [note[:3] for note in record["notes"] if "too little text" in note] == ["bel"]
 
 
 def test_instructions_and_translations_give_a_base_model_its_chat_template(cli, learnt):
@@ -221,6 +234,7 @@ def test_a_folder_is_replaced_whole_or_not_at_all(cli, monkeypatch):
         (("corpus.txt", "--budget", "4k", "--weights", "bel=0"), "above 0"),
         (("corpus.txt", "--budget", "4k", "--weights", "bel=half"), "not a number"),
         (("corpus.txt", "--budget", "4k", "--weights", "bel+rus=1"), "each language"),
+        (("corpus.txt", "--budget", "4k", "--weights", "bel_Cyrl=1,bel_Latn=3"), "bel twice"),
         (("corpus.txt", "--objective", "rtd"), "only with causal"),
         (("corpus.txt", "--bits", 4), "Add --method"),
         (("corpus.txt", "-o", "datasets"), "holds other files"),
@@ -389,8 +403,18 @@ def test_two_processes_give_the_result_of_one(cli):
 
 
 def test_a_sharded_run_resumes_and_gives_the_result_of_one_process(cli):
-    """The last batch has one sequence, so one process has nothing to do."""
-    save_tiny("tied", initializer_range=0.1, tie_word_embeddings=True)
+    """The last batch has one sequence, so one process has nothing to do.
+
+    As in Gemma 3, the embeddings are tied, and an image encoder gets no gradient.
+    """
+    text = save_tiny("tied", "gemma3_text", initializer_range=0.1)
+    sizes = {"hidden_size": 8, "intermediate_size": 8, "num_attention_heads": 1}
+    config = AutoConfig.for_model(
+        "gemma3",
+        text_config=AutoConfig.from_pretrained(text),
+        vision_config=sizes | {"num_hidden_layers": 1},
+    )
+    AutoModelForCausalLM.from_config(config).save_pretrained("tied")
     command = ["adapt", write_corpus(lines=20), "--model", "tied", *SMALL]
     sequences = cli.json(*command, "--batch", 1, "-o", "count")["steps"]
     command += ["--batch", sequences - 1, "--epochs", 3, "--checkpoint-every", 3]

@@ -10,6 +10,7 @@ import msgspec
 from benchbuild.baselines.llm.run_notes import MAX_UNKNOWN_SHARE
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import digest
+from benchbuild.core.plurals import counted
 from benchbuild.core.progress import Progress
 from benchbuild.models.batching import within_memory
 from benchbuild.models.fast.private_names import fallback_notes
@@ -17,7 +18,7 @@ from benchbuild.models.loading import uses_bf16
 from benchbuild.models.lookup import model_name
 from benchbuild.training.adapters import dtype_for
 from benchbuild.training.checkpoints import Checkpoint
-from benchbuild.training.config import CAUSAL, ENCODER, INSTRUCTIONS, TrainingConfig
+from benchbuild.training.config import CAUSAL, ENCODER, INSTRUCTIONS, MAX_REPEATS, TrainingConfig
 from benchbuild.training.data.data_mix import DataMix
 from benchbuild.training.data.sources import Adaptation
 from benchbuild.training.distributed import Processes
@@ -128,8 +129,15 @@ class AdaptationJob:
         return recipe.with_options(batch=settings.batch or min(preset.batch, suited))
 
     def _notes(self) -> list[str]:
-        notes, parts, budget = [], self.data_mix.parts, self.base_model.settings.budget
+        notes, parts, settings = [], self.data_mix.parts, self.base_model.settings
+        budget, repeats = settings.budget, settings.epochs or MAX_REPEATS
         for part in parts:
+            is_weighted = settings.weights and part.unit == "paragraphs"
+            if is_weighted and part.trained >= repeats * (part.characters - 1):
+                notes.append(
+                    f"{part.name} has too little text for its share by --weights, since a text is "
+                    f"read at most {counted(repeats, 'time')}. Other languages get the rest."
+                )
             if part.unknown_tokens > MAX_UNKNOWN_SHARE:
                 notes.append(
                     f"The tokenizer does not know {part.unknown_tokens:.0%} of {part.name}."

@@ -73,10 +73,13 @@ class ObjectiveModule(TrainingModule[ObjectiveState]):
 
     def compute_gradients(self, batch: list[int], step_seed: int) -> Tensor:
         loss = self._mean_losses(batch, step_seed) @ self._loss_weights
-        if not self.is_sharded:
-            for weight in self.weights:  # an expert that got no token has no gradient
-                gradient = weight.grad
-                weight.grad = torch.zeros_like(weight) if gradient is None else gradient.to_dense()
+        for weight in self.weights:
+            # An idle expert or an image encoder has no gradient. Without one it would get no state
+            # in the optimizer, and a sharded checkpoint could not be read back.
+            if weight.grad is None:
+                weight.grad = torch.zeros_like(weight)
+            elif weight.grad.is_sparse:
+                weight.grad = weight.grad.to_dense()
         return loss
 
     def end_step(self, batch: list[int], output: Tensor) -> float:

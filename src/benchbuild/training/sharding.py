@@ -3,6 +3,7 @@
 Each process holds a share of the weights, their gradients and the optimizer's state.
 """
 
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from shutil import rmtree
@@ -35,6 +36,8 @@ def shard(model: Model, processes: Processes) -> None:
         reduce_dtype=torch.float32,
         cast_forward_inputs=False,
     )
+    # It warns against changing the logits in place, which no objective does.
+    warnings.filterwarnings("ignore", "FSDP2-wrapped module .* returned a view tensor")
     # Always on, since one process cannot retry a pass while the others wait for it.
     recompute_layers(model)
     for part in (*layers_of(model), model):

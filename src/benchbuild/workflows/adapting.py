@@ -133,8 +133,13 @@ def _parse_weights(project: Project, given: Pairs) -> dict[str, float] | None:
     weights, listed = {}, given if isinstance(given, Mapping) else each_of(given)
     for names, weight in as_pairs("--weights", listed).items():
         codes = sorted(_language(project, name.strip()).code for name in names.split("+"))
+        if (key := "+".join(codes)) in weights:
+            raise UserError(
+                f"--weights names {key} twice. All scripts and spellings of a language share "
+                "one weight."
+            )
         try:
-            weights["+".join(codes)] = float(weight)
+            weights[key] = float(weight)
         except ValueError:
             raise UserError(f'--weights: "{weight}" is not a number, as in rus=12.') from None
     return weights or None
