@@ -43,11 +43,29 @@ def test_labels_are_scored_after_the_reasoning_that_a_template_opens(cli):
     assert first_prompt(cli, "--thinking")[0].endswith("<think>\n")
 
 
+def test_a_templates_switch_may_be_named_thinking(cli):
+    save_tiny("llm", chat=SWITCHED.replace("enable_thinking", "thinking"))
+    assert first_prompt(cli)[0].endswith("<think></think>")
+    assert "<think>" not in first_prompt(cli, "--thinking")[0]
+
+
+def test_a_reply_that_only_announces_itself_is_kept_whole():
+    assert Decoding().trim(reply := "Thanks. Here is my response: A") == reply
+
+
+def test_unreadable_answers_are_not_called_the_same_answer(cli):
+    with serving(lambda body: said("Hm")) as server:
+        options = ("--model", "m", "--server", server.options[-1])
+        run = cli.json("baseline", "llm", "sentiment", *options)
+    assert run["metrics"]["unreadable"] == 1 and "same answer" not in str(run["notes"])
+
+
 def test_reasoning_may_have_another_tag(cli):
     save_tiny("llm", chat=ALWAYS.replace("<think>", "<thought>"))
     assert first_prompt(cli)[0].endswith("<thought>\n\n</thought>")
     for begin, end in (
         ("<seed:think>", "</seed:think>"),
+        ("Here is my thought process:\n", "\n\nHere is my response:\n"),
         ("◁think▷", "◁/think▷"),
         ("<|START_THINKING|>", "<|END_THINKING|>"),
         ("<|inner_prefix|>", "<|inner_suffix|>"),

@@ -3,14 +3,17 @@
 import regex
 
 _TAG = r"(?:think|thinking|thought|reasoning|\w{1,9}:think)"  # as in <seed:think>
+_GRANITE = r"\A\s*Here is my thought process:"  # Granite 3.2 marks its reasoning with words
 # The last ones are GPT-OSS's channels, with and without their special tokens, and Gemma's.
 _BEGINS = regex.compile(
     rf"(?i:<{_TAG}>|\[THINK\])|◁think▷|<\|(?:START_THINKING|inner_prefix)\|>"
     r"|<\|channel\|>analysis|\Aanalysis(?=\p{Lu})|<\|channel>thought"
+    rf"|{_GRANITE}"
 )
 _ENDS = regex.compile(
     rf"(?i:</{_TAG}>|\[/THINK\])|◁/think▷|<\|(?:END_THINKING|inner_suffix)\|>"
     r"|<\|channel\|>final<\|message\|>|assistantfinal|<channel\|>"
+    rf"|Here is my response:(?<={_GRANITE}(?s:.*))"
 )
 _OPENED = regex.compile(rf"(?:<(?P<tag>{_TAG})>|(?P<bracket>\[THINK\]))\s*\Z")
 # Hunyuan and ERNIE put tags round what follows their reasoning.

@@ -220,12 +220,14 @@ class PromptTokenizer:
     def _templated(self, messages: Sequence[dict[str, str]], opening: bool = True) -> str:
         turns = [turn | {"content": self._escape_special(turn["content"])} for turn in messages]
         try:
+            template = self.tokenizer.get_chat_template()
+            switch = "enable_thinking" if "enable_thinking" in template else "thinking"
             text: str = self.tokenizer.apply_chat_template(
                 turns,
-                chat_template=_FIXED_DATE + self.tokenizer.get_chat_template(),
+                chat_template=_FIXED_DATE + template,
                 tokenize=False,
                 add_generation_prompt=opening,
-                enable_thinking=self.thinking,
+                **{switch: self.thinking},
                 **({"reasoning_effort": self.effort} if self.effort else {}),
             )
         except (TemplateError, TypeError, ValueError) as error:

@@ -91,7 +91,8 @@ def finish_run(benchmark: Benchmark, run: Run, predictions: Sequence[Prediction]
     notes = list(run.notes)
     answers = {(each.prediction, *(each.output or each.statistics)) for each in main}
     is_expected = run.baseline == "majority" or task_type.answer_kind.is_forced_choice
-    if len(main) > 1 and len(answers) == 1 and not is_expected:
+    is_unread = run.metrics.get("unreadable") == 1
+    if len(main) > 1 and len(answers) == 1 and not (is_expected or is_unread):
         who = "People" if run.baseline == "human" else "It"
         like = ", as the majority baseline does" if task_type.is_labelled else ""
         notes.append(f"{who} gave every item the same answer{like}.")
