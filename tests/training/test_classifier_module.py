@@ -9,7 +9,11 @@ import numpy as np
 import pytest
 import torch
 from tiny_encoders import FAST, KINDS, LAYERS, tiny_config
-from transformers import AutoModelForSequenceClassification, get_linear_schedule_with_warmup
+from transformers import (
+    AutoConfig,
+    AutoModelForSequenceClassification,
+    get_linear_schedule_with_warmup,
+)
 
 from benchbuild.core.errors import UserError
 from benchbuild.models.encoder_tokens import TokenizedInput
@@ -214,3 +218,12 @@ def test_bf16_autocast_keeps_fp32_weights_and_nearly_the_same_loss(kind, monkeyp
     rounded = trained(model, 1)
     assert exact != rounded.module.state.losses == pytest.approx(exact, rel=0.05)
     assert {weight.dtype for weight in rounded.whole_model().parameters()} == {torch.float32}
+
+
+@pytest.mark.parametrize("kind", ["canine", "convbert", "fnet"])
+def test_a_prediction_does_not_depend_on_the_other_items_where_padding_shows(kind):
+    sizes = {"hidden_size": 32, "num_attention_heads": 4, "intermediate_size": 48}
+    config = AutoConfig.for_model(kind, **sizes, num_hidden_layers=1, initializer_range=0.2)
+    model = AutoModelForSequenceClassification.from_config(config)
+    classify = classifiers.PlainClassifier(model, sequences(8))
+    torch.testing.assert_close(classify(range(8)), torch.cat([classify([n]) for n in range(8)]))

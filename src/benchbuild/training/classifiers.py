@@ -21,6 +21,8 @@ from benchbuild.models.loading import uses_bf16
 
 MAX_FROZEN_BYTES = 2**30  # sequences past this go through the frozen layers at every use
 MIN_WIDTH = 8  # of a padded batch. CANINE and Funnel pool their tokens, and fail on fewer.
+# Padding changes their output, so each sequence is predicted alone.
+_SEE_PADDING = ("canine", "convbert", "fnet", "funnel", "nystromformer", "yoso")
 TOKENS_FROZEN_AT_ONCE = {"cpu": 1024, "mps": 1024, "cuda": 8192}
 
 
@@ -86,8 +88,11 @@ class PlainClassifier:
         self.model.train(step_seed is not None)
         if step_seed is not None:
             torch.manual_seed(step_seed + numbers[0])
+        sequences = [self.sequences[n] for n in numbers]
+        alone = step_seed is None and self.model.config.model_type in _SEE_PADDING
+        batches = [[each] for each in sequences] if alone else [sequences]
         with _precision(self.model.device):
-            return _logits(self.model, [self.sequences[n] for n in numbers]).float()
+            return torch.cat([_logits(self.model, batch) for batch in batches]).float()
 
     def size(self, numbers: Sequence[int]) -> int:
         return len(numbers) * max(len(self.sequences[n]) for n in numbers)
