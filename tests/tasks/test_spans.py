@@ -9,8 +9,10 @@ import pytest
 from samples import load, sitting, task, write_rows
 from span_tasks import AWA, DAKAR, PASSAGE, TEXT, given, ner, question_drafts, records, split_ner
 
-from benchbuild import score
+from benchbuild import history, score, undo
 from benchbuild.core.errors import UserError
+from benchbuild.curate.benchmark import Benchmark
+from benchbuild.curate.ledger import Ledger
 
 ROWS = [("Awa", "B-PER"), ("Diop", "I-PER"), ("#", "O"), ("St. Louis", "B-LOC"), ("2000.", "O")]
 SPANS = [[0, 8, "PER"], [17, 22, "LOC"]]
@@ -18,7 +20,8 @@ EMOJI = f"😀 {TEXT}"
 
 
 def imported(cli, name, content, *options, task="ner", **more):
-    cli("new-task", task, "--lang", "eng")
+    if not Path("datasets/eng", task).exists():
+        cli("new-task", task, "--lang", "eng")
     Path(name).write_text(content if isinstance(content, str) else json.dumps(content), "utf-8")
     return " ".join(cli("import", task, name, *options, **more).output.split())
 
@@ -433,6 +436,33 @@ def test_a_file_whose_names_stop_at_an_apostrophe_has_all_its_words_cut_there(cl
     seen = exported(cli)["test"]["tokens"]
     assert tokens in seen
     assert sorted(exported(cli, "ner", "--withhold-test-labels")["test"]["tokens"]) == sorted(seen)
+
+
+def test_a_corrected_file_that_takes_the_ending_off_a_name_has_its_words_cut(cli):
+    for end in (9, 6):
+        rows = [
+            {"text": "Saat 5'te.", "spans": []},
+            {"text": "Ankara'da kal.", "spans": [[0, end, "LOC"]]},
+        ]
+        imported(cli, "test.json", rows)
+    tokens = exported(cli, "ner", "--withhold-test-labels")["test"]["tokens"]
+    assert sorted(tokens) == [["Ankara", "'", "da", "kal", "."], ["Saat", "5", "'", "te", "."]]
+
+
+def test_a_corrected_file_gives_other_tokens_to_the_same_text_until_it_is_undone(cli):
+    def state():
+        return list(exported(cli)["test"]["tokens"]), Benchmark(Ledger(task("ner"))).hash
+
+    imported(
+        cli, "test.json", [{"tokens": ["在", "北京", "大学"], "tags": ["O", "B-ORG", "I-ORG"]}]
+    )
+    before = state()
+    imported(cli, "test.json", [{"tokens": ["在", "北京大学"], "tags": ["O", "B-ORG"]}])
+    tokens, hash = state()
+    assert tokens == [["在", "北京大学"]]
+    assert hash != before[1]
+    undo(task("ner"), history(task("ner"))[-1].id)
+    assert state() == before
 
 
 def test_an_answer_may_differ_in_case_and_one_of_no_words_is_left_out(cli):

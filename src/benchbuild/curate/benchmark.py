@@ -29,7 +29,10 @@ class Benchmark:
     def hash(self) -> str:
         """Changes with anything that could change a score."""
         rows = {
-            split: [(r.id, r.text_hash, r.label, r.out_of_domain) for r in records]
+            split: [
+                (r.id, r.text_hash, r.label, r.out_of_domain, *r.item.token_lengths)
+                for r in records
+            ]
             for split, records in self.splits.items()
         }
         return digest(self.task.type.labels, rows)

@@ -215,7 +215,7 @@ class _FileImport:
             yield whole.completed.get(add.id, add)
         for event in before:
             if isinstance(event, Add):
-                yield self._tagged(whole.completed.get(event.id, event), item)
+                yield self._following(whole.completed.get(event.id, event), item)
             elif not self._is_read(event):
                 yield event
         if item.id in whole.matcher.places:
@@ -246,7 +246,7 @@ class _FileImport:
         if looks_the_same(self._whole.ledger.task.type, _text_given(before), row.fields):
             adds = [event for event in before if isinstance(event, Add)]
             replaced, carried = tuple(add.id for add in adds), tuple(sorted(record.texts))
-            yield from (self._tagged(add, row) for add in adds)
+            yield from (self._following(add, row) for add in adds)
             yield Edit(
                 item=row.id, replaces=replaced, fields=row.fields, carries=carried, overrules=()
             )
@@ -261,8 +261,10 @@ class _FileImport:
                 return replace(row, item=replace(row.item, fields=fields))
         return row
 
-    def _tagged(self, add: Add, row: Item) -> Add:
-        return replace(add, content=replace(add.content, tags=self._tags(add.content, row)))
+    def _following(self, add: Add, row: Item) -> Add:
+        """With the row's tags and tokens, which may change while its text does not."""
+        now = replace(add.content, tags=self._tags(add.content, row))
+        return replace(add, content=replace(now, token_lengths=row.token_lengths))
 
     def _tags(self, earlier: Item, row: Item) -> dict[str, str]:
         """An empty cell clears its tag. One that an option gave before stays."""
