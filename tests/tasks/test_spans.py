@@ -465,6 +465,20 @@ def test_a_corrected_file_gives_other_tokens_to_the_same_text_until_it_is_undone
     assert state() == before
 
 
+@pytest.mark.parametrize(
+    ("name", "split"),
+    [
+        ("weibo.conll.dev", "validation"),
+        ("train", "train"),
+        ("esp.testa", "validation"),
+        ("esp.testb", "test"),
+    ],
+)
+def test_a_split_may_be_the_end_of_a_files_name_or_all_of_it(cli, name, split):
+    imported(cli, name, "Ana B-PER\ncame O\n\nRain O\n. O\n")
+    assert {each.split for each in records("ner")} == {split}
+
+
 def test_an_answer_may_differ_in_case_and_one_of_no_words_is_left_out(cli):
     blank, bridge = {"text": "", "answer_start": 0}, {"text": "the Bridge", "answer_start": 0}
     rows = [

@@ -49,6 +49,8 @@ _SPLIT_NAMES: dict[str, Split] = {
     **dict.fromkeys(("train", "training"), "train"),
     **dict.fromkeys(("validation", "valid", "val", "dev", "development"), "validation"),
     **dict.fromkeys(("test", "testing"), "test"),
+    "testa": "validation",  # as CoNLL's shared tasks name them
+    "testb": "test",
 }
 
 

@@ -63,7 +63,7 @@ class TableReader:
         if has_second_header(table, self.columns, self.labels):
             self._skipped[table.rows[0].number] = "rows that continue the header"
         self._check()
-        names = [table.part, source.file.rpartition(".")[0], folder]
+        names = [table.part, source.file.rpartition(".")[0], source.file, folder]
         self._split_name = next(filter(split_in, names), "")
         self._named_split = split_in(self._split_name)
         self._is_out = "tag.distribution" not in self.columns and any(map(is_out_of_domain, names))
