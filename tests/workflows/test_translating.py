@@ -90,6 +90,21 @@ def test_any_type_keeps_its_ids_splits_and_labels(cli, kind):
     assert "are translated already: 8" in cli("translate", "deu/t", "--to", "fra").output
 
 
+@pytest.mark.parametrize(("answer", "differing"), [("0-9", 0), ("20-25", 8)])
+def test_the_card_counts_a_second_speaker_who_marks_other_words(cli, answer, differing):
+    rows = [
+        {
+            "context": f"Die Brücke steht seit {year} dort.",
+            "question": "Was?",
+            "answer": "Die Brücke",
+        }
+        for year in range(1901, 1909)
+    ]
+    translated(cli, kind="extractive-qa", rows=rows)
+    answer_all(change=lambda _: answer)
+    assert count_translations(Ledger(task("fra/t")), []).differing == differing
+
+
 def test_the_translator_cannot_make_gold_and_the_second_speaker_sees_no_label(cli):
     translated(cli)
     configure("fra/t", 'rule = "unanimous"', 'rule = "majority"')

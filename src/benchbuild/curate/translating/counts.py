@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from benchbuild.core.answer_kinds import AnswerKind
+from benchbuild.core.events import Judgement
 from benchbuild.core.items import ADAPTED, CULTURE, FLAGGED
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.records import Record, first_judgements
@@ -30,7 +32,8 @@ def count_translations(ledger: Ledger, released: Sequence[Record]) -> Translatio
         if answers and original and original.label:
             answered += 1
             label = originals.label_for(record, original)
-            if not all(originals.agrees(answer, label) for answer in answers):
+            is_same = all(originals.agrees(answer, label) for answer in answers)
+            if not is_same or _marks_other_words(ledger.task.type.answer_kind, first):
                 differing.add(record.id)
     tags = [record.tags.get(CULTURE) for record in released]
     return TranslationCounts(
@@ -41,4 +44,13 @@ def count_translations(ledger: Ledger, released: Sequence[Record]) -> Translatio
         tags.count(FLAGGED),
         tags.count(ADAPTED),
         sum(r.item.draft and any(j.rejected is not None for j in r.judgements) for r in ledger),
+    )
+
+
+def _marks_other_words(kind: AnswerKind, judgements: Sequence[Judgement]) -> bool:
+    """Only the translator's marks say where the original's spans are in the translation."""
+    marked = {j.shown: str(j.answer) for j in judgements if j.role == "writer" and j.answer}
+    blind = (j for j in judgements if j.role == "blind" and j.answer and j.shown in marked)
+    return kind.marks_spans and not all(
+        kind.is_right(str(j.answer), marked[j.shown]) for j in blind
     )
