@@ -48,6 +48,15 @@ def test_one_name_in_two_languages(cli):
     assert len(load("out", "deu_sentiment")["test"]) == 4
 
 
+def test_load_dataset_gives_the_latest_export_and_not_its_cached_one(cli):
+    cli("new-task", "sentiment", "--lang", "deu")
+    for label, number in (("negative", 0), ("positive", 1)):
+        file = write_rows("test.jsonl", [{"sentence": "Ein guter Film.", "label": label}])
+        cli("import", "sentiment", file)
+        cli("export", "out")
+        assert list(load("out", "sentiment")["test"]["label"]) == [number]
+
+
 def test_a_split_that_is_gone_leaves_no_file(cli):
     sentiment(cli, 1, labelled=True, file="dev.jsonl")
     cli("import", "sentiment", write_rows("test.jsonl", [{"text": "B", "label": 1}]))

@@ -180,6 +180,8 @@ def new_card(
             {
                 "config_name": config.name,
                 "data_files": [{"split": s, "path": config.path(s)} for s in config.files],
+                # `datasets` caches a folder by this YAML alone, and would load an earlier export.
+                "description": f"Data {config.checksum}",
             }
             for config in configs
         ],

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 from typing import Any
 
 import pyarrow
@@ -31,6 +32,10 @@ class Config:
     def columns(self) -> dict[str, str]:
         """Each with the name of its Arrow type."""
         return {column: str(arrow_type(feature)) for column, feature in self.features.items()}
+
+    @property
+    def checksum(self) -> str:
+        return sha256(b"".join(self.files.values())).hexdigest()[:16]
 
     def path(self, split: str) -> str:
         return f"data/{self.name}/{split}.parquet"
