@@ -479,8 +479,11 @@ def test_a_split_may_be_the_end_of_a_files_name_or_all_of_it(cli, name, split):
     assert {each.split for each in records("ner")} == {split}
 
 
-def test_an_answer_may_differ_in_case_and_one_of_no_words_is_left_out(cli):
-    blank, bridge = {"text": "", "answer_start": 0}, {"text": "the Bridge", "answer_start": 0}
+@pytest.mark.parametrize(
+    "blank", [{"text": "", "answer_start": 0}, {"text": "a ford", "answer_start": -1}]
+)
+def test_an_answer_may_differ_in_case_and_one_without_a_place_is_left_out(cli, blank):
+    bridge = {"text": "the Bridge", "answer_start": 0}
     rows = [
         {"context": PASSAGE, "question": question, "answers": answers}
         for question, answers in {"What?": [blank, bridge], "Why?": [blank], "Who?": []}.items()

@@ -177,8 +177,10 @@ class SpanReader(TableReader):
                 return given
         value = _value(row, self._spans)
         if isinstance(value, list) and value and not self.task_type.answer_kind.labels_spans:
-            # SQuAD 1.1 has a few answers of no words, which do not say that there is none.
-            return [a for a in value if not (isinstance(a, dict) and a.get("text") == "")] or ""
+            placed = [answer for answer in value if not _has_no_place(answer)]
+            why = "answers were left out, since they have no words or their start is -1"
+            self._counts[why] += len(value) - len(placed)
+            return placed or ""  # which does not say that there is no answer
         return value
 
     def _item(self, row: Row) -> Item:
@@ -269,6 +271,13 @@ class SpanReader(TableReader):
             yield f"has the judgements of {', '.join(people)}. To rename one, give --as OLD=NEW."
         yield from (f"{count:,} {what}." for what, count in self._counts.items() if count)
         yield from super()._notes()
+
+
+def _has_no_place(answer: object) -> bool:
+    """SQuAD 1.1 has a few answers of no words, and CMRC has some that its passages lack."""
+    return isinstance(answer, dict) and (
+        answer.get("text") == "" or answer.get("answer_start") == -1
+    )
 
 
 def _texts(sentences: Sequence[Sequence[str]]) -> list[str]:
