@@ -124,6 +124,18 @@ def test_stale_failed_and_shorter_runs_have_no_place(cli, hundred):
     assert [(name, row["items"]) for name, row in scores(cli).items()] == [("m", 99)]
 
 
+def test_a_score_by_tag_is_marked_if_it_is_on_a_part_of_the_items(cli):
+    rows = [{"text": f"Day {n}", "label": n % 2, "domain": "ab"[n >= 20]} for n in range(40)]
+    cli("new-task", "sentiment", "--lang", "eng")
+    cli("import", "sentiment", write_rows("test.jsonl", rows))
+    store("llm", [], model="whole")
+    store("llm", [], model="sampled", items=25, settings={"limit": 25})
+    page = cli("report", "--details", "--format=markdown").stdout
+    table = page.partition("accuracy by domain")[2].partition("† marks")[0].split("\n")
+    marked = {name: "†" in row for row in table for name in ("whole", "sampled") if name in row}
+    assert marked == {"whole": False, "sampled": True}
+
+
 def test_the_mean_needs_every_task(cli, hundred):
     sentiment(cli, 10, labelled=True, name="other", file="test.jsonl")
     for name in ("sentiment", "other"):

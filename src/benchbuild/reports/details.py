@@ -9,6 +9,7 @@ from benchbuild.reports.order_tables import lean_tables
 from benchbuild.reports.systems import System
 from benchbuild.reports.tables import (
     ABSENT,
+    ON_A_PART,
     ReportCell,
     ReportTable,
     count_cell,
@@ -16,7 +17,7 @@ from benchbuild.reports.tables import (
     rank_cell,
     score_cell,
 )
-from benchbuild.reports.task_results import SIGNIFICANCE_LEVEL, TaskResults
+from benchbuild.reports.task_results import SIGNIFICANCE_LEVEL, SystemResult, TaskResults
 from benchbuild.scoring.runs import group_by_tag
 from benchbuild.text.normalise import squeeze
 
@@ -94,11 +95,18 @@ def by_tag(leaderboard: Leaderboard, task: TaskResults) -> Iterator[ReportTable]
             continue
         rows = [
             [ReportCell(leaderboard.names[system])]
-            + [score_cell(part, metric) if part.items else ABSENT for part in map(result.on, parts)]
+            + [_part_cell(result.on(part), metric, len(part)) for part in parts]
             for system, result in task.results.items()
         ]
         header = ["System", *(f"{value} ({len(ids):,})" for value, ids in by_value.items())]
-        yield ReportTable(f"{task.name}: {title} by {tag}", header, rows)
+        is_partial = any(len(each.items) < len(task.records) for each in task.results.values())
+        note = ON_A_PART if is_partial else ""
+        yield ReportTable(f"{task.name}: {title} by {tag}", header, rows, note)
+
+
+def _part_cell(result: SystemResult, metric: str, size: int) -> ReportCell:
+    mark = " †" if len(result.items) < size else ""
+    return score_cell(result, metric, mark) if result.items else ABSENT
 
 
 def confusions(leaderboard: Leaderboard, task: TaskResults) -> ReportTable:

@@ -11,6 +11,7 @@ from benchbuild.reports.leaderboard import Leaderboard
 from benchbuild.reports.systems import System
 from benchbuild.reports.tables import (
     ABSENT,
+    ON_A_PART,
     ReportCell,
     ReportTable,
     count_cell,
@@ -30,7 +31,7 @@ _LEGEND = {
     "=": "= marks systems that tie for best "
     f"(paired test, Holm's correction, {SIGNIFICANCE_LEVEL:.0%}).",
     "±": "± is the standard deviation over seeds.",
-    "†": "† marks a score on only part of the items.",
+    "†": ON_A_PART,
 }
 
 

@@ -31,6 +31,7 @@ class ReportTable:
 
 
 ABSENT = ReportCell("–")
+ON_A_PART = "† marks a score on only part of the items."
 
 
 def percent(share: float) -> str:
