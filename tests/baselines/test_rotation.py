@@ -150,6 +150,16 @@ def test_the_report_says_that_a_run_took_only_a_sample(cli, choice):
     assert re.search(r"Under every rotation \| Items \|\n.*\n.* \| 7 \|\n", report)
 
 
+def test_a_rotated_sample_is_reported_beside_a_whole_plain_run(cli, choice):
+    with serving(knows(*range(6))) as server:
+        cli("baseline", "llm", "choice", *server.options)
+        cli("baseline", "llm", "choice", *server.options, "--rotate", "--limit", "7")
+    assert [row["items"] for row in cli.json("report")["scores"]] == [24]
+    report = cli("report", "--format", "markdown").stdout
+    assert re.search(r"Under every rotation \| Items \|\n.*\n.* \| 7 \|\n", report)
+    assert "limit:7|rotate:True" in report
+
+
 def test_the_report_shows_a_lean_only_while_the_answers_are_given(cli, choice):
     def published(*options):
         cli("export", "out", *options)

@@ -82,8 +82,9 @@ class Report:
 
     def signatures(self, task: TaskResults) -> list[str]:
         """The human baseline's is left out, since nobody can repeat the run from it."""
-        machines = (result for result in task.results.values() if result.system.kind != "human")
-        return sorted(self.signed(run for result in machines for run in result.runs))
+        results = (*task.results.values(), *task.rotated.values())
+        machines = (result for result in results if result.system.kind != "human")
+        return sorted(set(self.signed(run for result in machines for run in result.runs)))
 
     def rated_signatures(self, rated: RatedTask) -> list[str]:
         root = rated.ledger.task.root

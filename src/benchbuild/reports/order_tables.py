@@ -15,19 +15,16 @@ def rotation_tables(leaderboard: Leaderboard) -> Iterator[ReportTable]:
     for task in leaderboard.main_tasks:
         rows = [
             [ReportCell(leaderboard.names[system]), *_figures(result)]
-            for system, result in task.results.items()
-            if any(run[0].rotations for run in result.scorer.runs)
+            for system, result in task.rotated.items()
         ]
         if rows:
             yield ReportTable(f"{task.name}: with the options rotated", header, rows, note)
 
 
 def _figures(result: SystemResult) -> list[ReportCell]:
-    """Only the seeds that were rotated count, in both accuracies."""
     scorer = result.scorer
-    runs = [run for run in scorer.runs if run[0].rotations]
-    held = [under_every_rotation(scorer.benchmark, run) for run in runs]
-    scorers = (replace(scorer, runs=runs), replace(scorer, runs=held))
+    held = [under_every_rotation(scorer.benchmark, run) for run in scorer.runs]
+    scorers = (scorer, replace(scorer, runs=held))
     accuracies = [score_cell(replace(result, scorer=each), "accuracy") for each in scorers]
     return [*accuracies, count_cell(len(result.items))]
 

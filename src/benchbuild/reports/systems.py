@@ -62,8 +62,11 @@ def kinds_of_models(project: Project) -> dict[str, str]:
     return {model: min(own, key=KINDS.index) for model, own in kinds.items()}
 
 
-def by_system(runs: Sequence[Run]) -> dict[System, list[Run]]:
-    """Group one task's runs. Only those on the most items count, and the newest for each seed."""
+def by_system(runs: Sequence[Run], *, rotated: bool = False) -> dict[System, list[Run]]:
+    """Group one task's runs. Only those on the most items count, and the newest for each seed.
+
+    With `rotated`, the choice is among the runs that rotated the options.
+    """
     external = next((run for run in runs if run.baseline == "elsewhere"), None)
     kinds = kinds_of_models(project_of(external)) if external else {}
 
@@ -77,7 +80,8 @@ def by_system(runs: Sequence[Run]) -> dict[System, list[Run]]:
         prompts[system_of(run), run.seed, run.items].add(run.prompt_hash)
     reworded = {system for (system, *_), hashes in prompts.items() if len(hashes) > 1}
     seeds: defaultdict[System, dict[object, Run]] = defaultdict(dict)
-    for run in sorted(runs, key=_precedence):
+    wanted = (run for run in runs if not rotated or "rotate" in run.settings)
+    for run in sorted(wanted, key=_precedence):
         system = system_of(run, by_prompt=system_of(run) in reworded)
         same_length = {
             seed: other for seed, other in seeds[system].items() if other.items == run.items

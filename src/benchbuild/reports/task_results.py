@@ -71,6 +71,7 @@ class TaskResults:
     benchmark: Benchmark
     records: dict[str, Record]
     results: dict[System, SystemResult]  # the best first
+    rotated: dict[System, SystemResult]  # from rotated runs, which may have had fewer items
     out_of_domain: bool = False
 
     @property
@@ -159,21 +160,28 @@ def load_results(
 ) -> list[TaskResults]:
     """The results on the split, and on its out-of-domain part. Runs left out go into `notes`."""
     scorer = handler_for(benchmark.task.type).scorer
-    runs = by_system(list(_current_runs(benchmark, split, notes)))
-    results = [
-        SystemResult(system, own, scorer(benchmark, [load_predictions(run) for run in own]))
-        for system, own in sorted(runs.items())
-    ]
+    runs = list(_current_runs(benchmark, split, notes))
+    results, rotated = (
+        [
+            SystemResult(system, own, scorer(benchmark, [load_predictions(run) for run in own]))
+            for system, own in sorted(grouped.items())
+        ]
+        for grouped in (by_system(runs), by_system(runs, rotated=True))
+    )
     parts: list[TaskResults] = []
     for outside in (False, True):
         records = {r.id: r for r in benchmark.splits[split] if r.out_of_domain == outside}
-        present = [part for result in results if (part := result.on(records)).items]
-        present.sort(key=lambda result: -result.scorer.sign * result.score)
-        if present:
+        if present := _best_first(results, records):
             title = f"{name} (out of domain)" if outside else name
-            best_first = {result.system: result for result in present}
-            parts.append(TaskResults(title, benchmark, records, best_first, bool(parts)))
+            turned = _best_first(rotated, records)
+            parts.append(TaskResults(title, benchmark, records, present, turned, bool(parts)))
     return parts
+
+
+def _best_first(results: list[SystemResult], items: Collection[str]) -> dict[System, SystemResult]:
+    present = [part for result in results if (part := result.on(items)).items]
+    present.sort(key=lambda result: -result.scorer.sign * result.score)
+    return {result.system: result for result in present}
 
 
 def _current_runs(benchmark: Benchmark, split: Split, notes: list[str]) -> Iterator[Run]:
