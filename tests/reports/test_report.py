@@ -98,6 +98,7 @@ def test_seeds_ties_and_people(cli, field):
     assert (rows["Human"]["rank"], rows["chat-7B (0-shot)"]["parameters"]) == (None, 7 * 10**9)
     _, same_items = cli("report", "--format", "markdown").stdout.split("40 items that people")
     assert "| encoder | 62.5 ±17.7" in same_items
+    assert "correction for all pairs of systems" in same_items
     assert "| -32.5 | <0.001 | below |" in same_items.replace("\\", "")
     tested = sorted(item["id"] for item in cli.items("sentiment"))
     assert cli.json("report")["missed"] == {"sentiment": tested[:10]}
@@ -134,6 +135,15 @@ def test_a_score_by_tag_is_marked_if_it_is_on_a_part_of_the_items(cli):
     table = page.partition("accuracy by domain")[2].partition("† marks")[0].split("\n")
     marked = {name: "†" in row for row in table for name in ("whole", "sampled") if name in row}
     assert marked == {"whole": False, "sampled": True}
+
+
+def test_a_ranking_opens_with_the_metric_that_ranks(cli):
+    rows = [{"sentence": f"Day {n} came.", "label": n % 2} for n in range(10)]
+    cli("new-task", "cola", "--lang", "eng")
+    cli("import", "cola", write_rows("test.jsonl", rows))
+    store("llm", [0], name="cola", model="m")
+    page = cli("report", "--details", "--format=markdown").stdout
+    assert "| Rank | System | MCC | Accuracy | Macro-F1 |" in page
 
 
 def test_the_mean_needs_every_task(cli, hundred):

@@ -46,7 +46,8 @@ def details(
 
 
 def ranking(leaderboard: Leaderboard, task: TaskResults) -> ReportTable:
-    metrics = list(next(iter(task.results.values())).scores.metrics)
+    best = next(iter(task.results.values()))
+    metrics = list(dict.fromkeys([best.scorer.metric, *best.scores.metrics]))
     rows = [
         [
             rank_cell(task, system),

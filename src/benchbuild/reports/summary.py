@@ -116,6 +116,7 @@ def _against_people(
     title = f"{task.name}: on the {counted(len(human.items))} that people answered"
     people = human.runs[0].details.get("people")
     note = f"One person answered each item. People who answered: {people}." if people else ""
+    note = f"{note} p has Holm's correction for all pairs of systems in the task.".lstrip()
     return ReportTable(title, ["System", leaderboard.metric_name(task), *_TEST_COLUMNS], rows, note)
 
 
