@@ -36,6 +36,18 @@ def imported(cli, given, *options, file="Interview with Zosia.jsonl"):
     cli("import", "sentiment", write_rows(file, given), *options)
 
 
+def test_imported_answers_are_counted_though_their_judge_reviews_here(cli):
+    given = [row | {"ana": row["label"], "ben": row["label"]} for row in rows("train", range(4))]
+    given[0]["ben"], given[1]["ben"] = "positive", "negative"
+    given[0]["label"] = given[2]["label"] = given[3]["label"] = ""
+    imported(cli, given, "--annotators", "ana,ben")
+    sitting("ana", "review").label("negative")
+    text = methods(cli)
+    assert "Of their 8 final answers, 7 came from imported files." in text
+    assert "1 disputed, then settled by an imported final label" in text
+    assert "as they stood" not in text
+
+
 def test_every_builder_is_described():
     assert builder_methods().keys() == {name for name in type_names() if find_type(name).builder}
 

@@ -179,7 +179,7 @@ def test_the_card_knows_who_is_on_the_team(cli, small):
     cli("export", "out")
     card = texts("out")
     assert "Redact addresses, or ask [withheld]." in card
-    assert "People who judged items in this project: 0." in card
+    assert "People who judged this task's items in this project: 0." in card
     assert "Contributors: Zosia K.\n" in card
 
 

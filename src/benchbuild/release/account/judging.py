@@ -55,6 +55,8 @@ def _made(task: ReleasedTask, record: Record) -> str:
         return "written or translated by a person"
     if made == "reference" and task.original:
         return f"inherited from {task.original}"
+    if made == "reference" and _differ(task, record):
+        return "disputed, then settled by an imported final label"
     if made == "people" and len(record.judges) == 1:
         return "given by one person"
     if made == "people" and task.benchmark.task.type.is_labelled and _differ(task, record):
@@ -105,12 +107,13 @@ def _judges(task: ReleasedTask) -> Iterator[str]:
     ledger, kind = task.benchmark.ledger, task.benchmark.task.type.answer_kind
     judgements = [each for record in ledger for each in record.human_judgements]
     people = {each.by for each in judgements}
-    yield f"People who judged items in this project: {len(people)}."
+    yield f"People who judged this task's items in this project: {len(people)}."
     if not people:
         return
-    if imported := len(people - {each.by for each in judgements if each.at}):
-        how_many = "all" if imported == len(people) else imported
-        yield f"The answers of {how_many} of them were imported."
+    if imported := sum(not each.at for each in judgements):
+        how_many = "all" if imported == len(judgements) else f"{imported:,}"
+        answers = counted(len(judgements), "final answer")
+        yield f"Of their {answers}, {how_many} came from imported files."
     yield f"On average, {task.judges_an_item:.1f} people judged a released item."
     roles = {each.role for record in task.records for each in record.judgements}
     if "writer" in roles:
