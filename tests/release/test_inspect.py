@@ -61,7 +61,7 @@ def replies_to(rows):
             (f"Here it is:\n{right}\nI hope that helps.", "stop"),
             ("I cannot tell.", "stop"),
             (f"Well, {right} or", "length"),
-            (right, "stop"),
+            ("3.5/5" if row["metadata"].keys() >= {"words", "labels"} else right, "stop"),
         ]
         yield row["input"][-1]["content"], ways[n % len(ways)]
 
@@ -149,3 +149,12 @@ def test_senses_that_no_item_stores_can_be_withheld(cli):
     add_rows(cli, "senses", "test", [row | {"start": 4, "end": 8} for row in rows])
     cli("export", "out", "--format", "inspect", "--withhold-test-labels")
     assert [row["id"][0] for row in samples("out")] == ["t", "t"]
+
+
+def test_a_name_inside_a_word_can_be_found_unless_that_would_give_it_away(cli):
+    cli("new-task", "ner", "--lang", "fin")
+    add_rows(cli, "ner", "test", [{"text": "Asun Turussa", "spans": [[5, 9, "LOC"]]}])
+    cli("export", "out", "--format", "inspect")
+    cli("export", "withheld", "--format", "inspect", "--withhold-test-labels")
+    tokens = [samples(folder)[0]["metadata"]["tokens"] for folder in ("out", "withheld")]
+    assert tokens == [[[0, 4], [5, 9], [9, 12]], [[0, 4], [5, 12]]]

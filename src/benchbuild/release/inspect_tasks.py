@@ -14,6 +14,7 @@ from benchbuild.release.standalone import standalone
 from benchbuild.scoring.classification_metrics import METRICS
 from benchbuild.scoring.translation_metrics import bleu_tokenizer
 from benchbuild.tasks.answers.spans import NONE, read_spans
+from benchbuild.text.tagging import cut_at
 
 LOADER = "benchbuild_inspect"
 _KINDS = ("label", "score", "text", "extract", "entities")  # those that the loader reads
@@ -52,6 +53,8 @@ class Inspect(Harness):
             target, metadata = "", _to_read(task.type, record, prompt)
             if not is_withheld(record, options):
                 target, metadata["gold"] = _gold(task.type, record, prompt)
+                if task.type.answer_kind.labels_spans:  # a name may end inside a word
+                    metadata["tokens"] = cut_at(metadata["tokens"], metadata["gold"])
             rows.append({"input": prompt.messages, "target": target, "metadata": metadata})
         scoring: Row = {"kind": task.type.answer_kind.name, "metrics": [], "settings": {}}
         if all(row["target"] for row in rows):
@@ -82,7 +85,7 @@ def _to_read(task_type: TaskType, record: Record, prompt: Prompt) -> Row:
     if kind.is_chosen_by_model:
         known["words"] = prompt.wording.words
     if kind.is_scale:
-        known["points"] = list(map(float, task_type.labels))
+        known["labels"] = task_type.labels
     return known
 
 
