@@ -148,9 +148,12 @@ def test_a_ranking_opens_with_the_metric_that_ranks(cli):
 
 def test_the_mean_needs_every_task(cli, hundred):
     sentiment(cli, 10, labelled=True, name="other", file="test.jsonl")
+    store("llm", [], model="one")
+    store("llm", [], "other", model="another")
+    assert "| Mean" not in cli("report", "--format=markdown").stdout
     for name in ("sentiment", "other"):
         store("llm", range(5), name, model="both")
-    store("llm", [], model="one")
+    assert "| Mean" in cli("report", "--format=markdown").stdout
     [mean] = cli.json("report")["means"]
     assert (mean["system"], mean["value"]) == ("both", pytest.approx(0.725))
 
