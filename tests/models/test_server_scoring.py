@@ -63,6 +63,18 @@ def echoing(tokenizer):
     return answer
 
 
+def test_a_dry_run_counts_the_requests_that_llama_cpp_takes(cli):
+    texts = ["The sentiment is positive 😀 today", "Answer B"]
+    tokens = sum(len(tiny_tokenizer().encode(text, add_special_tokens=False)) for text in texts)
+    with serving(echoing(tiny_tokenizer())) as server:
+        served = ("--model", "m", "--server", server.options[-1], "--tokenizer", "llm")
+        command = ("baseline", "llm", "perplexity", *served, "--dry-run")
+        count = cli.json(*command)
+        assert (count["requests"], count["llama_cpp_requests"]) == (2, tokens)
+        assert f"about {tokens}." in " ".join(cli(*command).output.split())
+        assert not server.requests
+
+
 def test_a_server_that_echoes(cli):
     with serving(echoing(tiny_tokenizer())) as server:
         assert_same_as_local(cli, server.options[-1])

@@ -180,6 +180,8 @@ def say_requests(count: dict[str, int], error: bool = False) -> None:
     from benchbuild.cli.output import say
 
     sentence = "{:,} requests to send: about {:,} input tokens, and at most {:,} output tokens."
+    if "llama_cpp_requests" in count:
+        sentence += " llama.cpp takes a request for each token that is scored: about {:,}."
     say(sentence.format(*count.values()), error=error)
 
 

@@ -120,11 +120,12 @@ class Served:
         """Scoring takes a request for each choice, or with llama.cpp one for each token."""
         scored = [len(each.context) + len(choice) for each in unscored for choice in each.choices]
         read = sum(len(prompt.text.encode()) for prompt in prompts) // BYTES_PER_TOKEN
+        one_by_one = sum(len(choice) for each in unscored for choice in each.choices)
         return {
             "requests": len(prompts) + len(scored),
             "input_tokens": read + sum(scored),
             "most_output_tokens": len(prompts) * self.max_tokens + len(scored),
-        }
+        } | ({"llama_cpp_requests": len(prompts) + one_by_one} if one_by_one > len(scored) else {})
 
     def start_run(
         self, eval_set: EvalSet, settings: dict[str, Any], packages: Sequence[str] = ()
