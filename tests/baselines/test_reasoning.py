@@ -8,6 +8,7 @@ from tiny_llms import CHAT, save_tiny, tiny_tokenizer
 from benchbuild.baselines.llm.answer_parsing import read_answer
 from benchbuild.baselines.llm.decoding import Decoding
 from benchbuild.baselines.llm.layouts import Prompt
+from benchbuild.core.errors import UserError
 from benchbuild.models.beam_search import StoppingRules
 from benchbuild.project.folders import Project
 from benchbuild.workflows.llm import Local, Served
@@ -47,6 +48,21 @@ def test_a_templates_switch_may_be_named_thinking(cli):
     save_tiny("llm", chat=SWITCHED.replace("enable_thinking", "thinking"))
     assert first_prompt(cli)[0].endswith("<think></think>")
     assert "<think>" not in first_prompt(cli, "--thinking")[0]
+
+
+def test_a_template_that_reads_only_a_list_of_parts_gets_the_prompt(cli):
+    save_tiny("llm", chat=CHAT)
+    expected = first_prompt(cli, "--shots", 1)
+    parts = "{% for part in turn.content if part.type == 'text' %}{{ part.text }}{% endfor %}"
+    save_tiny("llm", chat=CHAT.replace("{{ turn.content }}", parts))
+    assert first_prompt(cli, "--shots", 1) == expected
+
+
+def test_a_template_that_refuses_a_system_message_is_explained(cli):
+    refusal = "{% if messages[0].role == 'system' %}{{ raise_exception('No') }}{% endif %}"
+    save_tiny("llm", chat=refusal + CHAT)
+    with pytest.raises(UserError, match="Leave out the system message"):
+        Local("llm").reader.in_chat([{"role": role, "content": "A"} for role in ("system", "user")])
 
 
 def test_a_reply_that_only_announces_itself_is_kept_whole():

@@ -218,20 +218,32 @@ class PromptTokenizer:
         return changed
 
     def _templated(self, messages: Sequence[dict[str, str]], opening: bool = True) -> str:
-        turns = [turn | {"content": self._escape_special(turn["content"])} for turn in messages]
         try:
-            template = self.tokenizer.get_chat_template()
-            switch = "enable_thinking" if "enable_thinking" in template else "thinking"
-            text: str = self.tokenizer.apply_chat_template(
-                turns,
-                chat_template=_FIXED_DATE + template,
-                tokenize=False,
-                add_generation_prompt=opening,
-                **{switch: self.thinking},
-                **({"reasoning_effort": self.effort} if self.effort else {}),
-            )
+            return self._render(messages, opening, self._takes_only_parts)
         except (TemplateError, TypeError, ValueError) as error:
-            raise UserError(f"The model's chat template fails ({error}). Add --no-chat.") from error
+            has_system = messages[0]["role"] == "system"
+            remedy = "Leave out the system message." if has_system else "Add --no-chat."
+            raise UserError(f"The model's chat template fails ({error}). {remedy}") from error
+
+    @cached_property
+    def _takes_only_parts(self) -> bool:
+        """The template of a model that reads images may drop a message that is a plain string."""
+        return _AS_TEXT not in self._render([{"role": "user", "content": _AS_TEXT}], True, False)
+
+    def _render(self, messages: Sequence[dict[str, str]], opening: bool, as_parts: bool) -> str:
+        def content(text: str) -> object:
+            return [{"type": "text", "text": text}] if as_parts else text
+
+        template = self.tokenizer.get_chat_template()
+        switch = "enable_thinking" if "enable_thinking" in template else "thinking"
+        text: str = self.tokenizer.apply_chat_template(
+            [m | {"content": content(self._escape_special(m["content"]))} for m in messages],
+            chat_template=_FIXED_DATE + template,
+            tokenize=False,
+            add_generation_prompt=opening,
+            **{switch: self.thinking},
+            **({"reasoning_effort": self.effort} if self.effort else {}),
+        )
         return text
 
     def request(self, text: str, choices: Sequence[str]) -> LoglikelihoodRequest:
