@@ -1,9 +1,14 @@
 """A model's reasoning is never taken for its answer."""
 
+import json
+import shutil
+from pathlib import Path
+
 import pytest
 from llm_tasks import prompts, sentiment_task
 from stand_in_api import said, serving
 from tiny_llms import CHAT, save_tiny, tiny_tokenizer
+from transformers import Mistral3Config
 
 from benchbuild.baselines.llm.answer_parsing import read_answer
 from benchbuild.baselines.llm.decoding import Decoding
@@ -56,6 +61,18 @@ def test_a_template_that_reads_only_a_list_of_parts_gets_the_prompt(cli):
     parts = "{% for part in turn.content if part.type == 'text' %}{{ part.text }}{% endfor %}"
     save_tiny("llm", chat=CHAT.replace("{{ turn.content }}", parts))
     assert first_prompt(cli, "--shots", 1) == expected
+
+
+def test_a_template_that_only_an_image_models_processor_has_is_used(cli):
+    save_tiny("llm", chat=CHAT)
+    expected = first_prompt(cli)
+    Mistral3Config().save_pretrained("images")
+    tiny_tokenizer("<s> $A", None).save_pretrained("images")
+    assert not Local("images").reader.chat
+    Path("images/chat_template.json").write_text(json.dumps({"chat_template": CHAT}))
+    shutil.rmtree("llm")
+    Path("images").rename("llm")
+    assert first_prompt(cli) == expected
 
 
 def test_a_template_that_refuses_a_system_message_is_explained(cli):

@@ -1,11 +1,13 @@
 """Turning prompts into tokens for a local model: with its chat template, within its context."""
 
+import json
 import re
 from array import array
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from jinja2 import TemplateError
@@ -311,6 +313,17 @@ def _fitted(prompt: Prompt, read: Callable[[Prompt], Read], fits: Callable[[Read
     return read(prompt.cut_to(max(0, too_many - 1)))
 
 
+def _processors_template(model: str) -> str | None:
+    """Mistral Small 3.1 keeps its chat template in a file that a tokenizer does not read."""
+    from transformers.utils import cached_file
+
+    try:
+        path = Path(str(cached_file(model, "chat_template.json")))
+    except OSError:
+        return None
+    return str(json.loads(path.read_bytes())["chat_template"])
+
+
 @shared
 def load_prompt_tokenizer(
     model: str, chat: bool | None = None, context: int | None = None, trusted: bool = False
@@ -322,6 +335,8 @@ def load_prompt_tokenizer(
     with loading(model):
         config = AutoConfig.from_pretrained(model, trust_remote_code=trusted)
         tokenizer = AutoTokenizer.from_pretrained(model, trust_remote_code=trusted)
+        if not tokenizer.chat_template and hasattr(config, "vision_config"):
+            tokenizer.chat_template = _processors_template(model)
     if not tokenizer.encode("a", add_special_tokens=False):
         raise UserError(f"{model}: has no tokenizer. Save one beside it with save_pretrained.")
     if chat and not tokenizer.chat_template:
