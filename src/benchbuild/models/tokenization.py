@@ -315,7 +315,7 @@ def _fitted(prompt: Prompt, read: Callable[[Prompt], Read], fits: Callable[[Read
 
 def _processors_template(model: str) -> str | None:
     """Mistral Small 3.1 keeps its chat template in a file that a tokenizer does not read."""
-    from transformers.utils import cached_file
+    from transformers.utils.hub import cached_file
 
     try:
         path = Path(str(cached_file(model, "chat_template.json")))
