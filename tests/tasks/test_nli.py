@@ -33,3 +33,16 @@ def test_labels_are_read_as_published_data_sets_write_them(cli):
     rows = [{"sentence1": "It rains.", "sentence2": f"A {key}", "gold_label": key} for key in given]
     cli("import", "nli", write_rows("rows.jsonl", rows))
     assert [item["label"] for item in cli.items("nli")] == list(given.values())
+
+
+def test_sick_keeps_its_labels_and_splits(cli):
+    rows = [
+        {"sentence_A": f"A dog runs {n}", "sentence_B": "A dog moves", "SemEval_set": part}
+        | {"entailment_label": "ENTAILMENT", "entailment_AB": "A_entails_B"}
+        for n, part in enumerate(["TRAIN", "TRIAL", "TEST"])
+    ]
+    cli("new-task", "nli", "--lang", "eng")
+    cli("import", "nli", write_rows("sick.jsonl", rows))
+    assert [(item["label"], item["split"]) for item in cli.items("nli")] == [
+        ("entailment", split) for split in ("train", "validation", "test")
+    ]

@@ -11,7 +11,7 @@ from benchbuild.sources.tables.table import Table, column_key
 
 LABEL_NAMES = (
     "label", "gold_label", "labels", "acceptable", "correct_answer_num", "sentiment", "polarity",
-    "category", "topic", "class", "answer", "answer_key",
+    "category", "topic", "class", "answer", "answer_key", "entailment_label",
 )  # fmt: skip
 SPAN_COLUMNS = {
     "tokens": ("tokens", "words"),
@@ -70,7 +70,8 @@ def usual_names(task_type: TaskType) -> dict[str, tuple[str, ...]]:
         names |= {**SPAN_COLUMNS, "tag.title": ("title",)}
     if task_type.options_by:  # the column is called as the options are, without their number
         names["label"] += (task_type.options[0].name.rstrip("0123456789"),)
-    return names | {"id": ID_NAMES, "split": ("split",)} | {f"tag.{t}": (t,) for t in _TAGS}
+    names |= {"id": ID_NAMES, "split": ("split", "semeval_set")}
+    return names | {f"tag.{t}": (t,) for t in _TAGS}
 
 
 def check_mapping(task_type: TaskType, mapping: Mapping[str, str]) -> None:

@@ -187,6 +187,8 @@ class TableReader:
     def _split(self, cell: str) -> Split | None:
         if self.options.split:
             return None if self.options.split == "none" else self.options.split
+        if cell.strip().casefold() == "trial":  # SemEval's word; in a file's name it may be a topic
+            return "validation"
         if cell.strip() and not split_named(cell):
             raise UserError(f'split "{cell}" is not train, validation, dev or test')
         return split_named(cell) or self._named_split
