@@ -140,6 +140,24 @@ def test_a_written_pair_needs_a_second_judge(cli):
     assert gold(cli) == ["We are."]
 
 
+@pytest.mark.parametrize(
+    ("name", "row", "label"),
+    [(NAME, PAIRS[0], "good"), ("chat", {"prompt": "Who sleeps?"}, "usable")],
+)
+def test_one_persons_file_needs_a_second_judge_also_without_labels(cli, name, row, label):
+    cli("new-task", name, "--lang", "eng")
+    cli("import", name, write_rows("test.jsonl", [row]), "--as", "ana")
+    assert [item["state"] for item in cli.items(name)] == ["pending"]
+    assert not sitting("ana", name=name).current
+    judge("ben", name, lambda record: label)
+    assert [item["state"] for item in cli.items(name)] == ["gold"]
+
+
+def test_imported_pairs_can_be_left_to_judges_after_all(cli, imported):
+    cli("import", NAME, "test.jsonl", "--map", "label=")
+    assert {item["state"] for item in cli.items(NAME)} == {"pending"}
+
+
 def test_people_are_a_baseline(cli, imported):
     cli("baseline", "human", NAME, "--people", "ana")
     [trial] = trials([task(NAME)], "ana")

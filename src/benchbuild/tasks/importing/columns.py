@@ -76,8 +76,9 @@ def usual_names(task_type: TaskType) -> dict[str, tuple[str, ...]]:
 
 def check_mapping(task_type: TaskType, mapping: Mapping[str, str]) -> None:
     roles = [role for role in usual_names(task_type) if not role.startswith("tag.")]
-    for role in mapping:
-        if role not in roles and not re.fullmatch(r"tag\.\w+", role):
+    for role, column in mapping.items():
+        takes_labels_back = role == "label" and not column
+        if not (role in roles or takes_labels_back or re.fullmatch(r"tag\.\w+", role)):
             raise UserError(f'--map: "{role}" is not one of {", ".join(roles)}, or tag.NAME')
 
 

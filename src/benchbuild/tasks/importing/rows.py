@@ -80,8 +80,16 @@ class TableReader:
     @property
     def people(self) -> set[str]:
         """Those whose labels are read. The file's own labels are those of ""."""
-        has_labels = "label" in self.columns or not self.task_type.answer_kind.is_annotated
-        return {*self.options.annotators, *([""] if has_labels else [])}
+        has_labels = "label" in self.columns or self._implied_label
+        own = self.options.people.get("", "")
+        return {*self.options.annotators, *([own] if has_labels else [])}
+
+    @property
+    def _implied_label(self) -> str | None:
+        """Where there is no column of labels to read, a row vouches for its item."""
+        if self.task_type.answer_kind.is_annotated or self.options.mapping.get("label") == "":
+            return None
+        return self.task_type.labels[0]
 
     @cached_property
     def tags(self) -> list[str]:
@@ -134,13 +142,14 @@ class TableReader:
     def _candidate(self, row: Row) -> Candidate:
         item = self._item(row)
         cell = row.cells.get(self.columns.get("label", ""), "")
-        kind = self.task_type
-        label = self.labels(cell) if kind.answer_kind.is_annotated else kind.labels[0]
+        label = self._implied_label or self.labels(cell)
         annotators = {
             person: self._offered(item, answer)
             for person in self.options.annotators
             if (answer := self.labels(row.cells.get(column_key(person), "")))
         }
+        if label and (person := self.options.people.get("")):
+            return Candidate(item, None, "reference", annotators | {person: label})
         return Candidate(item, label and self._offered(item, label), "reference", annotators)
 
     def _offered(self, item: Item, answer: str) -> str:
