@@ -151,3 +151,10 @@ def test_a_split_that_fills_inside_a_group_parts_no_twins(size):
     allocate(allocation, {"test": items}, {"test": size})
     pairs = Counter(item.match for item in items if item.id in allocation.splits_by_item)
     assert list(pairs.values()) == [2] * (size // 2)
+
+
+def test_a_label_without_gold_items_is_not_said_to_be_taken(cli):
+    cli("new-task", "sentiment", "--lang", "eng")
+    rows = [{"text": f"S{n}", "label": "positive"} for n in range(9)]
+    cli("import", "sentiment", write_rows("rows.jsonl", rows))
+    assert "took them all" not in cli("split", "sentiment").output

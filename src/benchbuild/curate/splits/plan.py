@@ -306,6 +306,7 @@ class _Part:
                 f"Train has no item labelled {label}: validation and test took them all."
                 for label in self.allocation.labels
                 if not self.allocation.by_label["train", label]
+                and any(self.allocation.by_label[split, label] for split in ("validation", "test"))
             )
         for record in self.free:
             if self.stages.get(record.id) != "final":
