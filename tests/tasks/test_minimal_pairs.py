@@ -132,6 +132,14 @@ def test_people_see_either_sentence_first_and_may_dispute_a_pair(cli, imported):
     assert [item["state"] for item in cli.items(NAME)] == ["disputed", *["gold"] * 5]
 
 
+def test_a_reviewer_who_prefers_the_bad_sentence_rejects_the_pair(cli, imported):
+    judge("ana", NAME, lambda record: "bad" if "goat" in record.fields["good"] else "good")
+    sitting("eve", "review", NAME).label("bad")
+    assert [item["state"] for item in cli.items(NAME)] == ["rejected", *["gold"] * 5]
+    cli("export", "out")
+    assert "Rejected for another reason" in Path("out/README.md").read_text()
+
+
 def test_a_written_pair_needs_a_second_judge(cli):
     cli("new-task", NAME, "--lang", "eng")
     sitting("ana", name=NAME).write_new(Filled({"good": "We are.", "bad": "We is."}))

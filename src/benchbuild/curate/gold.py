@@ -82,6 +82,8 @@ def _count(
     enough = len(judges) >= needed
     label = kind.combine(sorted(str(answer) for _, answer in votes), unanimous)
     if label is None:
+        if kind.is_forced_choice and "review" in roles and len({a for _, a in votes}) == 1:
+            return REJECTED  # a reviewer has settled on the bad sentence
         return DISPUTED if unanimous or enough else PENDING
 
     if "reference" in roles:

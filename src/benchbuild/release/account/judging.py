@@ -19,6 +19,7 @@ from benchbuild.release.account.released import (
     listed,
     paragraph,
 )
+from benchbuild.tasks.answers.pair import BAD
 from benchbuild.tasks.answers.scale import Scale
 from benchbuild.text.normalise import fold
 
@@ -191,4 +192,6 @@ def _rejection(record: Record, reasons: Mapping[str, str]) -> str:
     given = [fold(j.rejected) for j in record.judgements if j.rejected is not None]
     if reason := min(filter(None, (reasons.get(g.partition(":")[0]) for g in given)), default=""):
         return f"Rejected: {reason}"
-    return "Rejected for another reason" if given else "Left out with the item that it translates"
+    if given or any(j.role == "review" and j.answer == BAD for j in record.judgements):
+        return "Rejected for another reason"
+    return "Left out with the item that it translates"
