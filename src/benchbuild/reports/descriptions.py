@@ -1,6 +1,6 @@
 """How a row of the report was run, in words."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from statistics import fmean
 
 from benchbuild.core.plurals import counted
@@ -42,20 +42,24 @@ def description_table(leaderboard: Leaderboard) -> ReportTable:
     rows = []
     for system in dict.fromkeys([*leaderboard.systems, *leaderboard.names]):
         own = {t.name: t.results[system] for t in leaderboard.all_results if system in t.results}
-        tasks: dict[str, list[str]] = {}  # by what is said of them
-        for name, result in own.items():
-            tasks.setdefault(_outcome(result), []).append(name)
-        sentences = [_method(next(iter(own.values())))]
-        for outcome, names in tasks.items():
-            if outcome:
-                sentences.append(outcome if len(tasks) == 1 else f"{', '.join(names)}: {outcome}")
+        sentences = [*_by_task(own, _method), *_by_task(own, _outcome)]
         rows.append([ReportCell(leaderboard.names[system]), ReportCell(" ".join(sentences))])
     return ReportTable("How each system was run", ["System", "Description"], rows, text_columns=2)
 
 
+def _by_task(own: Mapping[str, SystemResult], say: Callable[[SystemResult], str]) -> Iterator[str]:
+    """Tasks are named only where something else is said of each."""
+    tasks: dict[str, list[str]] = {}
+    for name, result in own.items():
+        tasks.setdefault(say(result), []).append(name)
+    for said, names in tasks.items():
+        if said:
+            yield said if len(tasks) == 1 else f"{', '.join(names)}: {said}"
+
+
 def _method(result: SystemResult) -> str:
     opening = _BASELINES.get(result.runs[0].baseline, "Trained and run by the team")
-    settings = _settings(result.system)
+    settings = _settings(System.of(result.runs[0]))
     return f"{opening}: {settings}." if settings else f"{opening}."
 
 

@@ -13,7 +13,7 @@ from benchbuild.curate.derivation import original_name
 from benchbuild.project.runs import Run
 from benchbuild.project.translated import original_task
 from benchbuild.reports.ratings import RatedTask
-from benchbuild.reports.systems import System, names_of, size_of
+from benchbuild.reports.systems import System, names_of, shared_rows, size_of
 from benchbuild.reports.task_results import SystemResult, TaskResults, load_results
 
 
@@ -52,6 +52,8 @@ class Leaderboard:
             else:
                 tasks = main_tasks if kind.is_asked_of_people else other_tasks
                 tasks += load_results(name, benchmark, split, notes)
+        rows = shared_rows([task.results | task.rotated for task in main_tasks])
+        main_tasks = [task.in_rows(rows) for task in main_tasks]
         rated = [task for task in rated if task.replies]
         notes += [note for each in rated for note in each.notes()]
         return cls(title, split, main_tasks, other_tasks, rated, notes, sizes or {})

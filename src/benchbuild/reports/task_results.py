@@ -1,7 +1,7 @@
 """The results of all systems on one task: scored, ranked and compared."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
@@ -81,6 +81,14 @@ class TaskResults:
     @cached_property
     def groups(self) -> dict[str, int]:
         return clusters(self.benchmark, list(self.records))
+
+    def in_rows(self, rows: Mapping[System, System]) -> "TaskResults":
+        """With each result under the system that stands for it in all tasks."""
+        results, rotated = (
+            {rows[own]: replace(result, system=rows[own]) for own, result in each.items()}
+            for each in (self.results, self.rotated)
+        )
+        return replace(self, results=results, rotated=rotated)
 
     def title(self, metric: str) -> str:
         return next(iter(self.results.values())).scorer.title(metric)

@@ -1,0 +1,47 @@
+"""One command on several kinds of task makes one row of the report."""
+
+from samples import sentiment
+from span_tasks import split_ner
+from stand_in_api import said, serving
+
+from benchbuild.reports.systems import System, shared_rows
+
+
+def llm(model="a", **settings):
+    return System("llm", model, tuple(sorted((k, str(v)) for k, v in settings.items())))
+
+
+def test_a_model_that_took_labels_and_spans_has_one_row_and_a_mean(cli):
+    sentiment(cli, 10, labelled=True, file="test.jsonl")
+    split_ner(cli)
+    with serving(lambda body: said("LOC: Dakar")) as server:
+        cli("baseline", "llm", "sentiment", "ner", *server.options)
+    report = cli.json("report")
+    assert len({row["system"] for row in report["scores"]}) == len(report["means"]) == 1
+    said_of = {row["task"]: row["description"] for row in report["scores"]}
+    assert "the answer is read from" in said_of["sentiment"]
+    assert "the answer is read from" not in said_of["ner"]
+
+
+def test_a_local_models_spans_and_pairs_join_the_row_with_their_settings():
+    asked = {"template": "eng", "chat": True}
+    zero, five = (llm(**asked, shots=n, scoring="log-probability") for n in (0, 5))
+    names, quotes = (llm(**asked, shots=0, max_tokens=n) for n in (40, 64))
+    names_five, pairs = llm(**asked, shots=5, max_tokens=40), llm(scoring="log-probability")
+    rows = shared_rows([[five, zero], [names, names_five], [quotes], [pairs]])
+    assert [rows[each] for each in (names, quotes, pairs, names_five)] == [zero, zero, zero, five]
+    assert set(shared_rows([[names], [quotes], [pairs]]).values()) == {names}
+
+
+def test_other_settings_keep_their_own_rows():
+    asked = {"template": "eng", "shots": 0}
+    scored = llm(**asked, scoring="log-probability")
+    for other in (
+        llm(**asked, scoring="generated"),
+        llm(**asked, thinking=True),
+        llm(template="bel", shots=0),
+        llm("b", **asked),
+    ):
+        assert shared_rows([[scored], [other]])[other] == other
+    short, long = (llm(**asked, max_tokens=n) for n in (10, 20))
+    assert len(set(shared_rows([[scored], [short, long]]).values())) == 2
