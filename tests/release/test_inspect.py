@@ -96,9 +96,10 @@ def test_inspect_gives_our_scores_for_the_same_replies(cli):
         assert theirs[first] not in (0, 1, 100)
         assert theirs == pytest.approx({metric: run["metrics"][metric] for metric in theirs})
         sent_in = cli.json("score", name, f"deu_{name}.jsonl")["metrics"]
-        # A file of spans cannot hold the entities that a model made up.
-        metric = "recall" if name == "ner" else first
-        assert sent_in[metric] == pytest.approx(theirs[metric])
+        assert theirs == pytest.approx({metric: sent_in[metric] for metric in theirs})
+    rows = [row for row in cli.json("report")["scores"] if row["task"] == "sts"]
+    prompted, sent = (row["unanswered_share"] for row in rows)
+    assert prompted == sent > 0
 
 
 def test_it_says_what_it_left_out(cli):

@@ -80,7 +80,8 @@ def score_file(
             f"Left out {counted(extra, 'prediction')} for items that are not gold in {split}."
         )
     if empty := sum(answers[id] is None for id in wanted):
-        notes.append(f"{count_phrase(empty, 'predictions are empty, and count')} as wrong.")
+        worth = "the middle of the scale" if benchmark.task.type.answer_kind.is_scale else "wrong"
+        notes.append(f"{count_phrase(empty, 'predictions are empty, and count')} as {worth}.")
     run = start_run(benchmark, "elsewhere", [], split=split, model=model, seed=seed, notes=notes)
     run.details = {"kind": kind} | ({"parameters": read_size(parameters)} if parameters else {})
     predictions = handler.to_predictions(benchmark, run, {id: answers[id] for id in wanted})

@@ -16,6 +16,8 @@ from benchbuild.text.normalise import fold
 from benchbuild.text.spans import Span
 from benchbuild.text.tagging import LabelledSpan, cut_at, from_tags, tag_names, to_tags
 
+NOT_IN_TEXT = {"not_in_text": 1}  # in a list of predicted spans: a name that the model made up
+
 
 def names_in(records: Iterable[Record], target: str) -> list[str]:
     """The words of each gold span, in a form that ignores case."""
@@ -35,6 +37,17 @@ def span_statistics(
     sets = set(predicted) & set(gold), set(predicted), set(gold)
     unseen = (sum(fold(text[a:b]) not in seen for a, b, _ in spans) for spans in sets)
     return [*map(len, sets), *unseen]
+
+
+def count_as_wrong(predictions: Sequence[Prediction], invented: Sequence[int], run: Run) -> None:
+    """Add to each prediction the entities that it listed and that its text does not have."""
+    for prediction, count in zip(predictions, invented, strict=True):
+        prediction.statistics[1] += count  # predicted
+        prediction.statistics[4] += count  # predicted and unseen
+    if total := sum(invented):
+        run.notes.append(
+            f"Listed entities that are not in their text, and so are wrong: {total:,}."
+        )
 
 
 class EntityScorer(Scorer):
@@ -88,19 +101,24 @@ class KindHandler(SpanHandler):
     def to_predictions(
         self, benchmark: Benchmark, run: Run, answers: Mapping[str, str | None]
     ) -> list[Prediction]:
-        stored, faults = {}, []
+        stored, invented, faults = {}, [], []
         for id, cell in answers.items():
+            value, count = parsed(cell or ""), 0
+            if isinstance(value, list) and (count := value.count(NOT_IN_TEXT)):
+                value = [each for each in value if each != NOT_IN_TEXT]
+            invented.append(count)
             try:
-                stored[id] = write_spans(self._read(benchmark.ledger.records[id], cell or ""))
+                stored[id] = write_spans(self._read(benchmark.ledger.records[id], value))
             except UserError as error:
                 faults.append(f"The prediction for {id}: {error}")
         if faults:
             raise UserError.listing(faults, "Nothing was scored.")
-        return self.from_stored(benchmark, run, stored)
+        predictions = self.from_stored(benchmark, run, stored)
+        count_as_wrong(predictions, invented, run)
+        return predictions
 
-    def _read(self, record: Record, cell: str) -> list[LabelledSpan]:
+    def _read(self, record: Record, value: object) -> list[LabelledSpan]:
         """A tag for each exported token, by name or by number, or else a list of spans."""
-        value = parsed(cell)
         value = value.split() if isinstance(value, str) else value
         if value and isinstance(value, list) and isinstance(value[0], str | int):
             names = {str(n): name for n, name in enumerate(tag_names(self.task_type.labels))}

@@ -83,6 +83,8 @@ class KindHandler(ReadsPredictions):
 
     def read_answer(self, cell: str, read_label: Callable[[str], str | None]) -> str | None:
         """Any number will do, such as a cosine: a correlation needs no scale."""
+        if not cell.strip():
+            return None
         if (number := read_number(cell)) is None:
             raise UserError(f'prediction "{cell.strip():.100}" is not a number')
         return write_number(number)

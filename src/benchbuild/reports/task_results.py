@@ -55,7 +55,8 @@ class SystemResult:
     @cached_property
     def unanswered(self) -> float:
         """The share of the answers that were empty or could not be read."""
-        if self.scorer.benchmark.task.type.is_labelled:
+        task_type = self.scorer.benchmark.task.type
+        if task_type.is_labelled or task_type.answer_kind.is_scale:
             return fmean(each.prediction is None for each in self.scorer.predictions)
         return fmean(run.metrics.get("unreadable", 0) for run in self.runs)
 

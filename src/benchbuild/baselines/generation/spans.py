@@ -83,14 +83,9 @@ def _entities(eval_set: EvalSet, replies: Sequence[Completion], run: Run) -> lis
         answers[item.id] = write_spans(spans)
         invented.append(missing)
     predictions = handler.from_stored(eval_set.benchmark, run, answers)
-    for prediction, reply, count in zip(predictions, replies, invented, strict=True):
+    for prediction, reply in zip(predictions, replies, strict=True):
         prediction.output = [reply.text]
-        prediction.statistics[1] += count  # predicted
-        prediction.statistics[4] += count  # predicted and unseen
-    if total := sum(invented):
-        run.notes.append(
-            f"Listed entities that are not in their text, and so are wrong: {total:,}."
-        )
+    entities.count_as_wrong(predictions, invented, run)
     return predictions
 
 
