@@ -480,7 +480,8 @@ def test_a_split_may_be_the_end_of_a_files_name_or_all_of_it(cli, name, split):
 
 
 @pytest.mark.parametrize(
-    "blank", [{"text": "", "answer_start": 0}, {"text": "a ford", "answer_start": -1}]
+    "blank",
+    [{"text": "", "answer_start": 0}, {"text": "a ford", "answer_start": -1}, [0, ""], [-1, "a"]],
 )
 def test_an_answer_may_differ_in_case_and_one_without_a_place_is_left_out(cli, blank):
     bridge = {"text": "the Bridge", "answer_start": 0}
