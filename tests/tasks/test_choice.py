@@ -29,12 +29,20 @@ def test_choices_are_imported_and_exported_as_a_list(cli):
     assert sorted(rows, key=str) == sorted(({"context": ""} | row for row in ROWS), key=str)
 
 
-@pytest.mark.parametrize("answers", [("B", "A"), ("2", "1"), ("1", "0"), ("cod", "Mud")])
+@pytest.mark.parametrize(
+    "answers", [("B", "A"), ("2", "1"), ("1", "0"), ("cod", "Mud"), ("۲", "1"), ("১", "০")]
+)
 def test_a_table_has_an_option_in_each_column(cli, answers):
     table = "question,A,B,C,answer\nA fish?,oak,cod,owl,{}\nAfter rain?,Mud,Dust,,{}\n"
     Path("test.csv").write_text(table.format(*answers), "utf-8")
     cli("import", "choice", "test.csv")
     assert [item["label"] for item in cli.items("choice")] == ["2", "1"]
+
+
+def test_a_number_in_another_script_may_be_the_text_of_an_option(cli):
+    rows = [{"question": "Six and six?", "choices": ["۱۱", "۱۲"], "answer": "۱۲"}]
+    cli("import", "choice", write_rows("test.jsonl", rows))
+    assert [item["label"] for item in cli.items("choice")] == ["2"]
 
 
 @pytest.mark.parametrize(

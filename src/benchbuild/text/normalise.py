@@ -40,6 +40,11 @@ def fold(text: str) -> str:
     return squeeze(_APOSTROPHE.sub("'", text).casefold())
 
 
+def in_ascii_digits(text: str) -> str:
+    """A whole number in any script, such as ۴ or ৪, as 4. Other text stays as it is."""
+    return "".join(str(int(digit)) for digit in text) if text.isdecimal() else text
+
+
 def skeleton(text: str) -> str:
     """What a reader sees. A change that keeps the skeleton is cosmetic."""
     return _APOSTROPHE.sub("'", squeeze(text)).translate(LOOK_ALIKES)

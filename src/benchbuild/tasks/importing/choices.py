@@ -10,6 +10,7 @@ from benchbuild.sources.tables.paths import value_of
 from benchbuild.sources.tables.table import Row, Table, cell_text, column_key
 from benchbuild.tasks.fields import option_label
 from benchbuild.tasks.importing.columns import options_from_0
+from benchbuild.text.normalise import in_ascii_digits
 
 
 class RightOptions(NamedTuple):
@@ -51,12 +52,13 @@ def _options(row: Row, column: str) -> list[str]:
 def right_options(table: Table, task_type: TaskType, columns: Mapping[str, str]) -> RightOptions:
     """Each row's label, where the file gives the right option's text or counts options from 0."""
     labels, label = [text.option for text in task_type.texts if text.option], columns["label"]
-    values = [cell.strip() for cell in table.values(label)]
+    typed = [cell.strip() for cell in table.values(label)]
+    values = list(map(in_ascii_digits, typed))
     heading = table.heading(label)
     where = f"{table.name}: {heading}"
     given = set(values) - {"", "-1"}
     places = [str(number) for number in range(len(labels))]
-    by_text = _by_text(_options_by_row(table, task_type, columns), values, labels)
+    by_text = _by_text(_options_by_row(table, task_type, columns), typed, labels)
     if given and by_text and by_text != values:
         if given <= {*places, *labels, *(alias.upper() for alias in task_type.label_aliases)}:
             raise _ambiguous(f"{where} could be the right option's text or its place", labels)

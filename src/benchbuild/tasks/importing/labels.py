@@ -9,7 +9,7 @@ from benchbuild.core.errors import UserError
 from benchbuild.core.tasktype import TaskType
 from benchbuild.tasks.answers.scale import read_number, write_number
 from benchbuild.tasks.fields import new_option
-from benchbuild.text.normalise import MISSING, fold, normalised
+from benchbuild.text.normalise import MISSING, fold, in_ascii_digits, normalised
 
 _TRUTH = {"false": 0, "no": 0, "f": 0, "true": 1, "yes": 1, "t": 1}
 UNLABELLED = (*MISSING, "-1")
@@ -20,7 +20,7 @@ def _key(name: str) -> str:
     name = name.removeprefix("__label__")  # as in fastText
     typed = re.sub(r"(?<=\w)\.$", "", fold(normalised("NFKC", name)))
     key = re.sub(r"(?<![\s_-])[\s_-]+(?=[^\W\d])", "_", typed).replace("−", "-")
-    return re.sub(r"^\+?(-?\d+)(?:[.,]0+)?$", r"\1", key)
+    return in_ascii_digits(re.sub(r"^\+?(-?\d+)(?:[.,]0+)?$", r"\1", key))
 
 
 def _all_among(values: Iterable[str], known: Collection[str]) -> bool:
