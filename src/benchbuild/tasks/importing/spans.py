@@ -276,7 +276,7 @@ class SpanReader(TableReader):
 def _has_no_place(answer: object) -> bool:
     """SQuAD 1.1 has a few answers of no words, and CMRC has some that its passages lack."""
     if isinstance(answer, list | tuple) and len(answer) == 2:
-        return answer[1] == "" or answer[0] == -1
+        answer = {"answer_start": answer[0], "text": answer[1]}
     return isinstance(answer, dict) and (
         answer.get("text") == "" or answer.get("answer_start") == -1
     )
