@@ -1,6 +1,7 @@
 """One command on several kinds of task makes one row of the report."""
 
-from samples import sentiment
+from llm_tasks import add_rows
+from samples import rows_for, sentiment, task
 from span_tasks import split_ner
 from stand_in_api import said, serving
 
@@ -21,6 +22,19 @@ def test_a_model_that_took_labels_and_spans_has_one_row_and_a_mean(cli):
     said_of = {row["task"]: row["description"] for row in report["scores"]}
     assert "the answer is read from" in said_of["sentiment"]
     assert "the answer is read from" not in said_of["ner"]
+
+
+def test_a_model_has_the_same_name_in_translation(cli):
+    sentiment(cli, 10, labelled=True, file="test.jsonl")
+    cli("new-task", "translation", "--lang", "bel")
+    add_rows(cli, "translation", "test", list(rows_for(task("translation").type, 4)))
+    with serving(lambda body: said("positive")) as server:
+        cli("baseline", "llm", "sentiment", "translation", *server.options)
+    assert [row["system"] for row in cli.json("report")["scores"]] == ["m (0-shot)"] * 2
+    scored = llm(template="eng", shots=0, scoring="log-probability")
+    greedy, wide = (llm(template="eng", shots=0, beams=n, max_tokens=90) for n in (1, 4))
+    assert shared_rows([[scored], [greedy]])[greedy] == scored
+    assert shared_rows([[scored], [wide]])[wide] == wide
 
 
 def test_a_local_models_spans_and_pairs_join_the_row_with_their_settings():

@@ -52,8 +52,9 @@ class Leaderboard:
             else:
                 tasks = main_tasks if kind.is_asked_of_people else other_tasks
                 tasks += load_results(name, benchmark, split, notes)
-        rows = shared_rows([task.results | task.rotated for task in main_tasks])
+        rows = shared_rows([task.results | task.rotated for task in main_tasks + other_tasks])
         main_tasks = [task.in_rows(rows) for task in main_tasks]
+        other_tasks = [task.in_rows(rows) for task in other_tasks]
         rated = [task for task in rated if task.replies]
         notes += [note for each in rated for note in each.notes()]
         return cls(title, split, main_tasks, other_tasks, rated, notes, sizes or {})

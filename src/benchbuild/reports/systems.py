@@ -38,6 +38,7 @@ class System:
             | {
                 "folder": digest(given)[:4] if model != given else None,  # to tell such paths apart
                 "limit": None,
+                "direction": None,  # it belongs to the task
                 "rotate": None,  # its predictions are those for the options' own order
                 "revision": (run.revision or "")[:8] or None,
                 "prompt": (run.prompt_hash or "")[:8] if by_prompt else None,
@@ -100,8 +101,9 @@ def _precedence(run: Run) -> tuple[int, list[int], bool, str]:
 def shared_rows(tasks: Sequence[Collection[System]]) -> dict[System, System]:
     """The row for each of these tasks' systems.
 
-    One command records other settings for spans or minimal pairs than for labels. Such a system
-    joins the closest row of its model that lacks its tasks, so that the model gets a mean.
+    One command records other settings for spans, minimal pairs or translation than for labels.
+    Such a system joins the closest row of its model that lacks its tasks, so that the model has
+    one name and a mean.
     """
     taken = defaultdict(set)
     for number, systems in enumerate(tasks):
@@ -125,7 +127,10 @@ def _chooses(system: System) -> bool:
 def _fits(system: System, row: System) -> bool:
     if _chooses(system) or not system.kind == row.kind == "llm" or system.model != row.model:
         return False
-    own, other = ({p for p in s.settings if p[0] not in _SET_BY_TASK} for s in (system, row))
+    own, other = (
+        {p for p in s.settings if p[0] not in _SET_BY_TASK} - {("beams", "1")}
+        for s in (system, row)
+    )
     more = other - own - {("shots", "0")}
     return own <= other and all(name in _NOT_IN_EVERY_TASK for name, _ in more)
 
