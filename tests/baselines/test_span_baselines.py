@@ -131,7 +131,7 @@ def test_a_reply_without_an_answer_does_not_say_that_there_is_none(cli, reply):
     questions(cli)
     with serving(lambda _: reply) as server:
         run = cli.json("baseline", "llm", "qa", *server.options)
-    assert run["metrics"] == {"f1": 0, "exact_match": 0}
+    assert run["metrics"] == {"f1": 0, "exact_match": 0, "unreadable": 1}
 
 
 def test_lm_eval_and_score_give_the_same_scores_to_the_same_answers(cli):

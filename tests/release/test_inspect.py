@@ -60,6 +60,7 @@ def replies_to(rows):
             (f"<think>Maybe {other}.</think>\n{right}", "stop"),
             (f"Here it is:\n{right}\nI hope that helps.", "stop"),
             ("I cannot tell.", "stop"),
+            ("", "length"),
             (f"Well, {right} or", "length"),
             ("3.5/5" if row["metadata"].keys() >= {"words", "labels"} else right, "stop"),
         ]
@@ -74,6 +75,8 @@ def test_inspect_gives_our_scores_for_the_same_replies(cli):
         task_type = task(name).type
         rows = list(rows_for(task_type, 14))
         rows[0][task_type.texts[0].name] += f" {TEMPLATE_MARKS}"
+        if name == "extractive-qa":  # a missing reply must not pass for "no answer"
+            rows[2:] = [row | {"label": []} for row in rows[2:]]
         add_rows(cli, name, "test", rows)
     cli("export", "out", "--format", "inspect")
     Path("out").rename("moved")
@@ -97,9 +100,11 @@ def test_inspect_gives_our_scores_for_the_same_replies(cli):
         assert theirs == pytest.approx({metric: run["metrics"][metric] for metric in theirs})
         sent_in = cli.json("score", name, f"deu_{name}.jsonl")["metrics"]
         assert theirs == pytest.approx({metric: sent_in[metric] for metric in theirs})
-    rows = [row for row in cli.json("report")["scores"] if row["task"] == "sts"]
-    prompted, sent = (row["unanswered_share"] for row in rows)
-    assert prompted == sent > 0
+    rows = cli.json("report")["scores"]
+    for name in ("sts", "translation", "extractive-qa"):
+        prompted, sent = (row["unanswered_share"] for row in rows if row["task"] == name)
+        assert prompted == sent > 0
+    assert any(row["unanswered_share"] for row in rows if row["task"] == "ner")
 
 
 def test_it_says_what_it_left_out(cli):

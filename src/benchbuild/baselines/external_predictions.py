@@ -14,7 +14,7 @@ from benchbuild.curate.public_ids import PUBLIC_ID, items_by_exported_id
 from benchbuild.kinds import handler_for
 from benchbuild.kinds.base import ReadsPredictions
 from benchbuild.project.runs import Run
-from benchbuild.scoring.runs import finish_run, start_run
+from benchbuild.scoring.runs import finish_run, note_unanswered, start_run
 from benchbuild.sources.tables.reading import read_tables
 from benchbuild.sources.tables.records import from_records
 from benchbuild.sources.tables.table import Row, Table, column_key, knowing
@@ -84,6 +84,8 @@ def score_file(
         notes.append(f"{count_phrase(empty, 'predictions are empty, and count')} as {worth}.")
     run = start_run(benchmark, "elsewhere", [], split=split, model=model, seed=seed, notes=notes)
     run.details = {"kind": kind} | ({"parameters": read_size(parameters)} if parameters else {})
+    if not benchmark.task.type.answer_kind.is_chosen_by_model:
+        note_unanswered(run, [answers[id] is None for id in wanted])
     predictions = handler.to_predictions(benchmark, run, {id: answers[id] for id in wanted})
     return finish_run(benchmark, run, predictions)
 

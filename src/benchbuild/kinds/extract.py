@@ -22,6 +22,7 @@ from benchbuild.scoring.span_metrics import ANSWER_METRICS, answer_statistics
 from benchbuild.tasks.answers.spans import NONE, read_spans, says_none
 
 _WORDS = ("prediction_text", "answer", "text")
+_NO_REPLY = [None]
 
 
 def words_of(text: str, answer: str | None) -> list[str]:
@@ -73,14 +74,13 @@ class KindHandler(SpanHandler, ExportsToHarness):
     def to_predictions(
         self, benchmark: Benchmark, run: Run, answers: Mapping[str, str | None]
     ) -> list[Prediction]:
-        """An answer is given as its words."""
-        records = benchmark.ledger.records
-        return [
-            Prediction(
-                id, None, [], [text or ""], self.statistics(benchmark, records[id], text or "")
-            )
-            for id, text in answers.items()
-        ]
+        """An answer is given as its words. None is wrong even where the passage has no answer."""
+        predictions = []
+        for id, text in answers.items():
+            record = benchmark.ledger.records[id]
+            scores = [0.0, 0.0, 1.0] if text is None else self.statistics(benchmark, record, text)
+            predictions.append(Prediction(id, None, [], [text or ""], scores))
+        return predictions
 
     def answer_columns(self, records: Sequence[Record | None]) -> Columns:
         def as_in_squad(record: Record) -> Row:
@@ -113,10 +113,13 @@ class KindHandler(SpanHandler, ExportsToHarness):
 
     def from_harness(self, cell: str, place: str) -> str:
         """In a list, so that a reply which looks like one is still read as words."""
+        if not cell:  # from Inspect, where the model gave no reply
+            return repr(_NO_REPLY)
         return repr([] if says_none(text := super().from_harness(cell, place)) else [text])
 
     def read_answer(self, cell: str, read_label: Callable[[str], str | None]) -> str | None:
-        value = parsed(cell)
+        if (value := parsed(cell)) == _NO_REPLY:
+            return None
         is_words = isinstance(value, list) and not all(isinstance(v, str | dict) for v in value)
         return (cell if is_words else _words_in(value)).strip()  # a passage may cite "[1]"
 

@@ -74,6 +74,12 @@ def group_by_tag(records: Iterable[Record]) -> dict[str, dict[str, list[str]]]:
     }
 
 
+def note_unanswered(run: Run, missing: Sequence[bool]) -> None:
+    """Record the share for the report, where the stored predictions do not show it."""
+    if any(missing):
+        run.metrics["unreadable"] = sum(missing) / len(missing)
+
+
 def finish_run(benchmark: Benchmark, run: Run, predictions: Sequence[Prediction]) -> Run:
     """Score the predictions, overall and by tag, and store the run."""
     records, task_type = benchmark.ledger.records, benchmark.task.type

@@ -15,7 +15,7 @@ from benchbuild.core.progress import Progress
 from benchbuild.kinds import entities, extract
 from benchbuild.kinds.text import LINE_END
 from benchbuild.project.runs import Prediction, Run
-from benchbuild.scoring.runs import finish_run
+from benchbuild.scoring.runs import finish_run, note_unanswered
 from benchbuild.tasks.answers.spans import read_spans, says_none, write_spans
 from benchbuild.text.normalise import nfc
 from benchbuild.text.spans import Span
@@ -42,6 +42,8 @@ def evaluate(model: Local | Served, eval_set: EvalSet, fresh: bool, progress: Pr
     with timed(run):
         if task.type.answer_kind.labels_spans:
             predictions = _entities(eval_set, replies, run)
+            blank = (r.refused or not (r.text.strip() or (plain and r.empty)) for r in replies)
+            note_unanswered(run, list(blank))
         else:
             predictions = _quotations(eval_set, replies, run, plain)
     return finish_run(eval_set.benchmark, run, predictions)
@@ -63,14 +65,12 @@ def _quotations(
     Only a model that continues plain text may say "no answer" with an empty line, as in lm-eval.
     """
     handler, benchmark = extract.KindHandler(eval_set.benchmark.task.type), eval_set.benchmark
-    predictions = []
+    answers: dict[str, str | None] = dict.fromkeys(prompt.id for prompt in eval_set.prompts)
     for prompt, reply in zip(eval_set.prompts, replies, strict=True):
         if (line := read_translation(reply, prompt)) or (plain and reply.empty):
-            answer = "" if says_none(line) else line
-            predictions += handler.to_predictions(benchmark, run, {prompt.id: answer})
-        else:
-            predictions += handler.from_stored(benchmark, run, {prompt.id: None})
-    return predictions
+            answers[prompt.id] = "" if says_none(line) else line
+    note_unanswered(run, [answer is None for answer in answers.values()])
+    return handler.to_predictions(benchmark, run, answers)
 
 
 def _entities(eval_set: EvalSet, replies: Sequence[Completion], run: Run) -> list[Prediction]:

@@ -19,7 +19,7 @@ from benchbuild.core.errors import UserError
 from benchbuild.core.progress import Progress
 from benchbuild.kinds.text import LINE_END, predict_texts
 from benchbuild.project.runs import Run
-from benchbuild.scoring.runs import finish_run
+from benchbuild.scoring.runs import finish_run, note_unanswered
 from benchbuild.text.normalise import nfc, squeeze
 
 SLACK = 1.5  # how much longer than the longest reference a translation may be
@@ -65,6 +65,7 @@ def evaluate(model: Local | Served, eval_set: EvalSet, fresh: bool, progress: Pr
             p.id: read_translation(t, p) for p, t in zip(eval_set.prompts, texts, strict=True)
         }
         predictions = predict_texts(eval_set.benchmark, run, outputs)
+    note_unanswered(run, [not text for text in outputs.values()])
     return finish_run(eval_set.benchmark, run, predictions)
 
 
