@@ -59,3 +59,15 @@ def test_other_settings_keep_their_own_rows():
         assert shared_rows([[scored], [other]])[other] == other
     short, long = (llm(**asked, max_tokens=n) for n in (10, 20))
     assert len(set(shared_rows([[scored], [short, long]]).values())) == 2
+
+
+def test_a_run_is_never_named_by_the_token_limit_of_another():
+    asked = {"template": "eng", "shots": 0}
+    brief, usual = (llm(**asked, scoring="generated", max_tokens=n) for n in (16, 1024))
+    same, long = (llm(**asked, max_tokens=n) for n in (1024, 4096))
+    rows = shared_rows([[brief, usual], [same, long]])
+    assert (rows[same], rows[long]) == (usual, long)
+    high = llm(**asked, scoring="generated", max_tokens=4096)
+    rows = shared_rows([[high], [same, long]])
+    assert (rows[same], rows[long]) == (same, high)
+    assert shared_rows([[usual], [long]])[long] == usual  # the name shows no limit

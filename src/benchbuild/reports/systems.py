@@ -103,21 +103,40 @@ def shared_rows(tasks: Sequence[Collection[System]]) -> dict[System, System]:
 
     One command records other settings for spans, minimal pairs or translation than for labels.
     Such a system joins the closest row of its model that lacks its tasks, so that the model has
-    one name and a mean.
+    one name and a mean. Where rows are named by their limit of tokens, the limit must match too.
     """
+    limits = defaultdict(set)
+    for row in _joined(tasks, ()).values():
+        limits[row.model].add(_limit(row))
+    return _joined(tasks, [model for model, own in limits.items() if len(own) > 1])
+
+
+def _joined(tasks: Sequence[Collection[System]], by_limit: Collection[str]) -> dict[System, System]:
     taken = defaultdict(set)
     for number, systems in enumerate(tasks):
         for system in systems:
             taken[system].add(number)
+    limits = {(system.model, _limit(system)) for system in taken if _chooses(system)}
+
+    def order(each: System) -> tuple[bool, int, bool, System]:
+        has_other_limit = (each.model, _limit(each)) not in limits
+        return not _chooses(each), -len(each.settings), has_other_limit, each
+
     rows: dict[System, System] = {}
-    for system in sorted(taken, key=lambda s: (not _chooses(s), -len(s.settings), s)):
+    for system in sorted(taken, key=order):
         free = (row for row in rows.values() if not taken[row] & taken[system])
         fitting = [row for row in free if _fits(system, row)]
+        if system.model in by_limit and (limit := _limit(system)):
+            fitting = [row for row in fitting if _limit(row) in (None, limit)]
         rows[system] = min(
             fitting, key=lambda row: len({*row.settings} ^ {*system.settings}), default=system
         )
         taken[rows[system]] |= taken[system]
     return rows
+
+
+def _limit(system: System) -> str | None:
+    return dict(system.settings).get("max_tokens")
 
 
 def _chooses(system: System) -> bool:
