@@ -243,3 +243,9 @@ def test_twins_that_differ_in_a_capital_or_a_sharp_s_are_no_duplicates(cli):
     make(cli, table)
     assert not found("duplicate", "cola")
     assert len(found("duplicate")["duplicate/labels"].items) == 4
+
+
+def test_a_defect_in_a_shared_text_counts_in_each_item(cli):
+    shared = {"premise": "One &amp; two.", "label": "entailment"}
+    make(cli, [shared | {"hypothesis": text} for text in ("One.", "Two.", "Both.")], "nli")
+    assert found("markup", "nli")["markup"].message.endswith(": 3 in 3 items.")

@@ -39,7 +39,8 @@ def check_text_defects(context: AuditContext) -> Iterator[Finding]:
             remedy = f"Fix them and keep their judgements: benchbuild check {task.name} --repair"
             remedy += f" (the first {len(by_hand):,} need editing)" if by_hand else ""
         severity, what = TEXT_DEFECTS[code]
-        message = f"{what}: {sum(map(len, found.values())):,} in {counted(len(items))}."
+        count = sum(len(defects) * len(context.holders[text]) for text, defects in found.items())
+        message = f"{what}: {count:,} in {counted(len(items))}."
         examples = few(_in_context(text, found[text][0]) for text in (*hard, *found))
         yield Finding(code, severity, message, items, remedy, examples=examples)
 
