@@ -17,6 +17,7 @@ from benchbuild.curate.privacy.private_items import PrivateItems
 from benchbuild.project.folders import Project
 from benchbuild.project.task import Task
 from benchbuild.project.translated import originals_of
+from benchbuild.release.account.released import listed
 from benchbuild.release.attribution import never_asked
 from benchbuild.release.config_names import name_tasks
 from benchbuild.release.disclosure import disclosing_items
@@ -194,7 +195,7 @@ def with_items(benchmarks: Mapping[str, Benchmark]) -> dict[str, Benchmark]:
 def withheld_kinds(selection: Selection) -> str:
     tasks = (each.task for each in selection.chosen.values() if each.splits["test"])
     kinds = {task.type.answer_kind.answers for task in tasks if task.name in selection.withheld}
-    return " and ".join(sorted(filter(None, kinds)))
+    return listed(sorted(filter(None, kinds)))
 
 
 def _left_out(benchmarks: Mapping[str, Benchmark]) -> Iterator[str]:
