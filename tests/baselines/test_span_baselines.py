@@ -93,6 +93,24 @@ def test_an_llm_lists_entities_and_an_invented_one_is_wrong(cli):
 
 
 @pytest.mark.parametrize(
+    ("reply", "share"),
+    [
+        ('[{"text": "Awa", "label": "PER"}]', 1),
+        ("Sorry, I do not know this language.", 1),
+        ("Entities: None.", 0),
+        ("There are no named entities.", 0),
+        ("PER:\nLOC:", 0),
+    ],
+)
+def test_an_unreadable_list_is_told_from_an_empty_one(cli, reply, share):
+    split_ner(cli)
+    with serving(lambda _: said(reply)) as server:
+        run = cli.json("baseline", "llm", "ner", *server.options)
+    assert any("unreadable" in note for note in run["notes"]) == bool(share)
+    assert [row["unanswered_share"] for row in cli.json("report")["scores"]] == [share]
+
+
+@pytest.mark.parametrize(
     ("reply", "marked", "invented"),
     [
         ("none", [], 0),

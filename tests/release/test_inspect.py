@@ -101,10 +101,9 @@ def test_inspect_gives_our_scores_for_the_same_replies(cli):
         sent_in = cli.json("score", name, f"deu_{name}.jsonl")["metrics"]
         assert theirs == pytest.approx({metric: sent_in[metric] for metric in theirs})
     rows = cli.json("report")["scores"]
-    for name in ("sts", "translation", "extractive-qa"):
+    for name in ("sts", "translation", "extractive-qa", "ner"):
         prompted, sent = (row["unanswered_share"] for row in rows if row["task"] == name)
         assert prompted == sent > 0
-    assert any(row["unanswered_share"] for row in rows if row["task"] == "ner")
 
 
 def test_it_says_what_it_left_out(cli):

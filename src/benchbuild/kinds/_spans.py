@@ -23,6 +23,9 @@ def list_of(member: dict[str, Any]) -> dict[str, Any]:
     return {"feature": member, "_type": "Sequence"}
 
 
+NO_REPLY = repr([None])  # from Inspect, for a reply that is missing or unreadable
+
+
 def parsed(cell: str) -> object:
     """A cell's list or object, if it holds one. Otherwise its text."""
     with suppress(ValueError, SyntaxError, TypeError, MemoryError, RecursionError):
@@ -39,10 +42,11 @@ class SpanHandler(ReadsPredictions, ABC):
         return str(record.fields[self.task_type.target])
 
     def from_harness(self, cell: str, place: str) -> str:
-        return logged_text(cell, place)
+        return logged_text(cell, place) if cell else NO_REPLY
 
     def read_answer(self, cell: str, read_label: Callable[[str], str | None]) -> str | None:
-        return cell.strip()  # an empty cell says that there is no span, which may be right
+        """An empty cell says that there is no span, which may be right."""
+        return None if cell == NO_REPLY else cell.strip()
 
     @abstractmethod
     def overlap(self, text: str, first: str, second: str) -> tuple[float, float]:

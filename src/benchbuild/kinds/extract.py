@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from benchbuild.core.errors import UserError
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.records import Record
-from benchbuild.kinds._spans import SpanHandler, feature, list_of, parsed
+from benchbuild.kinds._spans import NO_REPLY, SpanHandler, feature, list_of, parsed
 from benchbuild.kinds.base import (
     LOADER,
     Columns,
@@ -22,7 +22,6 @@ from benchbuild.scoring.span_metrics import ANSWER_METRICS, answer_statistics
 from benchbuild.tasks.answers.spans import NONE, read_spans, says_none
 
 _WORDS = ("prediction_text", "answer", "text")
-_NO_REPLY = [None]
 
 
 def words_of(text: str, answer: str | None) -> list[str]:
@@ -113,13 +112,14 @@ class KindHandler(SpanHandler, ExportsToHarness):
 
     def from_harness(self, cell: str, place: str) -> str:
         """In a list, so that a reply which looks like one is still read as words."""
-        if not cell:  # from Inspect, where the model gave no reply
-            return repr(_NO_REPLY)
+        if not cell:
+            return NO_REPLY
         return repr([] if says_none(text := super().from_harness(cell, place)) else [text])
 
     def read_answer(self, cell: str, read_label: Callable[[str], str | None]) -> str | None:
-        if (value := parsed(cell)) == _NO_REPLY:
+        if cell == NO_REPLY:
             return None
+        value = parsed(cell)
         is_words = isinstance(value, list) and not all(isinstance(v, str | dict) for v in value)
         return (cell if is_words else _words_in(value)).strip()  # a passage may cite "[1]"
 

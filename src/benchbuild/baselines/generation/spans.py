@@ -24,6 +24,7 @@ from benchbuild.text.tagging import LabelledSpan, cut_at, find_phrase
 SLACK = 1.5  # how much longer than the longest gold answer a reply may be
 _AROUND_NAME = " \t*`\"'“”«»[]{},;"
 _BULLET = re.compile(r"\n\s*[-*•] ")
+_NO_ENTITIES = re.compile(r"\bnone\b|\bno (named )?entit|\[\s*]|\{\s*}", re.IGNORECASE)
 
 
 def record(model: Local | Served, eval_set: EvalSet) -> Run:
@@ -42,8 +43,16 @@ def evaluate(model: Local | Served, eval_set: EvalSet, fresh: bool, progress: Pr
     with timed(run):
         if task.type.answer_kind.labels_spans:
             predictions = _entities(eval_set, replies, run)
-            blank = (r.refused or not (r.text.strip() or (plain and r.empty)) for r in replies)
-            note_unanswered(run, list(blank))
+            unread = [
+                r.refused or not (lists_entities(r.text, task.type.labels) or (plain and r.empty))
+                for r in replies
+            ]
+            note_unanswered(run, unread)
+            if any(unread):
+                run.notes.append(
+                    f"{sum(unread):,} of {len(unread):,} answers were unreadable, and count as "
+                    "listing no entity."
+                )
         else:
             predictions = _quotations(eval_set, replies, run, plain)
     return finish_run(eval_set.benchmark, run, predictions)
@@ -89,11 +98,20 @@ def _entities(eval_set: EvalSet, replies: Sequence[Completion], run: Run) -> lis
     return predictions
 
 
+def lists_entities(reply: str, labels: Sequence[str]) -> bool:
+    """Whether a reply can be read: it has a label and a colon, or says that there is no entity."""
+    return len(_split_at_labels(reply, labels)) > 1 or bool(_NO_ENTITIES.search(reply))
+
+
+def _split_at_labels(reply: str, labels: Sequence[str]) -> list[str]:
+    names = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
+    return re.split(rf"""(?i)(?<![\w/])({names})[*"]*\s*[:：]""", nfc(reply))
+
+
 def listed_entities(reply: str, labels: Sequence[str]) -> list[tuple[str, str]]:
     """Each label and its words, from `PER: Ana | LOC: Dakar`, in one line or in several."""
     own = {label.casefold(): label for label in labels}
-    names = "|".join(map(re.escape, sorted(labels, key=len, reverse=True)))
-    parts = re.split(rf"""(?i)(?<![\w/])({names})[*"]*\s*[:：]""", nfc(reply))
+    parts = _split_at_labels(reply, labels)
     return [
         (own[label.casefold()], words)
         for label, rest in zip(parts[1::2], parts[2::2], strict=True)
