@@ -98,8 +98,9 @@ def test_inspect_gives_our_scores_for_the_same_replies(cli):
         theirs, first = results[f"deu_{name}"], task(name).type.metrics[0]
         assert theirs[first] not in (0, 1, 100)
         assert theirs == pytest.approx({metric: run["metrics"][metric] for metric in theirs})
-        sent_in = cli.json("score", name, f"deu_{name}.jsonl")["metrics"]
-        assert theirs == pytest.approx({metric: sent_in[metric] for metric in theirs})
+        sent_in = cli.json("score", name, f"deu_{name}.jsonl")
+        assert theirs == pytest.approx({metric: sent_in["metrics"][metric] for metric in theirs})
+        assert any("as listing no entity" in note for note in sent_in["notes"]) == (name == "ner")
     rows = cli.json("report")["scores"]
     for name in ("sts", "translation", "extractive-qa", "ner"):
         prompted, sent = (row["unanswered_share"] for row in rows if row["task"] == name)

@@ -80,7 +80,9 @@ def score_file(
             f"Left out {counted(extra, 'prediction')} for items that are not gold in {split}."
         )
     if empty := sum(answers[id] is None for id in wanted):
-        worth = "the middle of the scale" if benchmark.task.type.answer_kind.is_scale else "wrong"
+        answer_kind = benchmark.task.type.answer_kind
+        worth = "listing no entity" if answer_kind.labels_spans else "wrong"
+        worth = "the middle of the scale" if answer_kind.is_scale else worth
         notes.append(f"{count_phrase(empty, 'predictions are empty, and count')} as {worth}.")
     run = start_run(benchmark, "elsewhere", [], split=split, model=model, seed=seed, notes=notes)
     run.details = {"kind": kind} | ({"parameters": read_size(parameters)} if parameters else {})
