@@ -5,7 +5,8 @@ from samples import rows_for, sentiment, task
 from span_tasks import split_ner
 from stand_in_api import said, serving
 
-from benchbuild.reports.systems import System, shared_rows
+from benchbuild.reports.shared_rows import shared_rows
+from benchbuild.reports.systems import System
 
 
 def llm(model="a", **settings):

@@ -13,7 +13,8 @@ from benchbuild.curate.derivation import original_name
 from benchbuild.project.runs import Run
 from benchbuild.project.translated import original_task
 from benchbuild.reports.ratings import RatedTask
-from benchbuild.reports.systems import System, names_of, shared_rows, size_of
+from benchbuild.reports.shared_rows import shared_rows
+from benchbuild.reports.systems import System, names_of, size_of
 from benchbuild.reports.task_results import SystemResult, TaskResults, load_results
 
 
