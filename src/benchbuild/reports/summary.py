@@ -66,15 +66,16 @@ def _overview(leaderboard: Leaderboard) -> ReportTable:
         + [_overview_cell(task, system, metric) for task, metric in columns]
         for system in leaderboard.systems
     ]
-    means = list(map(leaderboard.mean, leaderboard.systems))
-    if len(leaderboard.averaged) > 1 and any(means):
+    has_several = len(leaderboard.averaged) > 1
+    means = list(map(leaderboard.mean, leaderboard.systems)) if has_several else []
+    if any(means):
         header.insert(0, "Mean")
         for row, mean in zip(rows, means, strict=True):
             row.insert(1, estimate_cell(*mean) if mean else ABSENT)
     shown = "".join(cell.text for row in rows for cell in row[1:])
     note = [f"In percent, with {_INTERVALS}."]
     note += [meaning for sign, meaning in _LEGEND.items() if sign in shown]
-    if len(leaderboard.averaged) > 1 and not all(means):
+    if not all(means):
         which = "Those without one come last," if leaderboard.is_sorted_by_mean else "Systems are"
         note.append(
             f"A mean needs every task. {which} in order of their distance from the best score, "
