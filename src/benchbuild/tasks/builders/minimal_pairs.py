@@ -46,8 +46,8 @@ def _pairs_among(sentences: Sequence[Candidate]) -> Iterator[Item]:
         for key in {*_pair_keys(item), f"pair:{digest(fold(str(item.fields['sentence'])))}"}:
             acceptable[key].append(item)
     for bad in (each.item for each in sentences if each.label == "unacceptable"):
-        twins = {good.id: good for key in _pair_keys(bad) for good in acceptable.get(key, ())}
-        for good in twins.values():
+        matches = {good.id: good for key in _pair_keys(bad) for good in acceptable.get(key, ())}
+        for good in matches.values():
             fields: Fields = {"good": good.fields["sentence"], "bad": bad.fields["sentence"]}
             tags = {k: v for k, v in (good.tags | bad.tags).items() if k != "distribution"}
             passages = (group for group in good.groups if group.startswith("passage:"))

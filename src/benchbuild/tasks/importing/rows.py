@@ -86,7 +86,7 @@ class TableReader:
 
     @property
     def _implied_label(self) -> str | None:
-        """Where there is no column of labels to read, a row vouches for its item."""
+        """Where there is no column of labels to read, a row confirms its item."""
         if self.task_type.answer_kind.is_annotated or self.options.mapping.get("label") == "":
             return None
         return self.task_type.labels[0]
