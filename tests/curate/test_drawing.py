@@ -1,4 +1,5 @@
 from collections import Counter
+from pathlib import Path
 
 import pytest
 from samples import configure, sitting, task
@@ -111,3 +112,18 @@ def test_an_early_split_strands_no_gold_that_is_tied_to_reserved_items(cli, offe
     assert "wait for more gold" in output and "share a group" not in output
     judge([item for item in cli.items("sentiment") if not item["label"]])
     assert "Left out" not in cli("split", "sentiment").output
+
+
+def test_items_that_are_disputed_at_import_get_their_share_of_test(cli, offer):
+    labels = ("negative", "positive")
+    rows = [f"text {n},{labels[n % 2]},{labels[(n + (n < 70)) % 2]}" for n in range(140)]
+    Path("judged.csv").write_text("\n".join(["sentence,ana,ben", *rows]))
+    cli("import", "sentiment", "judged.csv", "--annotators", "ana,ben")
+    cleo = sitting("cleo", "review")
+    for n in range(70):
+        assert cleo.current.state == "disputed"
+        cleo.label(labels[n % 2])
+    cli("split", "sentiment")
+    held_out = [item for item in cli.items("sentiment") if item["split"] != "train"]
+    assert Counter(item["label"] for item in held_out) == {"negative": 20, "positive": 20}
+    assert 12 <= sum(int(item["sentence"].split()[1]) < 70 for item in held_out) <= 28

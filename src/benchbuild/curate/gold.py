@@ -24,7 +24,7 @@ class Verdict(NamedTuple):
 PENDING, DISPUTED, REJECTED = Verdict("pending"), Verdict("disputed"), Verdict("rejected")
 
 
-_NO_VOTE = {"suggestion", *TESTING_ROLES}
+NO_VOTE = {"suggestion", *TESTING_ROLES}
 _ballot = attrgetter("role", "by", "answer", "rejected")
 _settles = attrgetter("settles")
 Ballot = tuple[Role, str, object, str | None]
@@ -68,7 +68,7 @@ def _count(
         return person if role in PEOPLES_ROLES else ""  # the source is one judge, with no name
 
     standing, overruled = (
-        tuple(ballot for ballot in ballots if ballot[0] not in _NO_VOTE)
+        tuple(ballot for ballot in ballots if ballot[0] not in NO_VOTE)
         for ballots in (standing, overruled)
     )
     if any(rejected is not None for *_, rejected in standing):

@@ -9,9 +9,9 @@ from typing import Literal
 from msgspec.structs import replace
 
 from benchbuild.core.events import Place
-from benchbuild.core.items import HELD_OUT, SPLITS, Split
+from benchbuild.core.items import HELD_OUT, SPLITS, Split, digest
 from benchbuild.core.memory import no_collection
-from benchbuild.curate.gold import decide
+from benchbuild.curate.gold import NO_VOTE, decide
 from benchbuild.curate.groups import connected_groups, groups_of, values_of
 from benchbuild.curate.records import Record
 from benchbuild.curate.splits.drawing import draw_order, lasting_reservations
@@ -20,6 +20,7 @@ from benchbuild.project.task import Task
 
 Stage = Literal["final", "earmark", "spare"]
 Sizes = dict[Split, int]
+LIVE = ("gold", "pending", "draft")
 WAITING = {
     "pending": "still need judging",
     "draft": "are drafts",
@@ -101,7 +102,10 @@ class _Part:
         records = sorted(
             records, key=lambda record: (draw_order(record, self.rules.seed), record.id)
         )
-        self.live = [r for r in records if r.state in ("gold", "pending", "draft")]
+        # Disputed items are drawn too, or test would hold only the easy ones.
+        self.live = [
+            r for r in records if r.state in LIVE or (r.state == "disputed" and not r.split)
+        ]
         self.stages: dict[str, Stage] = {}
         self.lasting: list[Record] | None = None  # in a new draw, the reservations that stay
         seen = {self.items[record.id].label for record in self.live}
@@ -111,7 +115,7 @@ class _Part:
             labels if len(labels) != 1 else task.type.labels, splits_by_group=splits_by_group
         )
         for record in records:
-            if record.split and record.state in ("gold", "pending", "draft"):
+            if record.split and record.state in LIVE:
                 self.allocation.put(self.items[record.id], record.split)
             elif record.split:
                 self.allocation.claim(self.items[record.id].groups, record.split)
@@ -171,7 +175,7 @@ class _Part:
         missed = [record.tags.get(tag, value) != value for tag, value in rules.prefer.items()]
         return SplitItem(
             id=record.id,
-            label=record.verdict.label if balanced else None,
+            label=_likely_label(record) if balanced else None,
             stratum=tuple(record.tags.get(tag, "") for tag in rules.balance if tag != "label"),
             match=min(values_of(rules.match, record, groups), default="") if rules.match else "",
             groups=frozenset(groups),
@@ -294,7 +298,8 @@ class _Part:
                 (record.reservation.split, record.reservation.stage) if record.reservation else None
             )
             # A disputed item stays reserved, so that reviewers still see it early.
-            if (split, stage) != (before or (None, "earmark")) and record.state != "disputed":
+            stays = split is None and record.state == "disputed"
+            if (split, stage) != (before or (None, "earmark")) and not stays:
                 replaces = record.placings
                 self.plan.events.append(
                     Place(item=record.id, replaces=replaces, split=split, stage=stage)
@@ -341,7 +346,7 @@ class _Part:
 
     def _reason(self, record: Record) -> str:
         item = self.items[record.id]
-        if record.id in self.stages:
+        if record.id in self.stages and record.state != "disputed":
             is_ready = self._is_gold(record, self.allocation.splits_by_item[record.id])
             lacking = "more gold" if is_ready else "judges"
             return f"are reserved for validation or test, and wait for {lacking}"
@@ -356,6 +361,14 @@ class _Part:
             if self.asked["train"]
             else "found no room in the sizes of task.toml"
         )
+
+
+def _likely_label(record: Record) -> str | None:
+    """The label so far. For a disputed item, one of its answers, drawn by lot."""
+    if record.state != "disputed":
+        return record.verdict.label
+    answers = (str(j.answer) for j in record.judgements if j.role not in NO_VOTE)
+    return min(answers, key=lambda answer: digest(record.id, answer))
 
 
 def _supply(items: Sequence[SplitItem], labels: Sequence[str]) -> int:
