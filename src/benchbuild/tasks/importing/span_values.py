@@ -19,19 +19,27 @@ def spans_in(value: object, text: str) -> list[LabelledSpan]:
     return [_span(member, text) for member in _members(value)]
 
 
+def has_place(answer: object) -> bool:
+    """SQuAD 1.1 has a few answers of no words, and CMRC has some that its passages lack."""
+    member = _member(answer)
+    return member.get("text") != "" and all(member.get(key) != -1 for key in _STARTS)
+
+
 def _members(value: object) -> Iterator[Mapping[str, Any]]:
     if isinstance(value, dict) and all(isinstance(each, list) for each in value.values()):
         if len(set(map(len, value.values()))) > 1:
             raise UserError(f"the lists {', '.join(value)} differ in length")
         yield from (dict(zip(value, row, strict=True)) for row in zip(*value.values(), strict=True))
         return
-    for member in value if isinstance(value, list | tuple) else [value]:
-        if isinstance(member, list | tuple):
-            has_words = list(map(type, member)) == [int, str]
-            keys = ("start", "text") if has_words else ("start", "end", "label")
-            yield dict(zip(keys, member, strict=False))
-        else:
-            yield member if isinstance(member, dict) else {"text": member}
+    yield from map(_member, value if isinstance(value, list | tuple) else [value])
+
+
+def _member(value: object) -> Mapping[str, Any]:
+    if isinstance(value, list | tuple):
+        has_words = list(map(type, value)) == [int, str]
+        keys = ("start", "text") if has_words else ("start", "end", "label")
+        return dict(zip(keys, value, strict=False))
+    return value if isinstance(value, dict) else {"text": value}
 
 
 def _first(member: Mapping[str, Any], keys: Sequence[str]) -> str:

@@ -26,7 +26,7 @@ from benchbuild.tasks.importing.judgements import Vote, candidates_of, names_of
 from benchbuild.tasks.importing.labels import AmbiguousLabels
 from benchbuild.tasks.importing.options import RowOptions
 from benchbuild.tasks.importing.rows import TableReader
-from benchbuild.tasks.importing.span_values import SPACE, find_tokens, spans_in
+from benchbuild.tasks.importing.span_values import SPACE, find_tokens, has_place, spans_in
 from benchbuild.text.normalise import nfc
 from benchbuild.text.spans import Span
 from benchbuild.text.tagging import (
@@ -177,7 +177,7 @@ class SpanReader(TableReader):
                 return given
         value = _value(row, self._spans)
         if isinstance(value, list) and value and not self.task_type.answer_kind.labels_spans:
-            placed = [answer for answer in value if not _has_no_place(answer)]
+            placed = [answer for answer in value if has_place(answer)]
             why = "answers were left out, since they have no words or their start is -1"
             self._counts[why] += len(value) - len(placed)
             return placed or ""  # which does not say that there is no answer
@@ -271,15 +271,6 @@ class SpanReader(TableReader):
             yield f"has the judgements of {', '.join(people)}. To rename one, give --as OLD=NEW."
         yield from (f"{count:,} {what}." for what, count in self._counts.items() if count)
         yield from super()._notes()
-
-
-def _has_no_place(answer: object) -> bool:
-    """SQuAD 1.1 has a few answers of no words, and CMRC has some that its passages lack."""
-    if isinstance(answer, list | tuple) and len(answer) == 2:
-        answer = {"answer_start": answer[0], "text": answer[1]}
-    return isinstance(answer, dict) and (
-        answer.get("text") == "" or answer.get("answer_start") == -1
-    )
 
 
 def _texts(sentences: Sequence[Sequence[str]]) -> list[str]:
