@@ -70,19 +70,17 @@ def score_file(
         raise benchmark.task.no_labels_error("scoring a file")
     wanted = [record.id for record in benchmark.require(split)]
     answers, notes = _read(benchmark, handler, path, meanings or {}, reordered)
+    worth = benchmark.task.type.answer_kind.missing_counts_as
     if missing := [id for id in wanted if id not in answers]:
         raise UserError(
             f"{path.name}: lacks {len(missing):,} of the {len(wanted):,} items in {split}, such as "
-            f"{missing[0]}. Give each a row; an empty prediction counts as wrong."
+            f"{missing[0]}. Give each a row; an empty prediction counts as {worth}."
         )
     if extra := len(answers) - len(wanted):
         notes.append(
             f"Left out {counted(extra, 'prediction')} for items that are not gold in {split}."
         )
     if empty := sum(answers[id] is None for id in wanted):
-        answer_kind = benchmark.task.type.answer_kind
-        worth = "listing no entity" if answer_kind.labels_spans else "wrong"
-        worth = "the middle of the scale" if answer_kind.is_scale else worth
         notes.append(f"{count_phrase(empty, 'predictions are empty, and count')} as {worth}.")
     run = start_run(benchmark, "elsewhere", [], split=split, model=model, seed=seed, notes=notes)
     run.details = {"kind": kind} | ({"parameters": read_size(parameters)} if parameters else {})

@@ -23,7 +23,7 @@ def run_human(benchmark: Benchmark) -> Run:
         run.notes.append(f"Only {len(answers)} of the {len(assigned)} items have been answered.")
     if unanswerable := sum(answer.answer is None for answer in answers):
         items = count_phrase(unanswerable, "items, which count")
-        worth = "the middle of the scale" if task.type.answer_kind.is_scale else "wrong"
+        worth = task.type.answer_kind.missing_counts_as
         run.notes.append(f"People could not answer {items} as {worth}.")
     given = {each.item: None if each.answer is None else str(each.answer) for each in answers}
     return finish_run(benchmark, run, handler_for(task.type).from_stored(benchmark, run, given))

@@ -38,6 +38,7 @@ class AnswerKind:
     labels_spans: bool = False  # there are any number of spans, each with one of the type's labels
     has_prompt: bool = True
     takes_examples: bool = True  # the prompt is a template for an item, so few-shot prompts work
+    missing_counts_as: str = "wrong"  # how a missing answer is scored, as messages say it
 
     def __hash__(self) -> int:
         return hash(self.name)  # quicker than hashing every field, for each item's verdict

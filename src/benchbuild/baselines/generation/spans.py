@@ -51,7 +51,7 @@ def evaluate(model: Local | Served, eval_set: EvalSet, fresh: bool, progress: Pr
             if any(unread):
                 run.notes.append(
                     f"{sum(unread):,} of {len(unread):,} answers were unreadable, and count as "
-                    "listing no entity."
+                    f"{task.type.answer_kind.missing_counts_as}."
                 )
         else:
             predictions = _quotations(eval_set, replies, run, plain)

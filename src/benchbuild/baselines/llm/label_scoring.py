@@ -176,11 +176,10 @@ def finish_generated(eval_set: EvalSet, run: Run, answers: list[GeneratedAnswer]
     run.metrics["unreadable"] = len(unreadable) / len(answers)
     read, written = map(sum, zip(*(answer.tokens for answer in answers), strict=True))
     run.details |= {"unreadable": len(unreadable), "input_tokens": read, "output_tokens": written}
-    is_scale = eval_set.benchmark.task.type.answer_kind.is_scale
     run.notes.append(
         f"Scored by generated answers, not log-probabilities. {len(unreadable):,} of "
         f"{len(answers):,} ({run.metrics['unreadable']:.1%}) were unreadable, and count as "
-        + ("the middle of the scale." if is_scale else "wrong.")
+        f"{eval_set.benchmark.task.type.answer_kind.missing_counts_as}."
     )
     if cut := sum(answer.cut for answer in unreadable):
         run.notes.append(f"{cut:,} of those ran out of tokens. Raise --max-tokens.")

@@ -40,6 +40,7 @@ def first_key(task_type: TaskType) -> int:
 @dataclass(frozen=True)
 class Scale(AnswerKind):
     widest_gap: float = 2  # between two judges' scores, before the item is in dispute
+    missing_counts_as: str = "the middle of the scale"
 
     __hash__ = AnswerKind.__hash__
 

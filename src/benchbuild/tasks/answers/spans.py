@@ -155,6 +155,12 @@ class _Extract(_Spans):
 
 
 ENTITIES = _Spans(
-    "entities", "spans", is_annotated=True, is_generated=True, marks_spans=True, labels_spans=True
+    "entities",
+    "spans",
+    is_annotated=True,
+    is_generated=True,
+    marks_spans=True,
+    labels_spans=True,
+    missing_counts_as="listing no entity",
 )
 EXTRACT = _Extract("extract", "answers", is_annotated=True, is_generated=True, marks_spans=True)
