@@ -33,6 +33,7 @@ from benchbuild.cli import (
 )
 from benchbuild.cli.help import Group, Headed, group
 from benchbuild.core.errors import UserError
+from benchbuild.core.memory import collect_less
 
 # In the order of the work.
 COMMANDS: Headed = {
@@ -114,6 +115,7 @@ app.add_typer(baselines.app, name="baseline", rich_help_panel="Score")
 
 
 def main() -> None:
+    collect_less()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows gives a pipe a legacy code page
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

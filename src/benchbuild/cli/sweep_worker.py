@@ -84,7 +84,9 @@ def _plan(words: Sequence[str], progress: Progress = no_progress) -> RunPlan[Any
 
 if __name__ == "__main__":
     from benchbuild.cli.output import progress_bar
+    from benchbuild.core.memory import collect_less
     from benchbuild.workflows.sweep.worker import serve
 
+    collect_less()
     with suppress(KeyboardInterrupt, BrokenPipeError), progress_bar() as shown:
         serve(partial(_plan, progress=shown))
