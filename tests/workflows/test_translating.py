@@ -603,6 +603,14 @@ def test_what_is_private_in_a_translation_is_so_in_its_original(cli, how):
         assert text in everything_in("out")
 
 
+def test_a_private_question_without_a_context_is_so_in_its_original(cli):
+    rows = [{"question": f"Wer ist {digest(n)}?", "choices": [f"a{n}", f"b{n}"]} for n in range(8)]
+    translated(cli, kind="choice", rows=[row | {"label": 0} for row in rows])
+    sitting("ben", name="fra/t", items=[id := first_of("train")]).reject("private")
+    cli("export", "out")
+    assert records("deu/t")[id].fields["question"] not in everything_in("out")
+
+
 def test_a_text_that_another_clone_translated_meanwhile_is_erased_too(cli):
     translated(cli)
     id = first_of("train")

@@ -19,6 +19,7 @@ from benchbuild.curate.privacy.private_texts import Objection, details_in, objec
 from benchbuild.curate.privacy.redaction import Erasures, key_hash
 from benchbuild.curate.records import fields_of
 from benchbuild.project.translated import translations_by_original
+from benchbuild.tasks.fields import shared_values
 from benchbuild.text.anonymise import anonymise
 from benchbuild.text.language import Language
 from benchbuild.text.match_keys import match_key
@@ -133,13 +134,7 @@ class WithdrawnTexts:
     def _other_spellings(self, task: str, item: str) -> set[str]:
         others = (self.ledgers[name] for name in self._copies(task) if name in self.ledgers)
         item = self.ledgers[task].shared_id(item)
-        return {
-            str(fields[text.name])
-            for other in others
-            for fields in map(fields_of, other.versions(item))
-            for text in other.task.type.shared_texts
-            if fields.get(text.name)
-        }
+        return {text for other in others for text in _texts_of(other, item)}
 
     @cached_property
     def _refused_spellings(self) -> set[str]:
@@ -161,6 +156,11 @@ class WithdrawnTexts:
     @cached_property
     def _index(self) -> NgramIndex:
         return NgramIndex(self._keys)
+
+
+def _texts_of(ledger: Ledger, item: str) -> set[str]:
+    versions = map(fields_of, ledger.versions(item))
+    return {text for fields in versions for text in shared_values(ledger.task.type, fields)}
 
 
 def _with_sentences(objections: Iterable[Objection], language: Language) -> Iterator[Objection]:
