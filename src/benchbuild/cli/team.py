@@ -140,7 +140,7 @@ def redact(
         [
             "If you have published it, old revisions on the Hub still hold it. To remove them: "
             "benchbuild publish OWNER/NAME --squash-history",
-            "Export and report again to clear those folders. Git history, source files and packs "
-            "that were sent may still hold it.",
+            "Export again to clear those folders, and delete your earlier reports. Git history, "
+            "source files and packs that were sent may still hold it.",
         ]
     )
