@@ -1,7 +1,8 @@
 """The same items, imported in two languages and split apart. A model wrote the texts."""
 
 import pytest
-from samples import task, write_rows
+from releases import everything_in
+from samples import sitting, task, write_rows
 
 from benchbuild.core.items import digest
 from benchbuild.curate.ledger import Ledger
@@ -64,3 +65,26 @@ def test_a_later_batch_does_not_hide_that_two_files_are_parallel(cli, first_id):
         more = [row("nli", code, n + len(opening)) | {"id": first_id + n} for n in range(12)]
         cli("import", f"{code}/nli", write_rows(f"{code}-train.jsonl", more))
     assert "shows 15 of the 15 withheld" in cli("export", "out", WITHHOLD, fails=True).stderr
+
+
+@pytest.mark.parametrize("name", ["extractive-qa", "ner", "nli"])
+@pytest.mark.parametrize("how", ["private", "erased", "only these"])
+def test_the_translation_of_a_withdrawn_item_waits_for_review(cli, name, how):
+    id, translation = min(parallel(cli, name, str).items())
+    text = translation.fields[task(f"fra/{name}").type.texts[0].name]
+    if how == "private":
+        sitting("ana", "review", f"eng/{name}", items=[id]).reject("private")
+    else:
+        options = ["--only-these"] if how == "only these" else []
+        assert translation.id in cli("redact", "--item", id, "--yes", *options).stdout
+    cli("export", "out")
+    assert text not in everything_in("out")
+    sitting("ben", "review", f"fra/{name}", items=[translation.id]).label(translation.label)
+    cli("export", "out")
+    assert text in everything_in("out")
+
+
+def test_erasing_holds_back_nothing_in_a_file_that_only_counts_its_rows_alike(cli):
+    parallel(cli, "ner", str, shift=1)
+    cli("redact", "--item", min(Ledger(task("eng/ner")).records), "--yes")
+    assert "left out" not in cli("export", "out").stdout

@@ -15,7 +15,7 @@ from benchbuild.curate.fingerprints import main_texts
 from benchbuild.curate.privacy.withdrawn_texts import WithdrawnTexts
 from benchbuild.curate.public_ids import open_fields
 from benchbuild.curate.records import Record, fields_of
-from benchbuild.curate.translating.matching import with_same_file_ids
+from benchbuild.curate.translating.matching import imported_translations
 from benchbuild.release.attribution import HIDDEN
 from benchbuild.text.match_keys import SHORTEST_TEXT, match_key
 from benchbuild.text.normalise import squeeze
@@ -271,12 +271,11 @@ def _shown_by_translation(secret: Benchmark, other: Benchmark, other_withholds: 
 
 def translated_test_items(secret: Benchmark, other: Benchmark) -> Matches:
     """The items of `other` that parallel files give as translations of these test items."""
-    ours, theirs = secret.task, other.task
-    is_sibling = ours.type.name == theirs.type.name and ours.language.code != theirs.language.code
-    if not (is_sibling and ours.type.answer_kind.is_annotated):
+    if not secret.task.type.answer_kind.is_annotated:
         return {}
-    same = with_same_file_ids(secret.ledger, other.ledger)
-    return {same[each.id].id: {each.id} for each in _test_items(secret) if each.id in same}
+    test = [record.id for record in _test_items(secret)]
+    found = imported_translations(secret.ledger, test, [other.ledger])
+    return {translation.id: {id} for id, _, translation in found}
 
 
 def _with_answers(benchmark: Benchmark, withholds: bool) -> dict[str, Item]:

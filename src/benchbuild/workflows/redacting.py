@@ -22,7 +22,7 @@ from benchbuild.core.events import (
     Judgement,
     Written,
 )
-from benchbuild.core.items import digest
+from benchbuild.core.items import Fields, digest
 from benchbuild.curate.derivation import original_name
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.localisation.erasing import quoting, without_names
@@ -32,6 +32,7 @@ from benchbuild.curate.privacy.people import People, person_named
 from benchbuild.curate.privacy.private_items import PrivateItems
 from benchbuild.curate.privacy.redaction import Erasures, alias_of
 from benchbuild.curate.records import fields_of, twins_of
+from benchbuild.curate.translating.matching import imported_translations
 from benchbuild.models.response_cache import forget_texts
 from benchbuild.project.folders import Project
 from benchbuild.project.journal import read_steps, rewrite_journal, write_step
@@ -173,7 +174,10 @@ def erase_items(project: ProjectLike, ids: Names, *, only_these: bool = False) -
         own = stored[task.name]
         doomed[task.name] = _doomed(task, own, after, ids) | quoting(own, TextFinder(erased))
     news = {name: items - _erased(stored[name]) for name, items in doomed.items()}
-    hashes, held = tuple(sorted(texts)), _to_hold_back(tasks, news, is_private=not only_these)
+    ledgers = [Ledger(task, checked=False) for task in tasks]
+    parallel = _parallel_items(ledgers, news)
+    shared = _to_hold_back(ledgers, news, is_private=not only_these)
+    hashes, held = tuple(sorted(texts)), tuple(sorted({*shared, *parallel}))
     tasks += phrases
 
     def carry_out() -> None:
@@ -197,11 +201,27 @@ def erase_items(project: ProjectLike, ids: Names, *, only_these: bool = False) -
     others = (e for task in tasks for e in stored[task.name] if e.item in news[task.name])
     # A translation goes with its original, even with --only-these.
     adds = (e for e in others if type(e) is Add and not e.content.translates)
-    texts_by_id = {add.item: _one_line(add) for add in adds if add.item not in ids}
+    texts_by_id = {add.item: _one_line(add.content.fields) for add in adds if add.item not in ids}
     if texts_by_id and not only_these:
         lines += (f"  {id}  {text}" for id, text in islice(texts_by_id.items(), MOST_SHOWN))
         lines.append("If what they share may stay, such as a common question, add --only-these.")
+    if parallel:
+        lines.append(
+            "By their files' ids, these items seem to be translations of what is erased. They are "
+            "not erased, and wait for review. To erase one too: benchbuild redact --item ID"
+        )
+        lines += (f"  {id}  {text}" for id, text in sorted(parallel.items()))
     return Erasure("\n".join(lines), carry_out)
+
+
+def _parallel_items(ledgers: Sequence[Ledger], doomed: Mapping[str, set[str]]) -> dict[str, str]:
+    """Each with its task and text. Files are paired by a guess, so a person must decide."""
+    return {
+        record.id: f"{other.task.name}: {_one_line(record.fields)}"
+        for ledger in ledgers
+        for _, other, record in imported_translations(ledger, doomed[ledger.task.name], ledgers)
+        if record.id not in doomed[other.task.name]
+    }
 
 
 def _without_quotes(
@@ -218,13 +238,13 @@ def _without_quotes(
 
 
 def _to_hold_back(
-    tasks: Sequence[Task], doomed: Mapping[str, set[str]], *, is_private: bool
-) -> tuple[str, ...]:
+    ledgers: Sequence[Ledger], doomed: Mapping[str, set[str]], *, is_private: bool
+) -> set[str]:
     """The items that need a look for what they share with the doomed ones, such as a phone number.
 
     Once the texts are erased, that can no longer be worked out.
     """
-    ledgers, events = [Ledger(task, checked=False) for task in tasks], set[str]()
+    events = set[str]()
     for ledger in ledgers:
         items = doomed[ledger.task.name]
         for item in items & ledger.records.keys() if is_private else ():
@@ -233,17 +253,16 @@ def _to_hold_back(
         for item in items:
             events.update(each.id for each in (*ledger.all_events(item), *ledger.versions(item)))
     private = PrivateItems(ledgers)
-    held = {
+    return {
         item
         for ledger in ledgers
         for item, objections in private.to_look_at(ledger).items()
         if objections & events and item not in doomed[ledger.task.name]
     }
-    return tuple(sorted(held))
 
 
-def _one_line(add: Add) -> str:
-    texts = (text for text in add.content.fields.values() if isinstance(text, str))
+def _one_line(fields: Fields) -> str:
+    texts = (text for text in fields.values() if text and isinstance(text, str))
     return " | ".join(squeeze(text)[:40] for text in texts)
 
 

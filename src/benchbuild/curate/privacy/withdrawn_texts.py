@@ -3,7 +3,7 @@
 A text is withdrawn if it is private, if it was erased, or if its writer declined the licence.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Literal
@@ -18,6 +18,7 @@ from benchbuild.curate.privacy.lost_rejections import lost_objections
 from benchbuild.curate.privacy.private_texts import Objection, details_in, objected_items
 from benchbuild.curate.privacy.redaction import Erasures, key_hash
 from benchbuild.curate.records import fields_of
+from benchbuild.curate.translating.matching import imported_translations
 from benchbuild.project.translated import translations_by_original
 from benchbuild.tasks.fields import shared_values
 from benchbuild.text.anonymise import anonymise
@@ -118,12 +119,17 @@ class WithdrawnTexts:
 
     def _respelled_objections(self) -> Iterator[Objection]:
         """An objection to an item holds for its other spellings, and in its other languages."""
+        types = Counter(ledger.task.type.name for ledger in self.ledgers.values())
         for name, ledger in self.ledgers.items():
-            if not self._copies(name):
+            if not (self._copies(name) or types[ledger.task.type.name] > 1):
                 continue
             rejections = self._by_task[name].rejections  # also of items that have been taken out
-            for item, events in (*rejections.items(), *self.objected_items(ledger).items()):
-                for text in self._other_spellings(name, item) - self.confirmed:
+            objected = [*rejections.items(), *self.objected_items(ledger).items()]
+            texts = {item: self._other_spellings(name, item) for item, _ in objected}
+            for item, other, record in imported_translations(ledger, texts, self.ledgers.values()):
+                texts[item] |= _texts_of(other, record.id)
+            for item, events in objected:
+                for text in texts[item] - self.confirmed:
                     yield from (Objection(event, text, False) for event in events)
 
     def _copies(self, task: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from itertools import product
 from statistics import StatisticsError, correlation
@@ -45,6 +45,17 @@ def with_same_file_ids(ours: Ledger, theirs: Ledger) -> dict[str, Record]:
     candidates += sorted(filter(_has_varied_labels, by_file), key=len)
     parallel = (pairs for pairs in candidates if _are_parallel(ours.task.type, pairs))
     return {a.id: b for pairs in parallel for a, b in pairs}
+
+
+def imported_translations(
+    ours: Ledger, items: Collection[str], ledgers: Iterable[Ledger]
+) -> Iterator[tuple[str, Ledger, Record]]:
+    """Each of these ids with the item that a parallel file gives in another language's task."""
+    for theirs in ledgers if items else ():
+        is_same_type = ours.task.type.name == theirs.task.type.name
+        if is_same_type and ours.task.language.code != theirs.task.language.code:
+            same = with_same_file_ids(ours, theirs)
+            yield from ((id, theirs, same[id]) for id in items if id in same)
 
 
 def _paired(own: ByFileId, known: ByFileId) -> list[tuple[Record, Record]]:
