@@ -339,7 +339,7 @@ def test_concurrency_is_lowered_until_the_shared_context_is_enough(cli, server):
     run = cli.json(*server.command, "--shots", 2)
     assert (run["metrics"]["accuracy"], run["details"]["dropped_examples"]) == (1, 0)
     server.answer = lambda _: refused(500, "Context size has been exceeded.")
-    assert "Lower --max-tokens" in " ".join(cli(*server.command, fails=True).output.split())
+    assert "\nLower --max-tokens" in cli(*server.command, fails=True).output
 
 
 @pytest.mark.parametrize(

@@ -209,7 +209,7 @@ class Client:
         )
         if _CROWDED in details or (status in (400, 413, 422) and _TOO_LONG.search(details)):
             kind = Crowded if _CROWDED in details else TooLong
-            return kind(f"{self.url}: {message_text[:300]} Lower {limit}, or use another model.")
+            return kind(f"{self.url}: {message_text[:300]}\nLower {limit}, or use another model.")
         remedy = "The answers so far are kept. Run the same command to continue."
         if status in (401, 403):
             remedy = f"Put the key in {self._variable or OTHER_KEY_VARIABLE}, or use --key-env."
