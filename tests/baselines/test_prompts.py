@@ -6,7 +6,9 @@ from pathlib import Path
 import pytest
 from llm_tasks import add_rows, prompts, reviews, sentiment_task
 
+from benchbuild.project.folders import Project
 from benchbuild.tasks import find_type, type_names
+from benchbuild.workflows.llm import Setting, set_exams
 
 ROWS = {
     "wic": {"sentence1": "A <b>bank</b> failed.", "sentence2": "The <b>banks</b> flooded."},
@@ -185,3 +187,11 @@ def test_without_a_gap_the_files_last_space_is_kept(cli, end, choice):
     Path("datasets/bel/sentiment/prompts/own.jinja").write_bytes(own.encode())
     [line, *_] = prompts(cli, "sentiment", "--prompt", "own")
     assert line["prompt"].endswith("Answer:") and line["choices"][0] == choice
+
+
+@pytest.mark.parametrize("examples", ["nearest", "random"])
+def test_a_setting_takes_the_examples_that_the_command_takes(cli, examples):
+    sentiment_task(cli)
+    [exam] = set_exams(Project.find().task("sentiment"), [Setting(shots=2, examples=examples)])
+    shown = prompts(cli, "sentiment", "--shots", 2, "--examples", examples)
+    assert [each.text for each in exam.prompts] == [line["prompt"] for line in shown]

@@ -8,20 +8,19 @@ from typing import Any, Protocol, cast
 
 from benchbuild.baselines.generation import pairs, perplexity, replies
 from benchbuild.baselines.llm.api_model import Served
-from benchbuild.baselines.llm.eval_set import EvalSet, Setting, build_eval_set
+from benchbuild.baselines.llm.eval_set import EvalSet, Setting
 from benchbuild.baselines.llm.hf_model import ANSWER_TOKENS, Local
 from benchbuild.baselines.llm.layouts import IN_TURNS, Prompt, split_at_answer
 from benchbuild.core.items import digest
 from benchbuild.core.progress import Progress, no_progress
 from benchbuild.core.results import Results
-from benchbuild.curate.benchmark import Benchmark
-from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.privacy.private_items import refuse_left_out
 from benchbuild.kinds import handler_for
 from benchbuild.models.requests import LoglikelihoodRequest
 from benchbuild.project.runs import Run
 from benchbuild.scoring.plans import Earlier, RunPlan
 from benchbuild.workflows.arguments import Tasks, as_function, as_tasks
+from benchbuild.workflows.icl import Method, MethodSearch
 from benchbuild.workflows.model_options import ModelLike, as_model
 
 __all__ = ["Local", "Served", "Setting", "estimate", "llm", "prompts", "set_exams", "spread"]
@@ -44,8 +43,11 @@ def _runner(exam: EvalSet) -> _Runner | None:
 
 def set_exams(tasks: Tasks, settings: Sequence[Setting] = (Setting(),)) -> list[EvalSet]:
     """Build the prompts of every task with every setting. Errors show before a model is loaded."""
-    benchmarks = [Benchmark(Ledger(task)) for task in as_tasks(tasks)]
-    return [build_eval_set(benchmark, setting) for benchmark in benchmarks for setting in settings]
+    return [
+        search.eval_set(setting, Method(shots=setting.shots, examples=setting.examples))
+        for search in map(MethodSearch.of, as_tasks(tasks))
+        for setting in settings
+    ]
 
 
 def plan_llm(
