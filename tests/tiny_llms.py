@@ -83,6 +83,25 @@ def save_tiny(folder, kind="llama", chat=None, **changes):
     return folder
 
 
+def save_reasoner(folder, prompts, is_token):
+    """It opens its reasoning by itself. It answers 0 after reasoning, and 1 if it may not."""
+    model, tokenizer = tiny_model(initializer_range=0.02), tiny_tokenizer(chat=CHAT)
+    tokenizer.add_tokens(["<think>", "</think>"] if is_token else [], special_tokens=True)
+    turns = ["<think>\nHm\n</think>\n\n0</s>"] * 2 + ["<think>\n\n</think>\n\n1</s>"]
+    optimizer = torch.optim.Adam(model.parameters(), 5e-3)
+    for prompt in prompts * 30:
+        start = len(tokenizer.encode(prompt, add_special_tokens=False))
+        for turn in turns:
+            row = tokenizer.encode(prompt + turn, add_special_tokens=False, return_tensors="pt")
+            labels = row.masked_fill(torch.arange(row.shape[1]) < start, -100)
+            model(input_ids=row, labels=labels).loss.backward()
+        torch.nn.utils.clip_grad_norm_(model.parameters(), 1)
+        optimizer.step()
+        optimizer.zero_grad()
+    model.save_pretrained(folder)
+    tokenizer.save_pretrained(folder)
+
+
 @torch.inference_mode()
 def plain_score(model, context, choice):
     """One sequence, one forward pass, nothing reused."""

@@ -106,7 +106,7 @@ def test_a_killed_run_resumes(cli, model, monkeypatch):
     folder, add = sentiment_task(cli), response_cache.ResponseCache.add
 
     def add_or_die(self, key, result):
-        if len(self.known) == 4:
+        if len(self.known) == 5:  # four items, and whether the model reasons by itself
             raise SystemExit(1)
         add(self, key, result)
 

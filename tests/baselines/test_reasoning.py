@@ -5,9 +5,9 @@ import shutil
 from pathlib import Path
 
 import pytest
-from llm_tasks import prompts, sentiment_task
+from llm_tasks import predictions, prompts, sentiment_task
 from stand_in_api import said, serving
-from tiny_llms import CHAT, save_tiny, tiny_tokenizer
+from tiny_llms import CHAT, save_reasoner, save_tiny, tiny_tokenizer
 from transformers import Mistral3Config
 
 from benchbuild.baselines.llm.answer_parsing import read_answer
@@ -47,6 +47,20 @@ def test_labels_are_scored_after_the_reasoning_that_a_template_opens(cli):
         "thinking:False" in cli.json("baseline", "llm", "sentiment", "--model", "llm")["signature"]
     )
     assert first_prompt(cli, "--thinking")[0].endswith("<think>\n")
+
+
+@pytest.mark.parametrize("is_token", [False, True])
+def test_so_they_are_where_the_model_opens_it_by_itself(cli, is_token):
+    save_tiny("llm", chat=CHAT)
+    lines = prompts(cli, "sentiment", "--model", "llm")
+    save_reasoner("llm", [line["prompt"] + "\n" for line in lines], is_token)
+    command = ("baseline", "llm", "sentiment", "--model", "llm")
+    for options in ((), (), ("--generate", "--max-tokens", 3)):  # once from the cache
+        run = cli.json(*command, *options)
+        assert {line["prediction"] for line in predictions(run)} == {"positive"}
+        assert "by itself" in str(run["notes"])
+    run = cli.json(*command, "--thinking", "--max-tokens", 40)
+    assert {line["prediction"] for line in predictions(run)} == {"negative"}
 
 
 def test_a_templates_switch_may_be_named_thinking(cli):

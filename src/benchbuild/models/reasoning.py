@@ -15,7 +15,8 @@ _ENDS = regex.compile(
     r"|<\|channel\|>final<\|message\|>|assistantfinal|<channel\|>"
     rf"|Here is my response:(?<={_GRANITE}(?s:.*))"
 )
-_OPENED = regex.compile(rf"(?:<(?P<tag>{_TAG})>|(?P<bracket>\[THINK\]))\s*\Z")
+_OPENING = rf"<{_TAG}>|\[THINK\]|◁think▷"  # a slash after the first character closes each
+_OPENED = regex.compile(rf"({_OPENING})\s*\Z")
 # Hunyuan and ERNIE put tags round what follows their reasoning.
 _WRAPPED = regex.compile(r"(?s)\A\s*<(answer|response)>(.*?)(?:</\1>\s*)?\Z")
 _NO_CHANNEL, _FINAL_CHANNEL = "<|start|>assistant", "<|channel|>final<|message|>"
@@ -41,8 +42,14 @@ def opens_reasoning(prompt: str) -> bool:
     return bool(_OPENED.search(prompt[-40:])) or prompt.endswith(_NO_CHANNEL)
 
 
+def openings_in(text: str) -> list[str]:
+    """The usual tag that opens reasoning, and any others that a text names."""
+    return sorted({"<think>", *regex.findall(_OPENING, text)})
+
+
 def closing_of(prompt: str) -> str:
     """What must follow a chat template's text, so that the answer comes next."""
     if found := _OPENED.search(prompt[-40:]):
-        return "[/THINK]" if found["bracket"] else f"\n</{found['tag']}>\n\n"
+        closing = f"{found[1][0]}/{found[1][1:]}"
+        return f"\n{closing}\n\n" if closing.startswith("<") else closing
     return _FINAL_CHANNEL if prompt.endswith(_NO_CHANNEL) else ""

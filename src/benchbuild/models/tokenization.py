@@ -16,7 +16,7 @@ from benchbuild.baselines.llm.layouts import PLAIN, Prompt, split_at_answer
 from benchbuild.core.errors import UserError
 from benchbuild.models.cache import shared
 from benchbuild.models.lookup import loading
-from benchbuild.models.reasoning import closing_of, opens_reasoning
+from benchbuild.models.reasoning import closing_of, openings_in, opens_reasoning
 from benchbuild.models.requests import LoglikelihoodRequest, common_length
 
 # Goes inside a special token's spelling where an item holds one, so that it stays text.
@@ -65,6 +65,7 @@ class PromptTokenizer:
     is_masked: bool = False  # whether the model is an encoder that fills in masked tokens
     thinking: bool = False  # whether the model may reason before it answers
     effort: str | None = None  # of that reasoning
+    own_opening: str = ""  # of reasoning, which the model would write if the prompt did not
     _encoded: dict[str, list[int]] = field(default_factory=dict, compare=False, repr=False)
 
     def read_all(self, prompts: Sequence[Prompt]) -> Iterator[TokenizedPrompt]:
@@ -196,7 +197,19 @@ class PromptTokenizer:
     def in_chat(self, messages: Sequence[dict[str, str]], opening: bool = True) -> str:
         """Apply the chat template. With `opening`, end where the assistant's next turn begins."""
         text = self._templated(messages, opening)
-        return text if self.thinking or not opening else text + closing_of(text)
+        if self.thinking or not opening:
+            return text
+        return text + self.own_opening + closing_of(text + self.own_opening)
+
+    def reasoning_probe(self, prompt: Prompt) -> tuple[list[str], LoglikelihoodRequest]:
+        """The ways to open reasoning, and a request for their probabilities after the prompt."""
+        added = self.tokenizer.get_added_vocab()
+        tags = openings_in(" ".join([self.tokenizer.get_chat_template(), *added]))
+        # Unless a tag is one token, its last character may share a token with the line's end.
+        starts = [tag if tag in added else tag[:-1] for tag in tags]
+        text, context, _ = self.open(prompt.cut_to(0), 0)
+        _, taken, choices = self._join(text[-_TAIL:], starts)
+        return tags, LoglikelihoodRequest.of(context[: -taken or None], choices)
 
     @cached_property
     def always_reasons(self) -> bool:
@@ -208,16 +221,17 @@ class PromptTokenizer:
         return self.thinking and opens_reasoning(self._templated(_GREETING))
 
     def with_thinking(self, effort: str | None) -> "PromptTokenizer":
-        """Refuses a template on which that would have no effect."""
-        changed = replace(self, thinking=True, effort=effort)
-        if not self.chat or changed.in_chat(_GREETING) == self.in_chat(_GREETING):
-            raise UserError(
-                "--thinking needs a chat template that can turn reasoning on and off. If the model "
-                "always reasons, give a high --max-tokens instead, and for labels --generate."
-            )
+        if not self.chat:
+            raise UserError("--thinking needs a chat template.")
         if effort and "reasoning_effort" not in self.tokenizer.get_chat_template():
             raise UserError("This model's chat template takes no --reasoning-effort.")
-        return changed
+        return replace(self, thinking=True, effort=effort)
+
+    @cached_property
+    def switches_reasoning(self) -> bool:
+        """Whether `thinking` changes the prompt."""
+        on, off = replace(self, thinking=True), replace(self, thinking=False, effort=None)
+        return on.in_chat(_GREETING) != off.in_chat(_GREETING)
 
     def _templated(self, messages: Sequence[dict[str, str]], opening: bool = True) -> str:
         try:

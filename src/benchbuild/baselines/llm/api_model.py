@@ -175,7 +175,7 @@ class Served:
         self,
         task: Task,
         requests: Sequence[LoglikelihoodRequest],
-        run: Run,
+        run: Run | None,
         fresh: bool,
         progress: Progress,
     ) -> list[list[float]]:
@@ -188,7 +188,8 @@ class Served:
         if new:
             with timed(run), closing(self._client()) as client:
                 scorer = ServerScorer(client, self.reader)
-                run.details["method"] = "echo" if scorer.echoes else "forced tokens"
+                if run:
+                    run.details["method"] = "echo" if scorer.echoes else "forced tokens"
                 # Side by side, llama.cpp's requests would take each other's cached prompts.
                 sender = self if scorer.echoes else dataclasses.replace(self, concurrency=1)
                 sender._send_all(new, lambda k: results.add(k, scorer.score(new[k])), run, progress)

@@ -23,6 +23,7 @@ from benchbuild.baselines.llm.label_scoring import (
     score_labels,
 )
 from benchbuild.baselines.llm.layouts import Prompt
+from benchbuild.baselines.llm.own_reasoning import reader_for
 from benchbuild.baselines.llm.run_notes import tally, timed
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import digest
@@ -181,7 +182,7 @@ class Local:
         self,
         task: Task,
         requests: Sequence[LoglikelihoodRequest],
-        run: Run,
+        run: Run | None,
         fresh: bool,
         progress: Progress,
     ) -> list[list[float]]:
@@ -215,7 +216,7 @@ class Local:
         run: Run | None = None,
     ) -> list[Completion]:
         """Generate a text after each prompt. The time and the counts are added to `run`."""
-        reader = self.reader
+        reader = reader_for(self, task, prompts, run, fresh)
         decoding = dataclasses.replace(decoding, in_reasoning=reader.starts_in_reasoning)
         with timed(run):
             openings = list(reader.open_all(prompts, decoding.max_tokens))

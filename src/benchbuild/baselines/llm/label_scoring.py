@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from math import exp
 from statistics import fmean
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 import msgspec
 
@@ -11,15 +11,13 @@ from benchbuild.baselines.llm.answer_parsing import read_answer, read_score
 from benchbuild.baselines.llm.decoding import Completion
 from benchbuild.baselines.llm.eval_set import EvalSet
 from benchbuild.baselines.llm.layouts import Prompt
+from benchbuild.baselines.llm.own_reasoning import Scorer, reader_for
 from benchbuild.baselines.llm.run_notes import NOT_GREEDY, note_dropped, note_unknown, timed
 from benchbuild.core.errors import UserError
 from benchbuild.core.progress import Progress
 from benchbuild.kinds.score import predict_numbers
 from benchbuild.models.reasoning import without_thinking
-from benchbuild.models.requests import LoglikelihoodRequest
-from benchbuild.models.tokenization import PromptTokenizer
 from benchbuild.project.runs import Prediction, Run
-from benchbuild.project.task import Task
 from benchbuild.scoring.runs import finish_run, predict_best, score_predictions
 from benchbuild.tasks.answers.scale import write_number
 
@@ -27,26 +25,13 @@ BY_LIKELIHOOD, GENERATED = "log-probability", "generated"
 Result = TypeVar("Result")
 
 
-class Scorer(Protocol):
-    @property
-    def reader(self) -> PromptTokenizer: ...
-
-    def score(
-        self,
-        task: Task,
-        requests: Sequence[LoglikelihoodRequest],
-        run: Run,
-        fresh: bool,
-        progress: Progress,
-    ) -> list[list[float]]: ...
-
-
 def score_labels(
     model: Scorer, eval_set: EvalSet, run: Run, fresh: bool, progress: Progress
 ) -> list[list[float]]:
     """For each item, the log-probability of each label's word after the prompt."""
+    reader = reader_for(model, eval_set.benchmark.task, eval_set.prompts, run, fresh)
     with timed(run):
-        readings = zip(eval_set.prompts, model.reader.read_all(eval_set.prompts), strict=True)
+        readings = zip(eval_set.prompts, reader.read_all(eval_set.prompts), strict=True)
         pairs = [(each.request, prompt.shots - each.shots) for prompt, each in readings]
         requests = [request for request, _ in pairs]
         note_dropped(run, list(map(max, _by_item(eval_set, [dropped for _, dropped in pairs]))))
