@@ -4,16 +4,14 @@ It holds all that each file says, and replaces what the same file said before. S
 corrects its own labels and nobody else's, and undoing one import leaves the others whole.
 """
 
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from msgspec.structs import replace
 
-from benchbuild.core.errors import UserError
-from benchbuild.core.events import ERASED, Add, AnyEvent, Edit, Judgement, Role, Undo
+from benchbuild.core.events import ERASED, Add, AnyEvent, Edit, Judgement, Undo
 from benchbuild.core.items import Candidate, Fields, Item, digest
-from benchbuild.core.plurals import counted
 from benchbuild.core.progress import FilterCounts
 from benchbuild.curate.ingest.candidates import (
     ALREADY_THERE,
@@ -32,6 +30,7 @@ from benchbuild.curate.ingest.earlier_imports import (
     imported_parts,
     is_deletion,
 )
+from benchbuild.curate.ingest.import_notes import ImportNotes, refuse_renumbering
 from benchbuild.curate.ingest.licensing import complete_sources, completed
 from benchbuild.curate.ingest.row_ids import use_ids_of_texts
 from benchbuild.curate.ingest.row_matching import RowMatcher, has_work, was_objected_to
@@ -39,10 +38,7 @@ from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.records import Record, fields_of, not_undone
 from benchbuild.project.steps import Step
 from benchbuild.sources.tables.table import column_key
-from benchbuild.tasks.fields import looks_the_same, shared_values
-
-FEWEST_RENUMBERED = 3  # rows; fewer may all have been corrected by hand
-MOST_SHOWN = 3  # deleted rows
+from benchbuild.tasks.fields import looks_the_same
 
 
 class Import:
@@ -87,6 +83,7 @@ class _FileImport:
         self._whole, self._file, self._records = whole, file, whole.ledger.records
         self._earlier: EarlierImports = whole.earlier[file.id]
         self._is_correction = file.id in whole.matcher.corrections
+        self._notes = ImportNotes(whole.ledger, file, whole.counts.notes)
         self._retyped = 0
 
     def add_to(self, step: Step) -> None:
@@ -99,12 +96,13 @@ class _FileImport:
         before = [event for id in rows for event in self._earlier.by_item.get(id, ())]
         after = [event for own in rows.values() for event in self._events(own)]
         missing = {id for id in self._earlier.rows.difference(rows) if not self._is_erased(id)}
-        self._note_unread(before)
+        labels = (e for e in before if type(e) is Judgement and e.answer is not None)
+        self._notes.unread(label for label in labels if not self._has_column(label))
         is_same = not missing and {e.id: e for e in before} == {e.id: e for e in after}
         if is_same and not self._earlier.rivals:
             return
         if self._file.guessed:
-            self._refuse_renumbering(before, after)
+            refuse_renumbering(self._file, before, after)
         if others := {part.file for part in self._earlier.parts} - {"", self._file.id}:
             step.header.same_files[self._file.id] = sorted(others)
         if self._file.split_option:
@@ -126,33 +124,7 @@ class _FileImport:
             )
         )
         if self._records:
-            self._describe(before, after)
-
-    def _note_unread(self, before: list[AnyEvent]) -> None:
-        """Labels outlast their column, since this may be another sheet under the same name."""
-        labels = (e for e in before if type(e) is Judgement and e.answer is not None)
-        unread = Counter(each.by for each in labels if not self._has_column(each))
-        for person, count in sorted(unread.items()):
-            whose, option = (f" by {person}", "--same-file") if person else ("", "--map label=")
-            self._note(
-                f"gave {counted(count, 'label')}{whose} before, and gives none now. The earlier "
-                f"ones still count. To take them out, import it again with {option}"
-            )
-
-    def _refuse_renumbering(self, before: list[AnyEvent], after: list[AnyEvent]) -> None:
-        """If most rows of one label now have another, `--labels` was most likely left out."""
-        new, changes = _answers(after), defaultdict[object, list[object]](list)
-        for judge, answers in _answers(before).items():
-            if len(answers) == len(new[judge]) == 1:
-                changes[answers.pop()] += new[judge]
-        for was, now in changes.items():
-            label, count = Counter(now).most_common(1)[0]
-            if count >= max(FEWEST_RENUMBERED, len(now) / 2) and label != was:
-                raise UserError(
-                    f"{self._file.name}: {count:,} of the {len(now):,} rows that were {was} would "
-                    f"now be {label}. Say what the file's labels mean, with --labels VALUE=LABEL. "
-                    "Nothing was imported."
-                )
+            self._notes.changes(before, after, self._whole.matcher, self._retyped)
 
     def _is_erased(self, item: str) -> bool:
         return item in self._records and self._records[item].shown == ERASED
@@ -299,20 +271,12 @@ class _FileImport:
         moved = missing & self._whole.items  # to another file of this import
         gone = [self._records[id] for id in sorted(missing - moved)]
         if gone and not self._is_correction:
-            self._note(
-                f"most of its earlier rows are missing, so it was taken for a new batch, and those "
-                f"{len(gone):,} stay. If it replaces them, import it again with --same-file."
-            )
+            self._notes.new_batch(gone)
             return moved, set()
         kept = {record.id for record in gone if self._has_other_work(record)}
         shared = {record.id for record in gone} & self._kept_by_other_files
-        if removed := [r for r in gone if r.id not in kept and r.id not in shared]:
-            self._note(f"took out {self._listed(removed)}.")
-        if staying := [r for r in gone if r.id in kept or r.id in shared]:
-            self._note(
-                f"withdrew its labels for {self._listed(staying)}. People or other files have "
-                "labelled those items, so they stay, as rejected unless another source has them."
-            )
+        removed = [r for r in gone if r.id not in kept and r.id not in shared]
+        self._notes.deleted(removed, [r for r in gone if r.id in kept or r.id in shared])
         return moved | shared | {record.id for record in removed}, kept - shared
 
     def _rejections(self, kept: set[str]) -> Iterator[Judgement]:
@@ -336,43 +300,6 @@ class _FileImport:
         others = (j for j in record.judgements if not (j in own and self._is_read(j)))
         return has_work(self._whole.ledger, record.id) or not all(map(is_deletion, others))
 
-    def _listed(self, records: Collection[Record]) -> str:
-        kind = self._whole.ledger.task.type
-        shown = [f'"{shared_values(kind, r.fields)[0]:.40}"' for r in records][:MOST_SHOWN]
-        more = ", ..." if len(records) > MOST_SHOWN else ""
-        rows = counted(len(records), "deleted row")
-        return f"{rows}, no longer in the file ({', '.join(shown)}{more})"
-
-    def _describe(self, before: list[AnyEvent], after: list[AnyEvent]) -> None:
-        records, changes = self._records, Counter[str]()
-        old, new = _answers(before), _answers(after)
-        for item, role, person in (key for key in old.keys() | new.keys() if key[0] in records):
-            was, now = old[item, role, person], new[item, role, person]
-            if was and was != now:
-                changes["changed" if now else "cleared"] += 1
-            elif not was:
-                alike = (j for j in records[item].judgements if (j.role, j.by) == (role, person))
-                if (others := {each.answer for each in alike} - {None}) != now:
-                    changes["disputed" if others else "added"] += 1
-        if disputed := changes.pop("disputed", 0):
-            self._note(
-                f"another file gives {counted(disputed)} another label. Settle that in review. "
-                "If this file corrects the other, undo the other's import."
-            )
-        said = [f"{what} {counted(count, 'label')}" for what, count in sorted(changes.items())]
-        moves = self._whole.matcher.places.keys() & records.keys()
-        if moved := len(moves & {row.item.id for row in self._file.rows}):
-            said.append(f"changed the split of {counted(moved)}")
-        if kept := len(self._whole.matcher.not_moved & {row.item.id for row in self._file.rows}):
-            said.append(f"left {counted(kept)} in validation or test")
-        if self._retyped:
-            said.append(f"corrected the text of {counted(self._retyped)}")
-        if said:
-            self._note(f"of items already here, {', '.join(said)}.")
-
-    def _note(self, text: str) -> None:
-        self._whole.counts.notes.append(f"{self._file.name}: {text}")
-
 
 def _deletion(record: Record) -> Judgement:
     return Judgement(item=record.id, role="reference", shown=record.shown, rejected=DELETED)
@@ -395,12 +322,3 @@ def _inherit_source(file: ImportedFile, earlier: EarlierImports) -> None:
         for number, row in enumerate(file.rows):
             if (source := completed(row.item.source, licence, credit)) != row.item.source:
                 file.rows[number] = replace(row, item=replace(row.item, source=source))
-
-
-def _answers(events: Sequence[AnyEvent]) -> defaultdict[tuple[str, Role, str], set[object]]:
-    answers: defaultdict[tuple[str, Role, str], set[object]] = defaultdict(set)
-    replaced = {id for event in events for id in event.replaces}
-    for event in events:
-        if type(event) is Judgement and event.id not in replaced:
-            answers[event.item, event.role, event.by].add(event.answer)
-    return answers
