@@ -96,6 +96,18 @@ def test_a_conflict_marker_is_named(cli, pattern, command):
     assert "line 1: has a git conflict marker" in cli(*command.split(), fails=True).output
 
 
+@pytest.mark.parametrize("marker", ["<<<<<<< HEAD", "=======", "||||||| base", ">>>>>>> theirs"])
+@pytest.mark.parametrize("pattern", ["task.toml", "runs/*.json", "runs/*.jsonl"])
+def test_a_marker_that_was_left_over_is_named(cli, pattern, marker):
+    sentiment(cli, 4, labelled=True, file="test.jsonl")
+    cli("baseline", "majority", "sentiment")
+    [path] = Path("datasets/eng/sentiment").glob(pattern)
+    lines = [*path.read_text("utf-8").splitlines(), marker]
+    path.write_text("\n".join(lines) + "\n", "utf-8")
+    said = cli("report", fails=True).output
+    assert f"line {len(lines)}: has a git conflict marker ({marker[:7]})" in said
+
+
 def test_both_sides_of_a_conflict_in_a_journal_are_read(cli):
     sentiment(cli, 2)
     ana = sitting("ana")

@@ -1,6 +1,7 @@
 """Git conflicts: naming their markers, and preventing them where a file has to change."""
 
 import re
+from codecs import BOM_UTF8
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -14,14 +15,26 @@ _GLOB_MARK = re.compile(r"[\\*?\[]")
 
 
 def refuse_conflict(text: str, name: str) -> None:
+    """Refuse free text with a whole conflict. One marker alone may be a quotation or a heading."""
     opening = _OPENING.search(text) if "<<<<<<< " in text else None
     if opening and _CLOSING.search(text, opening.end()):
-        line = text.count("\n", 0, opening.start()) + 1
-        raise UserError(
-            f"{name}, line {line:,}: has a git conflict marker (<<<<<<<), because two copies "
-            "changed this file. Keep one of the two versions, and delete the lines that start "
-            "with <<<<<<<, ======= and >>>>>>>."
-        )
+        raise _conflict(name, text.count("\n", 0, opening.start()) + 1, "<<<<<<<")
+
+
+def refuse_marker(path: Path, name: str) -> None:
+    """Name any marker in a file that could not be parsed, even one that was left over."""
+    lines = path.read_bytes().removeprefix(BOM_UTF8).splitlines()
+    for number, line in enumerate(lines, 1):
+        if MARKER.match(line):
+            raise _conflict(name, number, line[:7].decode())
+
+
+def _conflict(name: str, line: int, marker: str) -> UserError:
+    return UserError(
+        f"{name}, line {line:,}: has a git conflict marker ({marker}), because two copies "
+        "changed this file. Keep one of the two versions, and delete the lines that start "
+        "with <<<<<<<, ======= and >>>>>>>."
+    )
 
 
 def ignore_in_git(root: Path, pattern: str) -> None:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import msgspec
 from msgspec.structs import replace
 
-from benchbuild.core.conflicts import merge_by_union, refuse_conflict
+from benchbuild.core.conflicts import merge_by_union, refuse_marker
 from benchbuild.core.disk import replace_file, replace_files
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import digest
@@ -154,7 +154,7 @@ def _read_predictions(path: Path) -> list[Prediction]:
     try:
         lines = msgspec.json.Decoder(Prediction).decode_lines(path.read_bytes())
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
-        refuse_conflict(path.read_text("utf-8", errors="replace"), f"runs/{path.name}")
+        refuse_marker(path, f"runs/{path.name}")
         raise UserError(f"runs/{path.name}: {error}. Delete that run and run it again.") from error
     # Where two clones erased neighbouring lines, git has kept both versions of each.
     erased = {each.id: each for each in lines if not each.output}

@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeVar
 
 import msgspec
 
-from benchbuild.core.conflicts import refuse_conflict
+from benchbuild.core.conflicts import refuse_marker
 from benchbuild.core.errors import UserError
 
 FORMAT = 2  # of everything that a project stores
@@ -29,7 +29,7 @@ def read_toml(path: Path) -> dict[str, Any]:
     except UnicodeDecodeError as error:
         raise UserError(f"{_short(path)}: is not in UTF-8, as TOML must be. Save it so.") from error
     except tomllib.TOMLDecodeError as error:
-        _refuse_conflict(path)
+        refuse_marker(path, _short(path))
         hint = 'Quotes must be straight ("), spaces plain, and a backslash doubled.'
         raise UserError(f"{_short(path)}: is not valid TOML: {error}. {hint}") from error
     except RecursionError as error:
@@ -52,12 +52,8 @@ def read_record(path: Path, kind: type[Kind], remedy: str) -> Kind:
         check_format(record.get("format"), _short(path))
         return msgspec.convert(record, kind)
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        _refuse_conflict(path)
+        refuse_marker(path, _short(path))
         raise UserError(f"{_short(path)}: {error}. {remedy}") from error
-
-
-def _refuse_conflict(path: Path) -> None:
-    refuse_conflict(path.read_text("utf-8-sig", errors="replace"), _short(path))
 
 
 def _short(path: Path) -> str:
