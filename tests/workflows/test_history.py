@@ -29,6 +29,17 @@ def test_the_history_lists_each_step(cli):
     assert f"{steps[0]['id']}  " in cli("history", "sentiment").output
 
 
+def test_the_history_tells_two_peoples_files_of_one_name_apart(cli):
+    cli("new-task", "sentiment", "--lang", "eng")
+    for person in ("ana", "ben"):
+        Path(person).mkdir()
+        Path(person, "labels.csv").write_text("sentence,label\nA fine film.,positive\n", "utf-8")
+        cli("import", "sentiment", f"{person}/labels.csv", "--as", person)
+    said = cli("history", "sentiment").output
+    assert "labels.csv, judged by ana" in said
+    assert "labels.csv, judged by ben" in said
+
+
 def test_an_undo_says_whose_work_it_affects_and_can_be_undone(cli):
     sentiment(cli, 3)
     sitting("ana").label("positive")

@@ -59,7 +59,9 @@ class HistoryEntry(msgspec.Struct):
     @property
     def summary(self) -> str:
         names = [self.undoes] if self.undoes else self.files or self.people
-        about = ", ".join(names[:MOST_NAMED]) + (", ..." if len(names) > MOST_NAMED else "")
+        about = _first_few(names)
+        if self.kind == "import" and self.files and self.people:  # files may share a name
+            about += f", judged by {_first_few(self.people)}"
         counts = ", ".join(f"{what}: {count:,}" for what, count in self.counts.items())
         parts = [f"{self.kind} {about}".strip(), f"({counts})" if counts else ""]
         if self.undone_by:
@@ -67,6 +69,10 @@ class HistoryEntry(msgspec.Struct):
         elif self.replaced_by:
             parts.append(f"imported again in {self.replaced_by[-1]}")
         return "  ".join(filter(None, parts))
+
+
+def _first_few(names: list[str]) -> str:
+    return ", ".join(names[:MOST_NAMED]) + (", ..." if len(names) > MOST_NAMED else "")
 
 
 @dataclass(frozen=True)
