@@ -94,7 +94,10 @@ def trials(tasks: Sequence[Task], name: str) -> list["HumanBaselineSitting"]:
     unfit = _unfit(benchmarks, _all_ledgers(benchmarks))
     if sections := _owed([without_items(b, unfit[b.task.name]) for b in benchmarks], person):
         return [HumanBaselineSitting(section, person) for section in sections]
-    raise UserError(f"No items of the human baseline are waiting for {person}.")
+    raise UserError(
+        f"No items of the human baseline are waiting for {person}. "
+        f'To give them some, first run this with --people "{person}" in place of --as.'
+    )
 
 
 def waiting_sections(
