@@ -89,6 +89,26 @@ def test_redacting_a_name_keeps_the_labels(cli):
     assert cli.json("status", "sentiment")["gold"] == 4
 
 
+@pytest.mark.parametrize("suffix", [" (conflicted copy)", ".sync-conflict-1"])
+@pytest.mark.parametrize("option", ["--person", "--item"])
+def test_a_conflicted_copy_that_holds_what_was_erased_is_pointed_out(cli, option, suffix):
+    sentiment(cli, 4)
+    work("Zosia")
+    item = cli.items("sentiment")[0]
+    name, secret = ("zosia", "zosia") if option == "--person" else (item["id"], item["sentence"])
+    before = {path: path.read_bytes() for path in task().journal.glob("*.jsonl")}
+    cli("redact", option, name, "--yes")
+    items = cli.items("sentiment")
+    for path, content in before.items():
+        path.with_stem(path.stem + suffix).write_bytes(content)
+    assert cli.items("sentiment") == items
+    [note] = cli.json("status", "sentiment")["damage"]
+    assert "The journal has 1 fault." in cli("check").output
+    cli(*note.split("benchbuild ")[-1].split(), "--yes")
+    assert secret.lower() not in everything()
+    assert not cli.json("status", "sentiment")["damage"]
+
+
 def test_redacting_a_text_wherever_it_is(cli):
     cli("new-task", "rte", "--lang", "eng")
     texts = ["Secret address", "Secret address", "Harmless"]
@@ -170,6 +190,7 @@ def test_the_human_baseline(cli):
         ana.label(truth(ana.current))
     gold = {item["id"]: item["label"] for item in cli.items("sentiment")}
     assert "--people" in cli("baseline", "human", "sentiment", fails=True).output
+    assert "--people" in cli("baseline", "human", "sentiment", "--as", "ivo", fails=True).output
 
     cli("baseline", "human", "sentiment", "--people", ",".join(people))
     for person in people:

@@ -20,8 +20,8 @@ LEAST_ALPHA = 0.667  # the lowest value that Krippendorff accepts for tentative 
 
 def check_journal(context: AuditContext) -> Iterator[Finding]:
     if damage := context.ledger.damage:
-        message = f"{counted(len(damage), 'line')} of the journal could not be read."
-        remedy = "Restore the file from a copy. A line that a crash cut off was never confirmed."
+        message = f"The journal has {counted(len(damage), 'fault')}."
+        remedy = "Restore a damaged file from a copy. A line cut off by a crash was never saved."
         yield Finding("damage", "warning", message, [], remedy, examples=damage)
 
 

@@ -18,7 +18,7 @@ from benchbuild.core.disk import put_in_place, replace_file, sync_folder, tempor
 from benchbuild.core.events import AnyEvent, Batch, File, Header, Revert
 from benchbuild.core.items import digest
 from benchbuild.project.settings import check_format
-from benchbuild.project.steps import Journal, Step, distinct
+from benchbuild.project.steps import Journal, Step
 
 CONFLICT = "is a git conflict marker"
 _Line = AnyEvent | Batch | Header | File | Revert
@@ -40,11 +40,12 @@ def read_steps(folder: Path) -> Journal:
     damage: list[str] = []
     for path in _files(folder):
         step = _read_step(path, damage)
-        # A synced folder may keep two copies of a file, of which one is longer.
+        # A synced folder may keep two copies of a file, of which one is longer, or not yet erased.
         if (first := steps.setdefault(step.id, step)) is not step:
             first.reverts += step.reverts
             for file, events in step.parts.items():
-                first.parts[file] = distinct([*first.parts.get(file, ()), *events])
+                known = {event.id: event for event in first.parts.setdefault(file, [])}
+                first.parts[file] += [event for event in events if known.get(event.id) != event]
     return Journal(list(steps.values()), damage)
 
 
