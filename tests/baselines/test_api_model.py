@@ -149,6 +149,10 @@ def test_examples_are_dropped_where_the_server_finds_a_prompt_too_long(cli, serv
     too_long = refused(400, "This model's maximum context length is 90 tokens.")
     server.answer = lambda body: too_long if str(body).count("book") > 1 else right(body)
     assert cli.json(*server.command, "--shots", 3)["details"]["dropped_examples"] == 12
+    cli(*server.command, "--shots", 1)
+    report = cli("report", "--details", "--format", "markdown").stdout
+    assert "m (3-shot) examples dropped |" in report and "(1-shot) examples" not in report
+    assert report.count("100% of the prompts lost examples to fit the context.") == 1
 
 
 def test_the_key_goes_only_where_it_is_meant_to_and_is_never_stored(cli, server, monkeypatch):

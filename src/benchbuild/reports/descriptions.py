@@ -30,6 +30,8 @@ def flags(results: Sequence[SystemResult]) -> str:
     if (highest := max(shares)) >= 0.01:
         bound = "up to " if _share(min(shares)) != _share(highest) else ""
         found.append(f"{bound}{_share(highest)} {_missing(results[0])}")
+    if any(map(_shortened, results)):
+        found.append("examples dropped")
     return ", ".join(found)
 
 
@@ -109,11 +111,18 @@ def _outcome(result: SystemResult) -> str:
     if len(result.runs) > 1:
         sentences.append(f"The mean of {len(result.runs)} seeds.")
     sentences += removal_notes(result.runs[0].details.get("removed_items", 0))
+    if share := _shortened(result):
+        sentences.append(f"{_share(share)} of the prompts lost examples to fit the context.")
     if share := result.unanswered:
         sentences.append(f"{_share(share)} of the answers were {_missing(result)}.")
     if held := [run.metrics[ROTATED] for run in result.runs if ROTATED in run.metrics]:
         sentences.append(f"Right under every rotation of the options: {percent(fmean(held))}%.")
     return " ".join(sentences)
+
+
+def _shortened(result: SystemResult) -> float:
+    """The share of the items whose prompt had fewer examples than the settings say."""
+    return fmean(run.details.get("shortened_items", 0) / run.items for run in result.runs)
 
 
 def _missing(result: SystemResult) -> str:
