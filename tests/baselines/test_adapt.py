@@ -444,6 +444,8 @@ def test_layers_are_computed_again_when_one_sequence_does_not_fit(cli, monkeypat
     monkeypatch.setattr(Causal, "losses", cramped)
     adapt(cli, "corpus.txt")
     assert gap("out", "roomy") < 1e-5
+    said = ["checkpointing" in Path(f, "adaptation.json").read_text() for f in ("out", "roomy")]
+    assert said == [True, False]
     monkeypatch.setattr(objective_module, "recompute_layers", lambda _: None)
     failed = cli("adapt", "corpus.txt", "--model", "llm", "-o", "more", fails=True)
     assert "too little memory" in failed.output

@@ -106,6 +106,8 @@ class AdaptationJob:
             with within_memory(module.memory_message):
                 state = loop.run()
             _note_losses(record, state)
+            if module.recomputes_layers:
+                record.notes.append("Gradient checkpointing saved memory, at some cost in time.")
             if settings.shard:
                 save = partial(save, weights=gathered_weights(loaded.objective.model))
         except Diverged:

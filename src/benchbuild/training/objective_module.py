@@ -59,7 +59,7 @@ class ObjectiveModule(TrainingModule[ObjectiveState]):
             shard(objective.model, processes)
         super().__init__(objective.model, data.train, config, processes)
         self.objective, self.data, self.choose_by = objective, data, choose_by
-        self.is_sharded = self._recomputes_layers = sharded
+        self.is_sharded = self.recomputes_layers = sharded
         self._budget = TokenBudget(TOKENS_PER_PASS[processes.device.type])
         self._loss_weights = torch.tensor([*objective.parts.values()], device=processes.device)
         for table in objective.model.modules():
@@ -158,10 +158,10 @@ class ObjectiveModule(TrainingModule[ObjectiveState]):
 
     def _retry_on_oom(self, attempt: Callable[[int], Tensor]) -> Tensor:
         """Try smaller passes. If one sequence is still too much, turn on gradient checkpointing."""
-        if not self._recomputes_layers:
+        if not self.recomputes_layers:
             with suppress(OutOfMemory):
                 return self._budget.retry_on_oom(attempt)
             recompute_layers(self.objective.model)
-            self._recomputes_layers = True
+            self.recomputes_layers = True
             self._budget.tokens = TOKENS_PER_PASS[self.processes.device.type]
         return self._budget.retry_on_oom(attempt)
