@@ -166,7 +166,7 @@ def _explain(model: str, error: BaseException) -> str:
         return "needs to run its own code. If you trust its authors, add --trust-remote-code."
     if Path(model).is_dir():
         if not (Path(model) / "config.json").is_file():
-            return "this folder has no config.json. Name one that save_pretrained wrote."
+            return "this folder has no config.json. Name one where the model itself is saved."
     elif caused_by(errors.GatedRepoError):
         return "is gated. Ask for access on its Hub page, then run: uvx hf auth login"
     elif caused_by(errors.RepositoryNotFoundError, errors.HFValidationError):
