@@ -191,6 +191,16 @@ def test_nor_where_all_of_the_servers_replies_are_unfinished(cli, greeting, text
     assert len(server.requests) == 2
 
 
+def test_nor_where_the_limit_is_too_low_for_any_reasoning_to_end(cli):
+    task, asked = Project.find().task("sentiment"), [Prompt.of([{"role": "user", "content": "A"}])]
+
+    def answer(body):
+        return said("Hm, I must", "length") if body["max_tokens"] < 300 else said("Hm</think>OK")
+
+    with serving(answer) as server:
+        assert Served("m", server.options[-1], max_tokens=64).write(task, asked)[0].text == ""
+
+
 def test_a_plain_layout_has_no_template_to_turn_reasoning_on(cli):
     save_tiny("llm", chat=SWITCHED)
     options = ("--model", "llm", "--thinking", "--layout", "plain", "--max-tokens", 2)

@@ -4,7 +4,7 @@ import dataclasses
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -213,14 +213,25 @@ class Served:
         """Generate a text after each prompt. The time and the counts are added to `run`."""
         require_extra("openai")
         self._check_loaded(task, run)
-        ask = partial(self._answers, results=self._texts(task, fresh), keep=lambda _, text: text)
-        texts = ask(prompts, run=run, progress=progress)
+        texts = self._answers(prompts, self._texts(task, fresh), _whole, run, progress)
         # Where the server's template opens the reasoning, only its end shows in a reply.
         reasons = any(ends_reasoning(each.text) for each in texts)
         if not reasons and any(each.cut and without_thinking(each.text) for each in texts):
-            reasons = ends_reasoning(ask([_SHORT_REQUEST], run=None, progress=no_progress)[0].text)
+            reasons = self._starts_in_reasoning(task, fresh)
         answers = (without_thinking(each.text, reasons and each.cut) for each in texts)
         return [replace(t, text=decoding.trim(a)) for t, a in zip(texts, answers, strict=True)]
+
+    def _starts_in_reasoning(self, task: Task, fresh: bool) -> bool:
+        """Send a request whose reasoning is short, with room to finish it."""
+        from benchbuild.models.api_client import TooLong
+
+        cache = self._texts(task, fresh)
+        [reply] = self._answers([_SHORT_REQUEST], cache, _whole, None, no_progress)
+        if reply.cut and self.max_tokens < Served.max_tokens and not ends_reasoning(reply.text):
+            roomier = dataclasses.replace(self, max_tokens=Served.max_tokens)
+            with suppress(TooLong):  # a context so small is not a reasoning model's
+                return roomier._starts_in_reasoning(task, fresh)
+        return ends_reasoning(reply.text)
 
     def written(
         self, task: Task, prompts: Sequence[Prompt], fresh: bool
@@ -341,6 +352,10 @@ class Served:
                     concurrency //= 2
                 finally:  # requests already sent are paid for, so they finish
                     pool.shutdown(cancel_futures=True)
+
+
+def _whole(prompt: Prompt, reply: Completion) -> Completion:
+    return reply
 
 
 def _key(prompt: Prompt) -> str:
