@@ -6,7 +6,7 @@ from samples import load, sitting, task, write_rows
 
 from benchbuild.curate.annotation.drafts import Filled
 from benchbuild.tasks.answers.pair import labels_shown
-from benchbuild.workflows.human import trials
+from benchbuild.workflows.human import deal, trials
 
 NAME = "minimal-pairs"
 ANIMALS = ("goat", "heron", "otter", "badger", "salmon", "donkey")
@@ -173,6 +173,19 @@ def test_people_are_a_baseline(cli, imported):
         trial.label("bad" if "goat" in trial.current.fields["good"] else "good")
     assert cli.json("baseline", "human", NAME)["metrics"] == {"accuracy": pytest.approx(5 / 6)}
     assert len(gold(cli)) == 6
+
+
+def test_nobody_is_asked_the_pairs_of_an_earlier_baseline_pack(cli, cola):
+    cli("baseline", "human", "cola", "--people", "ivo")
+    assert "Ask others" in cli("baseline", "human", NAME, "--people", "ivo", fails=True).output
+
+
+def test_a_baseline_pack_answers_none_of_its_own_items(cli, cola):
+    for pack in deal([task("cola"), task(NAME)], ["ivo", "uma"], "packs").values():
+        asked = [text for s in pack.sections for r in s.items for text in r.fields.values()]
+        shown = (r for s in pack.sections for r in (*s.examples, *s.practice))
+        assert len(asked) == len(set(asked))
+        assert set(asked).isdisjoint(text for r in shown for text in r.fields.values())
 
 
 def test_a_language_model_is_reported_by_phenomenon(cli, imported, tmp_path):

@@ -180,6 +180,16 @@ def test_each_task_follows_each_other_equally(count):
     assert len(set(Counter(row[0] for row in rows).values())) == 1
 
 
+def test_one_baseline_pack_has_no_item_in_two_orthographies(cli):
+    sentiment(cli, 100, labelled=True)
+    cli("split", "sentiment")
+    Path("rules.csv").write_text("from,to\ny,j\n", "utf-8")
+    cli("variant", "sentiment", "other", "--table", "rules.csv")
+    packs = human.deal([task(), task("other")], ["ivo", "uma"], "packs")
+    for first, second in (pack.sections for pack in packs.values()):
+        assert {r.id for r in first.items}.isdisjoint(r.id for r in second.items)
+
+
 def test_the_human_baseline(cli):
     people = ["ana", "ben", "eve", "ivo", "uma"]
     sentiment(cli, 1200, labelled=True)

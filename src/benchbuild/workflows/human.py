@@ -13,6 +13,7 @@ from benchbuild.curate.annotation.human_baseline import (
     latin_order,
     section_for,
     unanswered,
+    without_answers_to_others,
 )
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.curate.fingerprints import main_texts
@@ -60,12 +61,13 @@ def deal(tasks: Tasks, names: Names, folder: PathLike, size: int = 100) -> dict[
     benchmarks = [*map(_opened, tasks)]
     ledgers = _all_ledgers(benchmarks)
     unfit = _unfit(benchmarks, ledgers)
-    new = (without_items(b, unfit[b.task.name]) for b in benchmarks if not _people_of([b]))
-    deals = [(each, list(deal_items(each, people, size, ledgers))) for each in new]
+    new = [without_items(b, unfit[b.task.name]) for b in benchmarks if not _people_of([b])]
+    deals = list(zip(new, deal_items(new, people, size, ledgers), strict=True))
     for benchmark, events in deals:
         if not events:
             raise UserError(
-                f"{benchmark.task.name}: these people have seen every test item. Ask others."
+                f"{benchmark.task.name}: these people have seen every test item, or get it in "
+                "another task. Ask others."
             )
     if strangers := set(people) - _people_of(benchmarks) if not deals else None:
         raise UserError(f"The items are dealt already, and none went to {min(strangers)}.")
@@ -149,11 +151,11 @@ def _owed(benchmarks: Sequence[Benchmark], person: str) -> list[Section]:
         return []
     dealt = sorted((b for b in benchmarks if _people_of([b])), key=lambda b: b.task.name)
     withheld = withheld_tasks(Project(dealt[0].task.root))
-    sections = (
-        section_for(each, person, is_withheld=each.task.name in withheld)
+    sections = [
+        unanswered(section_for(each, person, is_withheld=each.task.name in withheld))
         for each in latin_order(dealt, people.index(person))
-    )
-    return [section for section in map(unanswered, sections) if section.items]
+    ]
+    return [section for section in without_answers_to_others(sections) if section.items]
 
 
 class HumanBaselineSitting(Sitting):

@@ -16,12 +16,30 @@ from benchbuild.curate.records import Record
 
 EXAMPLES, PRACTICE = 3, 5  # of each label; in all
 Thing = TypeVar("Thing")
+Kin = tuple[str, str]  # the name of a task type, and an item's id in every language
 
 
 def deal_items(
-    benchmark: Benchmark, people: Sequence[str], size: int, ledgers: Sequence[Ledger]
+    benchmarks: Sequence[Benchmark], people: Sequence[str], size: int, ledgers: Sequence[Ledger]
+) -> list[list[Assign]]:
+    """Draw each task's test items, and give each to a person who meets it in no other task."""
+    met = defaultdict[Kin, set[str]](set)
+    for dealt in (Benchmark(ledger) for ledger in ledgers):
+        for person in {p for record in dealt.ledger for p in record.given_to("baseline")}:
+            section = section_for(dealt, person, is_withheld=False)
+            for kin in _kin(dealt.ledger, [*section.items, *section.examples, *section.practice]):
+                met[kin].add(person)
+    return [list(_deal(each, people, size, ledgers, met)) for each in benchmarks]
+
+
+def _deal(
+    benchmark: Benchmark,
+    people: Sequence[str],
+    size: int,
+    ledgers: Sequence[Ledger],
+    met: defaultdict[Kin, set[str]],
 ) -> Iterator[Assign]:
-    """Draw test items, and give each to one person who has not seen it in any of the `ledgers`.
+    """Nobody gets an item that they have seen in the `ledgers`, or have `met`, which is updated.
 
     An item keeps its id in another language or orthography. One that was made from other items is
     known to whoever has seen all of those.
@@ -32,6 +50,7 @@ def deal_items(
     for record in benchmark.require("test"):
         parts = [origins[id] for id in record.item.made_from] or [set()]
         able[record.id] = set(people) - copies[record.id] - set.intersection(*parts)
+        able[record.id].difference_update(*(met[kin] for kin in _kin(benchmark.ledger, [record])))
     draw = _in_proportion if kind.answer_kind.is_scale else _balanced
     drawn = draw(benchmark, [r for r in benchmark.splits["test"] if able[r.id]], size)
     held: Counter[tuple[str, object]] = Counter()
@@ -45,6 +64,8 @@ def deal_items(
             key=lambda p: (held[p, record.label], held[p, None], sum(held[p, g] for g in groups)),
         )
         held.update((person, key) for key in (record.label, None, *groups))
+        for kin in _kin(benchmark.ledger, [record]):
+            met[kin].add(person)
         yield assign(record, [person], "baseline")
 
 
@@ -72,6 +93,25 @@ def section_for(benchmark: Benchmark, person: str, *, is_withheld: bool) -> Sect
     examples.sort(key=lambda record: kind.labels.index(_stratum(benchmark, record)))
     practice = pick(shown if shown or is_withheld else splits["test"], PRACTICE)
     return Section(ledger, own, examples, practice, purpose="baseline")
+
+
+def without_answers_to_others(sections: Sequence[Section]) -> Iterator[Section]:
+    """Leave out the examples and practice that answer what the person is asked in another task."""
+    asked = {kin for section in sections for kin in _kin(section.ledger, section.items)}
+    for section in sections:
+        examples, practice = (
+            [record for record in shown if asked.isdisjoint(_kin(section.ledger, [record]))]
+            for shown in (section.examples, section.practice)
+        )
+        yield replace(section, examples=examples, practice=practice)
+
+
+def _kin(ledger: Ledger, records: Iterable[Record]) -> Iterator[Kin]:
+    """These items in any language or orthography, and the items that they were made from."""
+    kind = ledger.task.type
+    for record in records:
+        yield kind.name, ledger.shared_id(record.id)
+        yield from ((kind.built_from, id) for id in record.item.made_from)
 
 
 def unanswered(section: Section) -> Section:
