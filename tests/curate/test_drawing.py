@@ -127,3 +127,27 @@ def test_items_that_are_disputed_at_import_get_their_share_of_test(cli, offer):
     held_out = [item for item in cli.items("sentiment") if item["split"] != "train"]
     assert Counter(item["label"] for item in held_out) == {"negative": 20, "positive": 20}
     assert 12 <= sum(int(item["sentence"].split()[1]) < 70 for item in held_out) <= 28
+
+
+@pytest.fixture
+def many_disputes(cli):
+    """The items on which Ana and Ben agree could fill validation and test by themselves."""
+    cli("new-task", "sentiment", "--lang", "eng")
+    configure("sentiment", "1500, validation = 250, test = 250", "40, validation = 20, test = 20")
+    labels = ("negative", "positive")
+    rows = [f"text {n},{labels[n % 2]},{labels[(n + (n < 100)) % 2]}" for n in range(300)]
+    Path("judged.csv").write_text("\n".join(["sentence,ana,ben", *rows]))
+    cli("import", "sentiment", "judged.csv", "--annotators", "ana,ben")
+
+
+def test_review_begins_with_the_disputes_that_are_reserved(many_disputes):
+    cleo, stages = sitting("cleo", "review"), []
+    for _ in range(100):
+        stages.append(cleo.current.reservation.stage if cleo.current.reservation else "train")
+        cleo.label("positive")
+    assert stages == sorted(stages) and len(set(stages)) == 3
+
+
+def test_split_says_once_that_disputed_items_lost_their_places(cli, many_disputes):
+    assert "makes those splits easier" in " ".join(cli("split", "sentiment").output.split())
+    assert "easier" not in cli("split", "sentiment").output

@@ -131,7 +131,14 @@ def _is_owed(record: Record) -> bool:
 
 
 def _progress(record: Record) -> int:
-    """Lower for an item with more judges. Drafts follow items: kept ones, then reserved ones."""
+    """Lower for an item with more judges. Drafts follow items: kept ones, then reserved ones.
+
+    Disputes over validation and test come first, then those over spares, then the rest.
+    """
+    if record.verdict.state == "disputed":
+        if record.reservation:
+            return -1 if record.reservation.stage == "spare" else -2
+        return -2 if record.split in ("validation", "test") else 0
     if record.item.draft:
         if SCREENED in record.tags:
             return 1

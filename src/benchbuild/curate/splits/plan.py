@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from benchbuild.core.events import Place
 from benchbuild.core.items import HELD_OUT, SPLITS, Split, digest
 from benchbuild.core.memory import no_collection
+from benchbuild.core.plurals import counted
 from benchbuild.curate.gold import NO_VOTE, decide
 from benchbuild.curate.groups import connected_groups, groups_of, values_of
 from benchbuild.curate.records import Record
@@ -313,6 +314,14 @@ class _Part:
                 if not self.allocation.by_label["train", label]
                 and any(self.allocation.by_label[split, label] for split in ("validation", "test"))
             )
+        by_item = self.allocation.splits_by_item
+        filled = {by_item[id] for id, stage in self.stages.items() if stage == "final"}
+        if displaced := sum(self._is_displaced(record, filled) for record in self.free):
+            self.plan.notes.append(
+                f"Other items took the places of {counted(displaced, 'disputed item')} in "
+                "validation and test, which makes those splits easier. To avoid that, undo this "
+                f"split (see: benchbuild history {self.task.name}), review, and split again."
+            )
         for record in self.free:
             if self.stages.get(record.id) != "final":
                 self.plan.left_out[self._reason(record)] += 1
@@ -329,6 +338,13 @@ class _Part:
                     + ("the rest await judges." if placed[split] < self.allocation.sizes[split] else
                        "no more fit the balance, caps and groups.")
                 )  # fmt: skip
+
+    def _is_displaced(self, record: Record, filled: set[Split]) -> bool:
+        """Whether it is disputed, and this plan fills the split that it was reserved for."""
+        held = record.reservation
+        if record.state != "disputed" or not held or held.stage != "earmark":
+            return False
+        return record.id not in self.stages and held.split in filled
 
     def _advice(self) -> str:
         """How to reach the sizes. Items that are waiting come before new ones."""
