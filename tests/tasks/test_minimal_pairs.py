@@ -106,6 +106,17 @@ def test_pairs_do_not_give_away_withheld_labels(cli, cola, only):
     cli("export", "alone", "--task", "cola")
 
 
+def test_predictions_for_an_export_without_those_pairs_are_scored(cli, cola):
+    cli("export", "out", "--withhold-test-labels")
+    rows = [{"id": id, "prediction": "good"} for id in load("out", NAME)["test"]["id"]]
+    run = cli.json("score", NAME, write_rows("theirs.jsonl", rows))
+    assert (run["items"], run["metrics"]["accuracy"]) == (len(PAIRS) - 2, 1)
+    assert "†" in cli("report", NAME).output
+    assert "lacks 1 of" in cli("score", NAME, write_rows("few.jsonl", rows[1:]), fails=True).output
+    rows = [{"id": item["id"], "prediction": "good"} for item in cli.items(NAME)]
+    assert cli.json("score", NAME, write_rows("all.jsonl", rows))["items"] == len(PAIRS)
+
+
 def test_imported_pairs_do_not_give_them_away_either(cli, cola):
     cli("new-task", NAME, "--lang", "eng", "--name", "copied")
     cli("import", "copied", write_rows("test.jsonl", PAIRS))

@@ -1,7 +1,7 @@
 """Predictions that were made elsewhere: read, checked against a split, and stored as a run."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 
@@ -60,10 +60,12 @@ def score_file(
     seed: int | None = None,
     meanings: Mapping[str, str] | None = None,
     reordered: bool = False,
+    unreleased: Set[str] = frozenset(),
 ) -> Run:
     """Score the file. It must have every item of the split, so that hard ones cannot be left out.
 
     If the labels were `reordered` since some release, a label's number could mean two things.
+    A file that lacks any of the `unreleased` items is scored without all of them.
     """
     handler = handler_for(benchmark.task.type)
     if not isinstance(handler, ReadsPredictions):
@@ -71,12 +73,17 @@ def score_file(
     wanted = [record.id for record in benchmark.require(split)]
     answers, notes = _read(benchmark, handler, path, meanings or {}, reordered)
     worth = benchmark.task.type.answer_kind.missing_counts_as
+    extra, released = len(answers.keys() - wanted), [id for id in wanted if id not in unreleased]
+    if released and not answers.keys() >= {*wanted} & unreleased:
+        items = counted(len(wanted) - len(released))
+        notes.append(f"Scored without the {items} that exports leave out, and so not ranked.")
+        wanted = released
     if missing := [id for id in wanted if id not in answers]:
         raise UserError(
             f"{path.name}: lacks {len(missing):,} of the {len(wanted):,} items in {split}, such as "
             f"{missing[0]}. Give each a row; an empty prediction counts as {worth}."
         )
-    if extra := len(answers) - len(wanted):
+    if extra:
         notes.append(
             f"Left out {counted(extra, 'prediction')} for items that are not gold in {split}."
         )

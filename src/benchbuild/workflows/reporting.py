@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -145,5 +146,17 @@ def score(
     # Labels that were added at the end have changed no number.
     options["reordered"] = any(order != task.type.labels[: len(order)] for order in orders)
     options["reordered"] |= has_renumbered_options(ledger)
+    options["unreleased"] = _unreleased(ledger)
     kind = kind or kinds_of_models(Project(task.root)).get(model_name(model, task.root))
     return score_file(Benchmark(ledger), file, model, kind=kind or "other", **options)
+
+
+def _unreleased(ledger: Ledger) -> set[str]:
+    """A task without answers of its own loses the test items that show another task's."""
+    from benchbuild.workflows.releasing import items_to_release
+
+    if not ledger.task.type.answer_kind.answers and withheld_tasks(Project(ledger.task.root)):
+        with suppress(UserError):  # then there is no export either
+            released, _ = items_to_release(ledger.task, None)
+            return ledger.records.keys() - {r.id for part in released.splits.values() for r in part}
+    return set()
