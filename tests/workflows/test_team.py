@@ -218,6 +218,45 @@ def test_the_human_baseline(cli):
     assert run["data_hash"] == cli.json("baseline", "majority", "sentiment")["data_hash"]
 
 
+def answer_baseline(person, answer=truth):
+    [trial] = human.trials([task()], person)
+    items = set(trial.waiting)
+    while record := trial.current:
+        trial.label(answer(record) if record.id in items else truth(record))
+    return items
+
+
+def test_a_newcomer_gets_the_baseline_items_of_someone_who_declined(cli):
+    sentiment(cli, 200, labelled=True)
+    cli("split", "sentiment")
+    deal = ("baseline", "human", "sentiment", "--people")
+    cli(*deal, "ivo,uma")
+    answer_baseline("ivo")
+    hers = answer_baseline("uma", lambda _: "positive")
+    assert "dealt already" in cli(*deal, "eve", fails=True).output
+    cli("person", "uma", "--no-consent")
+    assert "declined" in cli(*deal, "ivo,uma", fails=True).output
+    cli(*deal, "eve")
+    assert answer_baseline("eve") == hers
+    assert "dealt already" in cli(*deal, "ben", fails=True).output
+    run = cli.json("baseline", "human", "sentiment")
+    assert (run["items"], run["metrics"]["accuracy"]) == (24, 1)
+
+
+def test_an_item_that_two_clones_dealt_counts_once(cli, monkeypatch, tmp_path):
+    sentiment(cli, 200, labelled=True)
+    cli("split", "sentiment")
+    shutil.copytree(tmp_path, other := tmp_path.with_name(f"{tmp_path.name}-clone"))
+    for folder, person in ((other, "uma"), (tmp_path, "ivo")):
+        monkeypatch.chdir(folder)
+        cli("baseline", "human", "sentiment", "--people", person)
+        answer_baseline(person)
+    shutil.copytree(other / "datasets", "datasets", dirs_exist_ok=True)
+    run = cli.json("baseline", "human", "sentiment")
+    assert (run["items"], run["metrics"]["accuracy"]) == (24, 1)
+    assert "24 items were answered by several people" in run["notes"][0]
+
+
 def test_a_refusal_under_an_unknown_name_is_recorded_and_names_the_known_people(cli):
     sentiment(cli)
     work("yann-fañch", 1)

@@ -2,7 +2,7 @@
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.plurals import count_phrase
-from benchbuild.curate.annotation.human_baseline import answer_of
+from benchbuild.curate.annotation.human_baseline import answer_of, answers_to
 from benchbuild.curate.benchmark import Benchmark
 from benchbuild.kinds import handler_for
 from benchbuild.project.runs import Run
@@ -21,6 +21,9 @@ def run_human(benchmark: Benchmark) -> Run:
     run.details = {"people": len({answer.by for answer in answers})}
     if len(answers) < len(assigned):
         run.notes.append(f"Only {len(answers)} of the {len(assigned)} items have been answered.")
+    if twice := sum(len({each.by for each in answers_to(record)}) > 1 for record in assigned):
+        items = count_phrase(twice, "items were")
+        run.notes.append(f"{items} answered by several people. One answer counts, drawn by lot.")
     if unanswerable := sum(answer.answer is None for answer in answers):
         items = count_phrase(unanswerable, "items, which count")
         worth = task.type.answer_kind.missing_counts_as

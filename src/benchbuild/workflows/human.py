@@ -11,6 +11,7 @@ from benchbuild.core.results import Results
 from benchbuild.curate.annotation.human_baseline import (
     deal_items,
     latin_order,
+    people_of,
     section_for,
     unanswered,
     without_answers_to_others,
@@ -61,15 +62,21 @@ def deal(tasks: Tasks, names: Names, folder: PathLike, size: int = 100) -> dict[
     benchmarks = [*map(_opened, tasks)]
     ledgers = _all_ledgers(benchmarks)
     unfit = _unfit(benchmarks, ledgers)
-    new = [without_items(b, unfit[b.task.name]) for b in benchmarks if not _people_of([b])]
-    deals = list(zip(new, deal_items(new, people, size, ledgers), strict=True))
+    if declined := [p for p in people if any(p in b.ledger.declined for b in benchmarks)]:
+        raise UserError(
+            f"{declined[0]} has declined the licence, so their answers would not count. "
+            "Name someone else, who then gets any items of theirs."
+        )
+    fit = [without_items(b, unfit[b.task.name]) for b in benchmarks]
+    deals = list(zip(fit, deal_items(fit, people, size, ledgers), strict=True))
     for benchmark, events in deals:
-        if not events:
+        if not (events or people_of([benchmark])):
             raise UserError(
                 f"{benchmark.task.name}: these people have seen every test item, or get it in "
                 "another task. Ask others."
             )
-    if strangers := set(people) - _people_of(benchmarks) if not deals else None:
+    deals = [(benchmark, events) for benchmark, events in deals if events]
+    if not deals and (strangers := set(people) - people_of(benchmarks)):
         raise UserError(f"The items are dealt already, and none went to {min(strangers)}.")
     for benchmark, events in deals:
         benchmark.ledger.store(events, "baseline human")
@@ -106,7 +113,7 @@ def waiting_sections(
     ledgers: Sequence[Ledger], person: str, private: PrivateItems
 ) -> list[Section]:
     """What a person has yet to answer in these tasks, of the items that are dealt already."""
-    dealt = [b for b in map(Benchmark, ledgers) if _people_of([b])]
+    dealt = [b for b in map(Benchmark, ledgers) if people_of([b])]
     unfit = ({*private.left_out.get(b.task.name, ()), *_quoted(b)} for b in dealt)
     return _owed(list(map(without_items, dealt, unfit)), person)
 
@@ -141,15 +148,11 @@ def _quoted(benchmark: Benchmark) -> Iterator[str]:
     return (id for id, own in keys.items() if own <= found)
 
 
-def _people_of(benchmarks: Sequence[Benchmark]) -> set[str]:
-    return {p for b in benchmarks for record in b.ledger for p in record.given_to("baseline")}
-
-
 def _owed(benchmarks: Sequence[Benchmark], person: str) -> list[Section]:
-    people = sorted(_people_of(benchmarks))
+    people = sorted(people_of(benchmarks))
     if person not in people:
         return []
-    dealt = sorted((b for b in benchmarks if _people_of([b])), key=lambda b: b.task.name)
+    dealt = sorted((b for b in benchmarks if people_of([b])), key=lambda b: b.task.name)
     withheld = withheld_tasks(Project(dealt[0].task.root))
     sections = [
         unanswered(section_for(each, person, is_withheld=each.task.name in withheld))

@@ -22,10 +22,13 @@ Kin = tuple[str, str]  # the name of a task type, and an item's id in every lang
 def deal_items(
     benchmarks: Sequence[Benchmark], people: Sequence[str], size: int, ledgers: Sequence[Ledger]
 ) -> list[list[Assign]]:
-    """Draw each task's test items, and give each to a person who meets it in no other task."""
+    """Draw each task's test items, and give each to a person who meets it in no other task.
+
+    Of a task that is dealt already, only the items of people who declined the licence are given.
+    """
     met = defaultdict[Kin, set[str]](set)
     for dealt in (Benchmark(ledger) for ledger in ledgers):
-        for person in {p for record in dealt.ledger for p in record.given_to("baseline")}:
+        for person in people_of([dealt]):
             section = section_for(dealt, person, is_withheld=False)
             for kin in _kin(dealt.ledger, [*section.items, *section.examples, *section.practice]):
                 met[kin].add(person)
@@ -52,7 +55,12 @@ def _deal(
         able[record.id] = set(people) - copies[record.id] - set.intersection(*parts)
         able[record.id].difference_update(*(met[kin] for kin in _kin(benchmark.ledger, [record])))
     draw = _in_proportion if kind.answer_kind.is_scale else _balanced
-    drawn = draw(benchmark, [r for r in benchmark.splits["test"] if able[r.id]], size)
+    fit = [record for record in benchmark.splits["test"] if able[record.id]]
+    if people_of([benchmark]):
+        declined = benchmark.ledger.declined
+        drawn = [r for r in fit if (given := r.given_to("baseline")) and given <= declined]
+    else:
+        drawn = draw(benchmark, fit, size)
     held: Counter[tuple[str, object]] = Counter()
     # Label by label, so that each person gets a share. Items that few may take go first.
     for record in sorted(
@@ -66,7 +74,11 @@ def _deal(
         held.update((person, key) for key in (record.label, None, *groups))
         for kin in _kin(benchmark.ledger, [record]):
             met[kin].add(person)
-        yield assign(record, [person], "baseline")
+        yield assign(record, record.given_to("baseline") | {person}, "baseline")
+
+
+def people_of(benchmarks: Sequence[Benchmark]) -> set[str]:
+    return {p for b in benchmarks for record in b.ledger for p in record.given_to("baseline")}
 
 
 def section_for(benchmark: Benchmark, person: str, *, is_withheld: bool) -> Section:
@@ -122,11 +134,14 @@ def unanswered(section: Section) -> Section:
     return replace(section, items=left, practice=())
 
 
+def answers_to(record: Record) -> list[Judgement]:
+    people = record.given_to("baseline")
+    return [each for each in record.judgements if each.role == "baseline" and each.by in people]
+
+
 def answer_of(record: Record) -> Judgement | None:
-    answers = [
-        j for j in record.judgements if j.role == "baseline" and j.by in record.given_to("baseline")
-    ]
-    return min(answers, key=lambda judgement: judgement.id, default=None)
+    """Where two clones each dealt the item, the random ids pick the one answer that counts."""
+    return min(answers_to(record), key=lambda judgement: judgement.id, default=None)
 
 
 def latin_order(things: Sequence[Thing], row: int) -> list[Thing]:
