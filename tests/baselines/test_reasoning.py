@@ -201,6 +201,23 @@ def test_nor_where_the_limit_is_too_low_for_any_reasoning_to_end(cli):
         assert Served("m", server.options[-1], max_tokens=64).write(task, asked)[0].text == ""
 
 
+@pytest.mark.parametrize("field", ["reasoning", "reasoning_content"])
+@pytest.mark.parametrize(("for_greeting", "text"), [("Hm", ""), ("\n\n", "Hm, I must")])
+def test_nor_where_a_server_sets_only_finished_reasoning_apart(cli, field, for_greeting, text):
+    """Some of vLLM's parsers do. A model that reasons only at times keeps its cut reply."""
+    replies = {
+        "A": said("A dog", **{field: "Hm"}),
+        "B": said("A big", "length", **{field: "Hm"}),
+        "C": said("Hm, I must", "length", **{field: None}),
+    }
+    asked = [Prompt.of([{"role": "user", "content": each}]) for each in replies]
+    greeting, task = said("OK", **{field: for_greeting}), Project.find().task("sentiment")
+    with serving(lambda body: replies.get(body["messages"][0]["content"], greeting)) as server:
+        for _ in range(2):  # once from the cache
+            texts = Served("m", server.options[-1]).write(task, asked)
+            assert [each.text for each in texts] == ["A dog", "A big", text]
+
+
 def test_a_plain_layout_has_no_template_to_turn_reasoning_on(cli):
     save_tiny("llm", chat=SWITCHED)
     options = ("--model", "llm", "--thinking", "--layout", "plain", "--max-tokens", 2)

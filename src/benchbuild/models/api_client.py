@@ -55,6 +55,8 @@ class Rejected(UserError):
 class _Message(msgspec.Struct):
     content: str | list[dict[str, Any]] | None = None
     refusal: str | None = None
+    reasoning: object = None  # servers name it in two ways
+    reasoning_content: object = None
 
 
 class _Choice(msgspec.Struct):
@@ -279,4 +281,5 @@ def _written(choice: _Choice, usage: _Usage | None, sent: dict[str, Any]) -> Com
         refused=bool(message.refusal) or str(choice.finish_reason).startswith("content_filter"),
         tokens=(usage.prompt_tokens or 0, usage.completion_tokens or 0),
         greedy=sent.get("temperature") == 0,
+        reasoned=bool(str(message.reasoning or message.reasoning_content or "").strip()),
     )

@@ -216,9 +216,9 @@ class Served:
         texts = self._answers(prompts, self._texts(task, fresh), _whole, run, progress)
         # Where the server's template opens the reasoning, only its end shows in a reply.
         reasons = any(ends_reasoning(each.text) for each in texts)
-        if not reasons and any(each.cut and without_thinking(each.text) for each in texts):
+        if not reasons and any(_may_be_reasoning(each) for each in texts):
             reasons = self._starts_in_reasoning(task, fresh)
-        answers = (without_thinking(each.text, reasons and each.cut) for each in texts)
+        answers = (without_thinking(t.text, reasons and _may_be_reasoning(t)) for t in texts)
         return [replace(t, text=decoding.trim(a)) for t, a in zip(texts, answers, strict=True)]
 
     def _starts_in_reasoning(self, task: Task, fresh: bool) -> bool:
@@ -231,7 +231,7 @@ class Served:
             roomier = dataclasses.replace(self, max_tokens=Served.max_tokens)
             with suppress(TooLong):  # a context so small is not a reasoning model's
                 return roomier._starts_in_reasoning(task, fresh)
-        return ends_reasoning(reply.text)
+        return reply.reasoned or ends_reasoning(reply.text)
 
     def written(
         self, task: Task, prompts: Sequence[Prompt], fresh: bool
@@ -352,6 +352,11 @@ class Served:
                     concurrency //= 2
                 finally:  # requests already sent are paid for, so they finish
                     pool.shutdown(cancel_futures=True)
+
+
+def _may_be_reasoning(reply: Completion) -> bool:
+    """Even a server that sets reasoning apart may give it as the answer, if it is unfinished."""
+    return reply.cut and not reply.reasoned and bool(without_thinking(reply.text))
 
 
 def _whole(prompt: Prompt, reply: Completion) -> Completion:

@@ -40,6 +40,7 @@ class Completion(msgspec.Struct, frozen=True, omit_defaults=True):
     dropped: int = 0  # examples that did not fit in the context
     tokens: tuple[int, int] = (0, 0)  # read and written, where known
     greedy: bool = True  # False where a server takes no temperature
+    reasoned: bool = False  # a server gave the reasoning apart from this text
 
     @property
     def empty(self) -> bool:
