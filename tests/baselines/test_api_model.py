@@ -91,6 +91,12 @@ def test_an_unreadable_answer_is_wrong_and_counted(cli, server):
     assert cli.json(*server.command, "--dry-run")["requests"] == 1
 
 
+def test_a_reply_without_choices_is_empty_and_does_not_stop_the_run(cli, server):
+    nothing = 200, {"object": "chat.completion", "usage": {"completion_tokens": 0}}
+    server.answer = lambda body: nothing if "dull" in str(body) else right(body)
+    assert "1 of those were empty" in " ".join(cli.json(*server.command)["notes"])
+
+
 def test_reasoning_models_get_the_parameters_that_they_take(cli, server):
     def answer(body):
         if "max_tokens" in body:
@@ -145,8 +151,15 @@ def test_an_openai_account_is_not_named_to_another_server(cli, server, monkeypat
     assert "ours" not in str(server.heard)
 
 
-def test_examples_are_dropped_where_the_server_finds_a_prompt_too_long(cli, server):
-    too_long = refused(400, "This model's maximum context length is 90 tokens.")
+@pytest.mark.parametrize(
+    "message",
+    [
+        "This model's maximum context length is 90 tokens.",
+        "Input length (99 tokens) exceeds the maximum allowed length (90 tokens).",  # SGLang
+    ],
+)
+def test_examples_are_dropped_where_the_server_finds_a_prompt_too_long(cli, server, message):
+    too_long = refused(400, message)
     server.answer = lambda body: too_long if str(body).count("book") > 1 else right(body)
     assert cli.json(*server.command, "--shots", 3)["details"]["dropped_examples"] == 12
     cli(*server.command, "--shots", 1)

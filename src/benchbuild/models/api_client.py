@@ -17,7 +17,7 @@ KEY_VARIABLES = {"api.openai.com": "OPENAI_API_KEY", "api.anthropic.com": "ANTHR
 OTHER_KEY_VARIABLE = "BENCHBUILD_API_KEY"
 _OPENAI = "api.openai.com"
 _TOO_LONG = re.compile(
-    r"context.(length|size|window)|too long|model length|input token count", re.I
+    r"context.(length|size|window)|too long|(model|allowed) length|input token count", re.I
 )
 # In a 400. A gateway has its own code, and quotes the provider's.
 _FILTERED = re.compile(
@@ -154,7 +154,7 @@ class Client:
             completion = _Completion()
         if completion.error:
             raise self._explain(completion.error)
-        if completion.choices is msgspec.UNSET:
+        if completion.choices is msgspec.UNSET and not completion.usage:  # Gemini may give none
             raise UserError(f"{self.url}: does not answer as the OpenAI API does.")
         choice = (completion.choices or [_Choice()])[0]
         if choice.finish_reason in _BROKEN_OFF:
