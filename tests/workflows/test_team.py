@@ -218,6 +218,14 @@ def test_the_human_baseline(cli):
     assert run["data_hash"] == cli.json("baseline", "majority", "sentiment")["data_hash"]
 
 
+def test_git_ignores_a_pack_under_any_name(cli):
+    sentiment(cli)
+    subprocess.run(["git", "init", "--quiet"], check=True)
+    for name in ("ben.xlsx", "sent/ben.html"):
+        cli("pack", "sentiment", "--for", "ben", "-o", name)
+        subprocess.run(["git", "check-ignore", "--quiet", name], check=True)
+
+
 def answer_baseline(person, answer=truth):
     [trial] = human.trials([task()], person)
     items = set(trial.waiting)

@@ -8,7 +8,7 @@ from pathlib import Path
 from secrets import token_hex
 from typing import Literal
 
-from benchbuild.core.conflicts import ignore_in_git
+from benchbuild.core.conflicts import ignore_in_git, keep_out_of_git
 from benchbuild.core.disk import replacing
 from benchbuild.core.errors import UserError
 from benchbuild.core.events import Add
@@ -146,6 +146,7 @@ def write_pack(
             sent[0].words = edits_in_use(language) if is_workbook else ()
             section.ledger.write(Step.new("pack", [*section.unstored, *sent]))
             section.ledger.apply(sent)
+    keep_out_of_git(task.root, [path])
     return made
 
 
