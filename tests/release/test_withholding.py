@@ -47,14 +47,17 @@ def test_a_plain_export_withholds_until_the_labels_are_given(cli, scored, layout
     Path("datasets/eng/sentiment").rename("datasets/eng/renamed")
     task_of(cli, "sco/later")
     assert labels(cli) == {"renamed": False, "later": False}
-    cli("export", "out", GIVE, "--task", "later")
+    assert labels(cli, GIVE, "--task", "later") == {"later": True}
+    assert labels(cli) == {"renamed": False, "later": False}
+    cli("export", "out", GIVE, "--task", "later", "--record")
     assert labels(cli) == {"renamed": False, "later": True}
-    cli("export", "out", GIVE)
+    cli("export", "out", GIVE, "--record")
     assert reports_gold(cli)
 
 
-def test_only_a_release_gives_what_a_release_withheld(cli, scored):
-    cli("export", "out", WITHHOLD, "--record")
+@pytest.mark.parametrize("options", [[], ["--record"]])
+def test_only_a_release_ends_withholding(cli, scored, options):
+    cli("export", "out", WITHHOLD, *options)
     assert labels(cli, GIVE) == {"sentiment": True}
     assert labels(cli) == {"sentiment": False}
     cli("export", "out", GIVE, "--record")

@@ -9,8 +9,8 @@ from benchbuild.project.registers import Change, Register
 from benchbuild.project.translated import translations_by_original
 from benchbuild.release.versions import FOLDER, guard, last_versions
 
-# While answers are withheld, these keys have a value: the tasks that were given as exceptions.
-# There are two, so that a plain export with the answers does not make the next release give them.
+# While answers are withheld, each register has a value: the tasks that a release gave as
+# exceptions, and the tasks that have been exported.
 EXPORTS, RELEASES = "exports", "releases"
 
 
@@ -20,7 +20,7 @@ def withheld_tasks(
     named: Collection[str] = (),
     withheld_there: Collection[str] = (),
 ) -> set[str]:
-    """Once answers were withheld, those of every task are, until someone gives them.
+    """Once answers were withheld, those of every task are, until a release gives them.
 
     `asked` is the user's choice for the `named` tasks, or for all. `withheld_there` are the tasks
     that have no answers in the folder or repository that is written to.
@@ -67,11 +67,16 @@ def exported_tasks(project: Project) -> set[str]:
 def record_withheld(
     project: Project, withheld: Collection[str], going: Collection[str], *, release: bool
 ) -> dict[Path, bytes]:
-    """The files that make the project, and every clone of it, remember this."""
+    """The files that make the project, and every clone of it, remember this.
+
+    A plain export with the answers may be for a colleague, so it ends no withholding.
+    """
+    if not release:
+        if not withheld:
+            return {}
+        withheld = withheld_tasks(project).union(withheld)
     given = sorted(_task_names(project).difference(withheld)) if withheld else None
-    register = _register(project)
-    files = register.files_to_set(EXPORTS, given)
-    files |= register.files_to_set(RELEASES, given) if release else {}
+    files = _register(project).files_to_set(RELEASES, given)
     exported = sorted(exported_tasks(project).union(going)) if withheld else None
     files |= _exported(project).files_to_set(EXPORTS, exported)
     return guard(project.root) | files if files else {}
