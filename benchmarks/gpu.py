@@ -17,7 +17,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 PARTS = ("tests", "scoring", "generation", "finetune", "adapt")
-TESTS = sorted((Path(__file__).parents[1] / "tests").glob("test_cuda*.py"))
+TESTS = sorted((Path(__file__).parents[1] / "tests").rglob("test_cuda*.py"))
 
 
 def measure(parts, only, tiny, folder):

@@ -1,5 +1,6 @@
 """The benchmarks that also check results, at sizes that take seconds on a CPU."""
 
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -23,6 +24,12 @@ def test_every_timed_part_of_the_gpu_benchmark_runs_and_agrees_with_its_peer():
     pytest.importorskip("lm_eval")
     parts = ["scoring", "generation", "finetune", "adapt"]
     assert run("gpu.py", *parts, "--tiny", "--only", "1.5B", "XLM-R").count("of peak") == 12
+
+
+def test_the_gpu_benchmark_finds_the_cuda_tests():
+    """Given no files, pytest would run the whole suite."""
+    found = runpy.run_path(str(Path(__file__).parents[1] / "benchmarks" / "gpu.py"))["TESTS"]
+    assert {"test_cuda.py", "test_cuda_commands.py"} <= {path.name for path in found}
 
 
 def test_a_dozen_families_score_write_and_learn_as_transformers_does():
