@@ -13,6 +13,7 @@ from stand_in_api import refused, said, serving
 from benchbuild.baselines.llm.answer_parsing import read_answer
 
 KEY = "sk-very-secret"
+BLOCKED = {"code": 403, "metadata": {"error_type": "content_policy_violation"}}
 
 
 def right(body):
@@ -364,6 +365,9 @@ def test_concurrency_is_lowered_until_the_shared_context_is_enough(cli, server):
     [
         refused(403, "Your input was flagged", metadata={"reasons": ["violence"]}),
         refused(400, "litellm.ContentPolicyViolationError: The response was filtered", code="400"),
+        refused(200, "Your input was flagged", code=403),
+        (200, {"choices": [{"finish_reason": "error", "error": BLOCKED}]}),
+        refused(403, "Provider returned error", **BLOCKED),
         refused(400, "Content Exists Risk"),
         said(None, "content_filter: PROHIBITED_CONTENT"),
     ],
@@ -372,6 +376,45 @@ def test_items_that_openrouter_and_gemini_filter_are_refused(cli, server, reply)
     server.answer = lambda _: reply
     assert any("6 of those were refused" in note for note in cli.json(*server.command)["notes"])
     assert len(server.requests) == 6
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [
+        lambda reason: [{"error": {"code": 400, "message": reason}}],  # Gemini
+        lambda reason: {"error": {"message": "Provider error", "metadata": {"raw": reason}}},
+        lambda reason: {"error": reason},
+        lambda reason: {"detail": reason},
+    ],
+)
+def test_the_reason_is_found_in_an_error_of_any_shape(cli, server, shape):
+    too_long = 400, shape("The input token count exceeds the maximum.")
+    server.answer = lambda body: too_long if str(body).count("book") > 1 else right(body)
+    assert cli.json(*server.command, "--shots", 3)["details"]["dropped_examples"] == 12
+    server.answer = lambda _: (400, shape("Unsupported_location"))
+    assert "Unsupported_location" in cli(*server.command, fails=True).output
+
+
+def test_an_error_in_a_reply_with_status_200_is_handled_by_its_own_code(cli, server):
+    faults = [refused(200, "Provider returned error", code=code) for code in (429, 502)]
+    too_long = refused(200, "The maximum context length is 90 tokens.", code=400)
+
+    def answer(body):
+        if faults:
+            return faults.pop()
+        return too_long if str(body).count("book") > 1 else right(body)
+
+    server.answer = answer
+    run = cli.json(*server.command, "--shots", 3)
+    assert (run["metrics"]["accuracy"], run["details"]["dropped_examples"]) == (1, 12)
+
+
+def test_openrouter_is_told_not_to_cut_the_middle_of_a_prompt(cli, server, monkeypatch):
+    cli(*server.command)
+    monkeypatch.setattr("benchbuild.models.api_client._OPENROUTER", "127.0.0.1")
+    cli(*server.command, "--fresh")
+    sent = [body.get("plugins") for *_, body in server.requests]
+    assert sent == [None] * 6 + [[{"id": "context-compression", "enabled": False}]] * 6
 
 
 def test_geminis_wait_is_read_from_the_body(cli, server, monkeypatch):

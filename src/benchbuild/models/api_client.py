@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -15,7 +16,9 @@ from benchbuild.core.errors import UserError
 # A company's key goes to that company alone, unless the user says otherwise with --key-env.
 KEY_VARIABLES = {"api.openai.com": "OPENAI_API_KEY", "api.anthropic.com": "ANTHROPIC_API_KEY"}
 OTHER_KEY_VARIABLE = "BENCHBUILD_API_KEY"
-_OPENAI = "api.openai.com"
+_OPENAI, _OPENROUTER = "api.openai.com", "openrouter.ai"
+# Otherwise OpenRouter cuts the middle out of a prompt that exceeds a context of 8k or less.
+_NO_COMPRESSION = {"plugins": [{"id": "context-compression", "enabled": False}]}
 _TOO_LONG = re.compile(
     r"context.(length|size|window)|too long|(model|allowed) length|input token count", re.I
 )
@@ -102,8 +105,8 @@ class Client:
         fields: Mapping[str, Any],
     ) -> None:
         """`fields` are added to each request, and take the place of ours."""
-        self.fields = dict(fields)
         self.url, host = url, str(urlsplit(url).hostname)
+        self.fields = (_NO_COMPRESSION if host.endswith(_OPENROUTER) else {}) | dict(fields)
         self.root, self._budget = url.rstrip("/").removesuffix("/v1"), budget
         self._variable = key_variable(url, key_env)
         self._key = os.environ.get(self._variable or OTHER_KEY_VARIABLE, "").strip()
@@ -122,7 +125,8 @@ class Client:
             max_retries=retries,
             # A redirect would hand the test items to a server that nobody named.
             http_client=openai.DefaultHttpxClient(
-                follow_redirects=False, event_hooks={"response": [_set_retry_after]}
+                follow_redirects=False,
+                event_hooks={"response": [_set_error_status, _set_retry_after]},
             ),
         )
         if host != _OPENAI:  # the client takes these from the environment, for any server
@@ -136,13 +140,13 @@ class Client:
             )
             completion = msgspec.json.decode(raw.content, type=_Completion)
         except openai.PermissionDeniedError as error:
-            if _FLAGGED.search(error.message):
+            if _FLAGGED.search(_reason(error)):
                 return Completion("", refused=True)
             raise self._explain(error) from None
         except openai.BadRequestError as error:
-            if _FILTERED.search(f"{error.code} {error.message}"):
+            if _FILTERED.search(f"{error.code} {_reason(error)}"):
                 return Completion("", refused=True)
-            if "output limit was reached" in error.message:  # all of it went on reasoning
+            if "output limit was reached" in _reason(error):  # all of it went on reasoning
                 return Completion("", cut=True)
             if (adapted := _adapted(sent, error)) == sent:
                 raise self._explain(error) from None
@@ -202,9 +206,8 @@ class Client:
         self._client.close()
 
     def _explain(self, error: object, limit: str = "--max-tokens") -> UserError:
-        message_text = " ".join(
-            (str(error).replace(self._key, "…") if self._key else str(error)).split()
-        )
+        reason = _reason(error)
+        message_text = " ".join((reason.replace(self._key, "…") if self._key else reason).split())
         status = getattr(error, "status_code", 0)
         details = " ".join(
             [message_text, *(str(getattr(error, name, "")) for name in ("code", "type"))]
@@ -234,6 +237,24 @@ class Client:
         return UserError(f"{self.url}: {message_text[:300]}\n{remedy}")
 
 
+def _reason(error: object) -> str:
+    """The client's own text has only the field `message`, and many servers explain elsewhere."""
+    if not isinstance(error, openai.APIStatusError) or not (body := error.body):
+        return str(error)
+    if isinstance(body, dict) and body.get("message") and "metadata" not in body:
+        return str(error)
+    return f"Error code: {error.status_code} - {body}"
+
+
+def _set_error_status(response: Any) -> None:
+    """OpenRouter may send 200 before a request fails. The error's code is then the true status."""
+    with suppress(msgspec.DecodeError, UnicodeDecodeError):
+        reply = msgspec.json.decode(response.read(), type=_Completion)
+        error = reply.error or (reply.choices[0].error if reply.choices else None)
+        if response.is_success and isinstance(error, dict) and error.get("code") in range(400, 600):
+            response.status_code = error["code"]
+
+
 def _set_retry_after(response: Any) -> None:
     """Turn what a server says of its rate limit into Retry-After, which the client obeys."""
     headers = response.headers
@@ -257,7 +278,7 @@ def _seconds(duration: str) -> float:
 
 def _adapted(parameters: dict[str, Any], error: openai.BadRequestError) -> dict[str, Any]:
     """Change a parameter that was refused. Reasoning models refuse max_tokens and temperature."""
-    adapted, message_text = dict(parameters), error.message
+    adapted, message_text = dict(parameters), _reason(error)
     refused = error.param == "max_tokens" and error.code == "unsupported_parameter"
     if "max_tokens" in adapted and (
         refused or re.search(r"max_completion_tokens\W+instead", message_text)
