@@ -8,9 +8,11 @@ from pathlib import Path
 import pytest
 from releases import erase_one, everything_in, files, open_format_1, rows, task_of
 from samples import rows_for, sitting, task, write_rows
+from stand_in_hub import stand_in_hub
 
 from benchbuild.core import tasktype
 from benchbuild.core.items import digest
+from benchbuild.project.registers import Change, encoded
 from benchbuild.tasks import find_type
 
 WITHHOLD, GIVE = "--withhold-test-labels", "--give-test-labels"
@@ -59,6 +61,37 @@ def test_a_plain_export_withholds_until_the_labels_are_given(cli, scored, layout
 def test_only_a_release_ends_withholding(cli, scored, options):
     cli("export", "out", WITHHOLD, *options)
     assert labels(cli, GIVE) == {"sentiment": True}
+    assert labels(cli) == {"sentiment": False}
+    cli("export", "out", GIVE, "--record")
+    assert labels(cli) == {"sentiment": True}
+
+
+@pytest.mark.parametrize("options", [[], ["--public"]])
+def test_a_private_copy_with_the_answers_ends_no_withholding(cli, scored, options, monkeypatch):
+    with stand_in_hub() as hub:
+        hub.connect(monkeypatch)
+        cli("publish", "us/bench", WITHHOLD, *options)
+        cli("publish", "us/full", GIVE)
+        assert (reports_gold(cli), labels(cli)) == (False, {"sentiment": False})
+        cli("publish", "us/bench", GIVE, *options)
+        assert (reports_gold(cli), labels(cli)) == (True, {"sentiment": True})
+
+
+@pytest.mark.parametrize("layout", ["hub", "lm-eval", "inspect"])
+def test_an_old_folder_does_not_restart_withholding(cli, scored, layout):
+    cli("export", "old", "--format", layout, WITHHOLD)
+    cli("export", "out", GIVE, "--record")
+    cli("export", "old", "--format", layout)
+    assert labels(cli) == {"sentiment": True}
+    cli("export", "old", "--format", layout, WITHHOLD)
+    assert labels(cli) == {"sentiment": False}
+
+
+def test_a_release_ends_the_withholding_that_a_stored_export_began(cli, scored):
+    change = Change("exports", [])
+    Path("releases/withheld").mkdir(parents=True)
+    Path(f"releases/withheld/{digest(change)}.json").write_bytes(encoded(change))
+    cli("export", "old")
     assert labels(cli) == {"sentiment": False}
     cli("export", "out", GIVE, "--record")
     assert labels(cli) == {"sentiment": True}

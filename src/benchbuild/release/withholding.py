@@ -65,18 +65,26 @@ def exported_tasks(project: Project) -> set[str]:
 
 
 def record_withheld(
-    project: Project, withheld: Collection[str], going: Collection[str], *, release: bool
+    project: Project,
+    withheld: Collection[str],
+    going: Collection[str],
+    *,
+    asked: bool | None,
+    decides: bool,
 ) -> dict[Path, bytes]:
     """The files that make the project, and every clone of it, remember this.
 
-    A plain export with the answers may be for a colleague, so it ends no withholding.
+    Only a release that `decides` can end withholding. A copy with the answers may be for a
+    colleague, and a folder without them may be older than the release that gave them.
     """
-    if not release:
+    register = _register(project)
+    if not decides:
         if not withheld:
             return {}
-        withheld = withheld_tasks(project).union(withheld)
+        withheld = withheld_tasks(project).union(withheld if asked or not register.standing else ())
     given = sorted(_task_names(project).difference(withheld)) if withheld else None
-    files = _register(project).files_to_set(RELEASES, given)
+    files = register.files_to_set(RELEASES, given)
+    files |= register.files_to_set(EXPORTS, None)  # stored projects may have this key too
     exported = sorted(exported_tasks(project).union(going)) if withheld else None
     files |= _exported(project).files_to_set(EXPORTS, exported)
     return guard(project.root) | files if files else {}

@@ -108,7 +108,8 @@ def export(
     release = _prepare(project, audited, options, earlier)
     withheld = release.secrets.withheld
     outdated = harnesses.outdated_configs(folder, audited.without_private, withheld)
-    with _remembering(project, withheld, release.tasks, release.edition if record else None):
+    edition = release.edition if record else None
+    with _remembering(project, options, withheld, release.tasks, edition, decides=record):
         if record:  # someone may upload the folder by hand
             replace_files(receipt_for(project.root, release.files))
         write_folder(release, folder)
@@ -165,7 +166,7 @@ def export_harness(
     if not (written or stale):
         closing = "There is nothing for the harness to run. See why: benchbuild status"
         raise UserError.listing(notes, closing)
-    with _remembering(project, selection.withheld, {task.origin for task in written}):
+    with _remembering(project, options, selection.withheld, {task.origin for task in written}):
         files = harnesses.write_harness(harness, written, folder, selection, stale)
         keep_out_of_git(project.root, files)
     again = {task.origin for task in written}
@@ -222,7 +223,10 @@ def publish(
     history, notes = upload.check_history(
         release, remote, public=public, squash=squash_history, confirm=confirm
     )
-    with _remembering(project, release.secrets.withheld, release.tasks, release.edition):
+    # A team may keep a private repository with the answers beside a public one without them.
+    decides = public or any(file.withholds for file in remote.earlier.data)
+    withheld = release.secrets.withheld
+    with _remembering(project, options, withheld, release.tasks, release.edition, decides=decides):
         replace_files(receipt_for(project.root, release.files))
         published = upload.upload(release, remote, public=public, gate=gate, squash=history)
     mark_reached(_released(audited, release), "published")
@@ -257,12 +261,15 @@ def _with_choices(options: Options | None, choices: Mapping[str, Any]) -> Option
 @contextmanager
 def _remembering(
     project: Project,
+    options: Options,
     withheld: Collection[str],
     going: Collection[str],
     edition: ReleaseVersion | None = None,
+    *,
+    decides: bool = False,
 ) -> Iterator[None]:
     """Record a release once the block has written it. Fail first if it cannot be recorded."""
-    choice = record_withheld(project, withheld, going, release=edition is not None)
+    choice = record_withheld(project, withheld, going, asked=options.withhold, decides=decides)
     if withheld_tasks(project) <= set(withheld):  # withholding counts even if the block is cut off
         replace_files(choice)
         choice = {}
