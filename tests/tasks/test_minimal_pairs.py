@@ -4,6 +4,7 @@ import pytest
 from llm_tasks import predictions
 from samples import load, sitting, task, write_rows
 
+from benchbuild.curate.annotation import human_baseline
 from benchbuild.curate.annotation.drafts import Filled
 from benchbuild.tasks.answers.pair import labels_shown
 from benchbuild.workflows.human import deal, trials
@@ -197,6 +198,17 @@ def test_a_baseline_pack_answers_none_of_its_own_items(cli, cola):
         shown = (r for s in pack.sections for r in (*s.examples, *s.practice))
         assert len(asked) == len(set(asked))
         assert set(asked).isdisjoint(text for r in shown for text in r.fields.values())
+
+
+def test_a_later_baseline_pack_answers_none_of_an_earlier_one(cli, cola, monkeypatch):
+    monkeypatch.setattr(human_baseline, "PRACTICE", 0)  # it would show all six pairs
+    earlier = {p.person: p for p in deal([task(NAME)], ["ivo", "uma"], "packs").values()}
+    for pack in deal([task("cola")], ["ivo", "uma"], "packs").values():
+        [pairs], [section] = earlier[pack.person].sections, pack.sections
+        asked = {text for r in pairs.items for text in r.fields.values()}
+        shown = {r.fields["sentence"] for r in (*section.examples, *section.practice)}
+        assert shown
+        assert asked.isdisjoint(shown)
 
 
 def test_a_language_model_is_reported_by_phenomenon(cli, imported, tmp_path):

@@ -84,7 +84,7 @@ def deal(tasks: Tasks, names: Names, folder: PathLike, size: int = 100) -> dict[
     benchmarks = [without_items(Benchmark(b.ledger), unfit[b.task.name]) for b in benchmarks]
     packs = {}
     for person in people:
-        if sections := _owed(benchmarks, person):
+        if sections := _owed(benchmarks, person, ledgers):
             path = new_pack_path(tasks[0].root, folder, person)
             packs[path] = write_pack(person, sections, path)
     return packs
@@ -100,8 +100,10 @@ def trials(tasks: Sequence[Task], name: str) -> list["HumanBaselineSitting"]:
     """A person's sittings in the terminal, in their order."""
     person = person_named(name)
     benchmarks = [*map(_opened, tasks)]
-    unfit = _unfit(benchmarks, _all_ledgers(benchmarks))
-    if sections := _owed([without_items(b, unfit[b.task.name]) for b in benchmarks], person):
+    ledgers = _all_ledgers(benchmarks)
+    unfit = _unfit(benchmarks, ledgers)
+    fit = [without_items(b, unfit[b.task.name]) for b in benchmarks]
+    if sections := _owed(fit, person, ledgers):
         return [HumanBaselineSitting(section, person) for section in sections]
     raise UserError(
         f"No items of the human baseline are waiting for {person}. "
@@ -115,7 +117,8 @@ def waiting_sections(
     """What a person has yet to answer in these tasks, of the items that are dealt already."""
     dealt = [b for b in map(Benchmark, ledgers) if people_of([b])]
     unfit = ({*private.left_out.get(b.task.name, ()), *_quoted(b)} for b in dealt)
-    return _owed(list(map(without_items, dealt, unfit)), person)
+    everything = list(private.withdrawn.ledgers.values())  # the project's other tasks too
+    return _owed(list(map(without_items, dealt, unfit)), person, everything)
 
 
 def _opened(task: Task) -> Benchmark:
@@ -148,7 +151,7 @@ def _quoted(benchmark: Benchmark) -> Iterator[str]:
     return (id for id, own in keys.items() if own <= found)
 
 
-def _owed(benchmarks: Sequence[Benchmark], person: str) -> list[Section]:
+def _owed(benchmarks: Sequence[Benchmark], person: str, ledgers: Sequence[Ledger]) -> list[Section]:
     people = sorted(people_of(benchmarks))
     if person not in people:
         return []
@@ -158,7 +161,7 @@ def _owed(benchmarks: Sequence[Benchmark], person: str) -> list[Section]:
         unanswered(section_for(each, person, is_withheld=each.task.name in withheld))
         for each in latin_order(dealt, people.index(person))
     ]
-    return [section for section in without_answers_to_others(sections) if section.items]
+    return [each for each in without_answers_to_others(sections, person, ledgers) if each.items]
 
 
 class HumanBaselineSitting(Sitting):

@@ -107,9 +107,14 @@ def section_for(benchmark: Benchmark, person: str, *, is_withheld: bool) -> Sect
     return Section(ledger, own, examples, practice, purpose="baseline")
 
 
-def without_answers_to_others(sections: Sequence[Section]) -> Iterator[Section]:
-    """Leave out the examples and practice that answer what the person is asked in another task."""
-    asked = {kin for section in sections for kin in _kin(section.ledger, section.items)}
+def without_answers_to_others(
+    sections: Sequence[Section], person: str, ledgers: Sequence[Ledger]
+) -> Iterator[Section]:
+    """Leave out the examples and practice that answer what the person still owes in any task."""
+    asked: set[Kin] = set()
+    for ledger in ledgers:
+        owed = (r for r in ledger if person in r.given_to("baseline") and not answer_of(r))
+        asked.update(_kin(ledger, owed))
     for section in sections:
         examples, practice = (
             [record for record in shown if asked.isdisjoint(_kin(section.ledger, [record]))]
