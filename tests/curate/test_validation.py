@@ -1,5 +1,6 @@
 """Nothing is stored that would break a task, and no setting may contradict what is stored."""
 
+from datetime import date, time
 from pathlib import Path
 
 import openpyxl
@@ -48,6 +49,32 @@ def test_a_spreadsheets_error_is_no_edit(cli, shown, text, is_taken):
     assert cli.items("sentiment")[0]["sentence"] == text
     assert cli.json("status", "sentiment")["judgements"] == is_taken
     assert ("only as a comment" in said) != is_taken
+
+
+@pytest.mark.parametrize(
+    ("text", "shown", "is_edit"),
+    [
+        ("5/10", date(2027, 5, 10), False),
+        ("5/10", "10-May", False),
+        ("5/10", "05.10.2027", False),
+        ("5/10/99", date(1999, 10, 5), False),
+        ("May 1945", "May-45", False),
+        ("5:10", time(5, 10), False),
+        ("5/10", "6/10", True),
+        ("5/10/1999", "10/5/1999", True),
+        ("5/10/1999", date(1998, 10, 5), True),
+    ],
+)
+def test_a_text_that_became_a_date_is_no_edit(cli, text, shown, is_edit):
+    cli("new-task", "sentiment", "--lang", "eng")
+    cli("import", "sentiment", write_rows("rows.jsonl", [{"text": text}]))
+    cli("pack", "sentiment", "--for", "ana", "-o", "ana.xlsx")
+    book = openpyxl.load_workbook("ana.xlsx")
+    book["Items"]["B2"], book["Items"]["C2"] = shown, "positive"
+    book.save("ana.xlsx")
+    cli("merge", "ana.xlsx")
+    assert cli.items("sentiment")[0]["sentence"] == (str(shown) if is_edit else text)
+    assert cli.json("status", "sentiment")["judgements"] == 1
 
 
 @pytest.mark.parametrize("other", ["cola", "rte", "wic"])

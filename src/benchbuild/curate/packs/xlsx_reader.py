@@ -47,6 +47,11 @@ WAITS = "Nothing was taken from this file, as its consent cannot be read. Fix it
 _CODE = re.compile(r"p([0-9a-f]{12})n(\d{1,9})")
 _ABOUT_CODE = re.compile(r"p[0-9a-f]{12}n0")
 _LISTED = re.compile(r"^(\d+)\. (.*\S)", re.MULTILINE)
+_TYPED_DATE = re.compile(r"(?=.*\d)\w+(?:[-/.:, ]+\w+){1,2}")
+_SHOWN_DATE = re.compile(
+    r"(?P<iso>\d{4}-\d\d-\d\d)|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d?:\d\d:\d\d(?: [AP]M)?"
+    r"|(?P<named_month>\d\d?[-.][^\W\d]{3,4}|[^\W\d]{3,4}[-.]\d\d)"
+)
 _AFTER_ANY_TIME = 2**40  # seconds
 _SAVED = re.compile(rb"<(?:dcterms:modified|dc:date)[^>]*>(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)")
 
@@ -136,6 +141,18 @@ def _became_a_formula(sent: str, cell: str) -> bool:
     In a workbook, a cell with an error is read as an empty one.
     """
     return sent.startswith(("=", "-", "+", "@")) and cell.strip() in ("", *FORMULA_ERRORS)
+
+
+def _became_a_date(sent: str, cell: str) -> bool:
+    """A spreadsheet turns "5/10" into 2027-05-10 or 10-May, and "5:10" into a time: no edit."""
+    shown = _SHOWN_DATE.fullmatch(cell.strip())
+    if not (shown and _TYPED_DATE.fullmatch(sent)):
+        return False
+    before, after = ([int(n) for n in re.findall(r"\d{1,9}", text)] for text in (sent, cell))
+    if (typed := _SHOWN_DATE.fullmatch(sent)) and typed.lastgroup == shown.lastgroup:
+        return before == after  # a date in the same form may have been corrected
+    lost = [n for n in before if {n, n + 1900, n + 2000, n - 1900, n - 2000}.isdisjoint(after)]
+    return len(lost) <= bool(shown["named_month"])
 
 
 def _open_archive(path: Path) -> bytes:
@@ -292,7 +309,8 @@ class _RowReader:
             before = with_brackets(layout, text, shown)
             column = self._column(layout, text, sent, row)
             cell = row.cells.get(column, before)  # it may have been deleted
-            if _only_lost_letters(before, cell) or _became_a_formula(before, cell):
+            changes = (_only_lost_letters, _became_a_formula, _became_a_date)
+            if any(by_the_program(before, cell) for by_the_program in changes):
                 cell = before
             cells.append(cell)
             if squeeze(cell) != squeeze(before):
