@@ -53,6 +53,7 @@ def test_a_plain_export_withholds_until_the_labels_are_given(cli, scored, layout
     assert labels(cli) == {"renamed": False, "later": False}
     cli("export", "out", GIVE, "--task", "later", "--record")
     assert labels(cli) == {"renamed": False, "later": True}
+    assert "are withheld, except in later;" in cli("export", "look").stdout
     cli("export", "out", GIVE, "--record")
     assert reports_gold(cli)
 

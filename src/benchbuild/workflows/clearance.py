@@ -141,7 +141,9 @@ def clear_items(
     notes += private_notes
     selection = Selection(everything, chosen, audited.named, withheld, options, earlier)
     if kinds := withheld_kinds(selection):
-        notes.append(f"The test {kinds} are withheld; --give-test-labels gives them.")
+        given = [n for n, task in _with_answers(selection).items() if task.name not in withheld]
+        except_in = f", except in {listed(given)}" if given else ""
+        notes.append(f"The test {kinds} are withheld{except_in}; --give-test-labels gives them.")
     return Cleared(selection, findings, before, [*notes, *reasons])
 
 
@@ -193,9 +195,13 @@ def with_items(benchmarks: Mapping[str, Benchmark]) -> dict[str, Benchmark]:
 
 
 def withheld_kinds(selection: Selection) -> str:
-    tasks = (each.task for each in selection.chosen.values() if each.splits["test"])
-    kinds = {task.type.answer_kind.answers for task in tasks if task.name in selection.withheld}
-    return listed(sorted(filter(None, kinds)))
+    tasks = [task for task in _with_answers(selection).values() if task.name in selection.withheld]
+    return listed(sorted({task.type.answer_kind.answers for task in tasks}))
+
+
+def _with_answers(selection: Selection) -> dict[str, Task]:
+    tested = {name: each.task for name, each in selection.chosen.items() if each.splits["test"]}
+    return {name: task for name, task in tested.items() if task.type.answer_kind.answers}
 
 
 def _left_out(benchmarks: Mapping[str, Benchmark]) -> Iterator[str]:
