@@ -78,6 +78,19 @@ def test_a_private_copy_with_the_answers_ends_no_withholding(cli, scored, option
         assert (reports_gold(cli), labels(cli)) == (True, {"sentiment": True})
 
 
+def test_no_private_repository_ends_a_public_ones_withholding(cli, scored, monkeypatch):
+    with stand_in_hub() as hub:
+        hub.connect(monkeypatch)
+        cli("publish", "us/bench", WITHHOLD, "--public")
+        cli("publish", "us/full")
+        cli("publish", "us/full", GIVE)
+        assert (reports_gold(cli), labels(cli)) == (False, {"sentiment": False})
+        cli("publish", "us/bench", GIVE, "--public")
+        cli("publish", "us/next", WITHHOLD)
+        cli("publish", "us/next", GIVE)
+        assert (reports_gold(cli), labels(cli)) == (True, {"sentiment": True})
+
+
 @pytest.mark.parametrize("layout", ["hub", "lm-eval", "inspect"])
 def test_an_old_folder_does_not_restart_withholding(cli, scored, layout):
     cli("export", "old", "--format", layout, WITHHOLD)

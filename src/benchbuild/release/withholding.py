@@ -12,6 +12,7 @@ from benchbuild.release.versions import FOLDER, guard, last_versions
 # While answers are withheld, each register has a value: the tasks that a release gave as
 # exceptions, and the tasks that have been exported.
 EXPORTS, RELEASES = "exports", "releases"
+PUBLIC = "public"  # beside the exported tasks: it has a value if a public repository withholds
 
 
 def withheld_tasks(
@@ -64,6 +65,10 @@ def exported_tasks(project: Project) -> set[str]:
     return exported if exported <= tasks else tasks
 
 
+def is_withheld_in_public(project: Project) -> bool:
+    return bool(_exported(project).values(PUBLIC))
+
+
 def record_withheld(
     project: Project,
     withheld: Collection[str],
@@ -71,6 +76,7 @@ def record_withheld(
     *,
     asked: bool | None,
     decides: bool,
+    public: bool,
 ) -> dict[Path, bytes]:
     """The files that make the project, and every clone of it, remember this.
 
@@ -87,6 +93,8 @@ def record_withheld(
     files |= register.files_to_set(EXPORTS, None)  # stored projects may have this key too
     exported = sorted(exported_tasks(project).union(going)) if withheld else None
     files |= _exported(project).files_to_set(EXPORTS, exported)
+    if public or not withheld:
+        files |= _exported(project).files_to_set(PUBLIC, [] if withheld else None)
     return guard(project.root) | files if files else {}
 
 

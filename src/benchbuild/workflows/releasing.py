@@ -30,7 +30,7 @@ from benchbuild.release.versions import (
     ReleaseVersion,
     record_of,
 )
-from benchbuild.release.withholding import record_withheld, withheld_tasks
+from benchbuild.release.withholding import is_withheld_in_public, record_withheld, withheld_tasks
 from benchbuild.workflows.arguments import (
     Names,
     PathLike,
@@ -224,9 +224,12 @@ def publish(
         release, remote, public=public, squash=squash_history, confirm=confirm
     )
     # A team may keep a private repository with the answers beside a public one without them.
-    decides = public or any(file.withholds for file in remote.earlier.data)
+    withholds = any(file.withholds for file in remote.earlier.data)
+    decides = public or (withholds and not is_withheld_in_public(project))
     withheld = release.secrets.withheld
-    with _remembering(project, options, withheld, release.tasks, release.edition, decides=decides):
+    with _remembering(
+        project, options, withheld, release.tasks, release.edition, decides=decides, public=public
+    ):
         replace_files(receipt_for(project.root, release.files))
         published = upload.upload(release, remote, public=public, gate=gate, squash=history)
     mark_reached(_released(audited, release), "published")
@@ -267,9 +270,12 @@ def _remembering(
     edition: ReleaseVersion | None = None,
     *,
     decides: bool = False,
+    public: bool = False,
 ) -> Iterator[None]:
     """Record a release once the block has written it. Fail first if it cannot be recorded."""
-    choice = record_withheld(project, withheld, going, asked=options.withhold, decides=decides)
+    choice = record_withheld(
+        project, withheld, going, asked=options.withhold, decides=decides, public=public
+    )
     if withheld_tasks(project) <= set(withheld):  # withholding counts even if the block is cut off
         replace_files(choice)
         choice = {}
