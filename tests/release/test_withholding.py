@@ -91,6 +91,25 @@ def test_no_private_repository_ends_a_public_ones_withholding(cli, scored, monke
         assert (reports_gold(cli), labels(cli)) == (True, {"sentiment": True})
 
 
+def test_an_old_private_repository_does_not_restart_withholding(cli, scored, monkeypatch):
+    with stand_in_hub() as hub:
+        hub.connect(monkeypatch)
+        cli("publish", "us/draft", WITHHOLD)
+        cli("publish", "us/bench", GIVE, "--public")
+        cli("publish", "us/draft")
+        assert labels(cli) == {"sentiment": True}
+
+
+def test_a_release_without_the_withheld_task_ends_no_withholding(cli, scored):
+    task_of(cli, "sco/open")
+    cli("export", "out", WITHHOLD, "--record")
+    cli("export", "out", GIVE, "--task", "open", "--record")
+    Path("datasets/eng/sentiment").rename("aside")
+    cli("export", "out", "--record")
+    Path("aside").rename("datasets/eng/sentiment")
+    assert labels(cli) == {"sentiment": False, "open": True}
+
+
 @pytest.mark.parametrize("layout", ["hub", "lm-eval", "inspect"])
 def test_an_old_folder_does_not_restart_withholding(cli, scored, layout):
     cli("export", "old", "--format", layout, WITHHOLD)

@@ -84,9 +84,9 @@ def record_withheld(
     colleague, and a folder without them may be older than the release that gave them.
     """
     register = _register(project)
+    if not withheld and not (decides and asked is False):
+        return {}
     if not decides:
-        if not withheld:
-            return {}
         withheld = withheld_tasks(project).union(withheld if asked or not register.standing else ())
     given = sorted(_task_names(project).difference(withheld)) if withheld else None
     files = register.files_to_set(RELEASES, given)

@@ -224,8 +224,8 @@ def publish(
         release, remote, public=public, squash=squash_history, confirm=confirm
     )
     # A team may keep a private repository with the answers beside a public one without them.
-    withholds = any(file.withholds for file in remote.earlier.data)
-    decides = public or (withholds and not is_withheld_in_public(project))
+    gives = options.withhold is False and any(file.withholds for file in remote.earlier.data)
+    decides = public or (gives and not is_withheld_in_public(project))
     withheld = release.secrets.withheld
     with _remembering(
         project, options, withheld, release.tasks, release.edition, decides=decides, public=public
