@@ -196,7 +196,7 @@ def with_items(benchmarks: Mapping[str, Benchmark]) -> dict[str, Benchmark]:
 
 def withheld_kinds(selection: Selection) -> str:
     tasks = [task for task in _with_answers(selection).values() if task.name in selection.withheld]
-    return listed(sorted({task.type.answer_kind.answers for task in tasks}))
+    return listed(sorted(filter(None, {task.type.answer_kind.answers for task in tasks})))
 
 
 def _with_answers(selection: Selection) -> dict[str, Task]:
