@@ -12,7 +12,6 @@ from stand_in_hub import stand_in_hub
 
 from benchbuild.core import tasktype
 from benchbuild.core.items import digest
-from benchbuild.project.registers import Change, encoded
 from benchbuild.tasks import find_type
 
 WITHHOLD, GIVE = "--withhold-test-labels", "--give-test-labels"
@@ -72,22 +71,10 @@ def test_a_private_copy_with_the_answers_ends_no_withholding(cli, scored, option
     with stand_in_hub() as hub:
         hub.connect(monkeypatch)
         cli("publish", "us/bench", WITHHOLD, *options)
-        cli("publish", "us/full", GIVE)
-        assert (reports_gold(cli), labels(cli)) == (False, {"sentiment": False})
-        cli("publish", "us/bench", GIVE, *options)
-        assert (reports_gold(cli), labels(cli)) == (True, {"sentiment": True})
-
-
-def test_no_private_repository_ends_a_public_ones_withholding(cli, scored, monkeypatch):
-    with stand_in_hub() as hub:
-        hub.connect(monkeypatch)
-        cli("publish", "us/bench", WITHHOLD, "--public")
-        cli("publish", "us/full")
-        cli("publish", "us/full", GIVE)
-        assert (reports_gold(cli), labels(cli)) == (False, {"sentiment": False})
+        for choice in ([GIVE], [], [GIVE]):
+            cli("publish", "us/full", *choice)
+            assert (reports_gold(cli), labels(cli)) == (False, {"sentiment": False})
         cli("publish", "us/bench", GIVE, "--public")
-        cli("publish", "us/next", WITHHOLD)
-        cli("publish", "us/next", GIVE)
         assert (reports_gold(cli), labels(cli)) == (True, {"sentiment": True})
 
 
@@ -118,16 +105,6 @@ def test_an_old_folder_does_not_restart_withholding(cli, scored, layout):
     assert labels(cli) == {"sentiment": True}
     cli("export", "old", "--format", layout, WITHHOLD)
     assert labels(cli) == {"sentiment": False}
-
-
-def test_a_release_ends_the_withholding_that_a_stored_export_began(cli, scored):
-    change = Change("exports", [])
-    Path("releases/withheld").mkdir(parents=True)
-    Path(f"releases/withheld/{digest(change)}.json").write_bytes(encoded(change))
-    cli("export", "old")
-    assert labels(cli) == {"sentiment": False}
-    cli("export", "out", GIVE, "--record")
-    assert labels(cli) == {"sentiment": True}
 
 
 @pytest.mark.parametrize("layout", ["hub", "lm-eval", "inspect"])

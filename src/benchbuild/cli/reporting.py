@@ -20,7 +20,7 @@ Withhold = Annotated[
     bool | None,
     typer.Option(
         "--withhold-test-labels/--give-test-labels",
-        help="Once withheld, they stay so until a release gives them.",
+        help="Once withheld, they stay so until you give them in public.",
     ),
 ]
 

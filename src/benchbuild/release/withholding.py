@@ -12,7 +12,6 @@ from benchbuild.release.versions import FOLDER, guard, last_versions
 # While answers are withheld, each register has a value: the tasks that a release gave as
 # exceptions, and the tasks that have been exported.
 EXPORTS, RELEASES = "exports", "releases"
-PUBLIC = "public"  # beside the exported tasks: it has a value if a public repository withholds
 
 
 def withheld_tasks(
@@ -21,7 +20,7 @@ def withheld_tasks(
     named: Collection[str] = (),
     withheld_there: Collection[str] = (),
 ) -> set[str]:
-    """Once answers were withheld, those of every task are, until a release gives them.
+    """Once answers were withheld, those of every task are, until they are given in public.
 
     `asked` is the user's choice for the `named` tasks, or for all. `withheld_there` are the tasks
     that have no answers in the folder or repository that is written to.
@@ -65,36 +64,28 @@ def exported_tasks(project: Project) -> set[str]:
     return exported if exported <= tasks else tasks
 
 
-def is_withheld_in_public(project: Project) -> bool:
-    return bool(_exported(project).values(PUBLIC))
-
-
 def record_withheld(
     project: Project,
     withheld: Collection[str],
     going: Collection[str],
     *,
     asked: bool | None,
-    decides: bool,
     public: bool,
 ) -> dict[Path, bytes]:
     """The files that make the project, and every clone of it, remember this.
 
-    Only a release that `decides` can end withholding. A copy with the answers may be for a
-    colleague, and a folder without them may be older than the release that gave them.
+    Withholding ends only where the user gives the answers in `public`, since any other copy may be
+    for a colleague. A folder or repository without answers starts it only the first time.
     """
     register = _register(project)
-    if not withheld and not (decides and asked is False):
-        return {}
-    if not decides:
+    if not (public and asked is False):
+        if not withheld:
+            return {}
         withheld = withheld_tasks(project).union(withheld if asked or not register.standing else ())
     given = sorted(_task_names(project).difference(withheld)) if withheld else None
-    files = register.files_to_set(RELEASES, given)
-    files |= register.files_to_set(EXPORTS, None)  # stored projects may have this key too
     exported = sorted(exported_tasks(project).union(going)) if withheld else None
+    files = register.files_to_set(RELEASES, given)
     files |= _exported(project).files_to_set(EXPORTS, exported)
-    if public or not withheld:
-        files |= _exported(project).files_to_set(PUBLIC, [] if withheld else None)
     return guard(project.root) | files if files else {}
 
 

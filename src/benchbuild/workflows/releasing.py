@@ -30,7 +30,7 @@ from benchbuild.release.versions import (
     ReleaseVersion,
     record_of,
 )
-from benchbuild.release.withholding import is_withheld_in_public, record_withheld, withheld_tasks
+from benchbuild.release.withholding import record_withheld, withheld_tasks
 from benchbuild.workflows.arguments import (
     Names,
     PathLike,
@@ -109,7 +109,7 @@ def export(
     withheld = release.secrets.withheld
     outdated = harnesses.outdated_configs(folder, audited.without_private, withheld)
     edition = release.edition if record else None
-    with _remembering(project, options, withheld, release.tasks, edition, decides=record):
+    with _remembering(project, options, withheld, release.tasks, edition, public=record):
         if record:  # someone may upload the folder by hand
             replace_files(receipt_for(project.root, release.files))
         write_folder(release, folder)
@@ -223,13 +223,8 @@ def publish(
     history, notes = upload.check_history(
         release, remote, public=public, squash=squash_history, confirm=confirm
     )
-    # A team may keep a private repository with the answers beside a public one without them.
-    gives = options.withhold is False and any(file.withholds for file in remote.earlier.data)
-    decides = public or (gives and not is_withheld_in_public(project))
     withheld = release.secrets.withheld
-    with _remembering(
-        project, options, withheld, release.tasks, release.edition, decides=decides, public=public
-    ):
+    with _remembering(project, options, withheld, release.tasks, release.edition, public=public):
         replace_files(receipt_for(project.root, release.files))
         published = upload.upload(release, remote, public=public, gate=gate, squash=history)
     mark_reached(_released(audited, release), "published")
@@ -269,13 +264,10 @@ def _remembering(
     going: Collection[str],
     edition: ReleaseVersion | None = None,
     *,
-    decides: bool = False,
     public: bool = False,
 ) -> Iterator[None]:
     """Record a release once the block has written it. Fail first if it cannot be recorded."""
-    choice = record_withheld(
-        project, withheld, going, asked=options.withhold, decides=decides, public=public
-    )
+    choice = record_withheld(project, withheld, going, asked=options.withhold, public=public)
     if withheld_tasks(project) <= set(withheld):  # withholding counts even if the block is cut off
         replace_files(choice)
         choice = {}
