@@ -228,6 +228,29 @@ def test_a_card_does_not_name_the_teams_server(cli, monkeypatch):
     assert "127.0.0.1" not in published
 
 
+def test_nor_the_path_or_the_server_of_a_judge(cli, monkeypatch):
+    """llama.cpp's models go by the paths of their files."""
+    from stand_in_api import said, serving
+
+    from benchbuild.reports.local_names import signature
+
+    monkeypatch.setattr("benchbuild.reports.local_names.PUBLIC_HOSTS", ())
+    task_of(cli)
+    with serving(lambda _: said("Hm.")) as server:
+        for path in ("/home/zofia/a/j.gguf", "/home/zofia/b/j.gguf"):
+            judge = ("--judge", path, "--judge-server", server.options[-1])
+            cli("baseline", "llm", "sentiment", *server.options, *judge)
+    assert len({row["system"] for row in cli.json("report")["scores"]}) == 2
+    cli("export", "out")
+    cli("report", "-o", "out/report")
+    published = everything_in("out") + cli("report", "--methods").stdout
+    assert "|judge:j.gguf@host-" in published
+    assert "zofia" not in published and "127.0.0.1" not in published
+    shown = signature("server:ours|judge:j@ours", secret=False)
+    assert signature(shown, secret=False) == shown  # or a published card would seem to name it
+    assert signature("judge:a/b@12fd25f7", secret=False) == "judge:a/b@12fd25f7"
+
+
 def test_nor_the_path_of_a_model_that_wrote_items(cli):
     """Format 1 stored the whole path in the items."""
     cli("new-task", "cola", "--lang", "eng")

@@ -6,7 +6,6 @@ from statistics import fmean
 from benchbuild.core.plurals import counted
 from benchbuild.curate.decontamination import removal_notes
 from benchbuild.reports.leaderboard import Leaderboard
-from benchbuild.reports.local_names import model_name
 from benchbuild.reports.systems import System
 from benchbuild.reports.tables import ReportCell, ReportTable, percent
 from benchbuild.reports.task_results import SystemResult
@@ -86,7 +85,7 @@ def _setting(name: str, value: str) -> str:
         case "freeze", _:
             return f"{value}{' layers' if value.isdecimal() else ''} frozen"
         case "judge", _:
-            return f"unreadable answers were given to the model {model_name(value)}"
+            return f"unreadable answers were given to the model {value}"
         case "server", _:
             return "through an API"
         case "rate", _:

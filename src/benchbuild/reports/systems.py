@@ -29,8 +29,8 @@ class System:
         if run.baseline in _ONE_ROW:
             return cls(run.baseline, _ONE_ROW[run.baseline])
         kind = {"finetune": "encoder"}.get(run.baseline, run.details.get("kind", run.baseline))
-        given = run.model or run.baseline
-        model = model_name(given, project_of(run).root)
+        given, root = run.model or run.baseline, project_of(run).root
+        model = model_name(given, root)
         settings = (
             run.settings
             | {
@@ -43,7 +43,9 @@ class System:
                 "made": "elsewhere" if run.baseline == "elsewhere" else None,
             }
         )
-        pairs = sorted((k, setting_value(k, str(v))) for k, v in settings.items() if v is not None)
+        pairs = sorted(
+            (k, setting_value(k, str(v), root)) for k, v in settings.items() if v is not None
+        )
         return cls(kind if kind in KINDS else "other", model, tuple(pairs))
 
     def without(self, setting: str) -> "System":

@@ -49,7 +49,8 @@ class LabelJudge:
             name = f"{model_name(model.name)}@{model.revision[:8]}"
         else:
             name = f"{model.name}@{model.settings['server']}"
-        setup = digest(WORDING, model.settings, self._max_tokens)
+        # The name is hashed too, since reports show only the last part of a path.
+        setup = digest(WORDING, name, model.settings, self._max_tokens)
         return {"judge": name, "judge_setup": setup[:8]}
 
     @property
