@@ -69,16 +69,16 @@ def test_the_paired_test_tells_a_lead_from_chance():
         )
         for share, seed in ((0.2, 1), (0.2, 2), (0.5, 3))
     )
-    lead, p = paired_bootstrap(good, bad)
+    lead, p = paired_bootstrap(good, bad, 60)
     assert lead > 10 and p < 0.001
-    assert paired_bootstrap(good, twin)[1] > 0.05
-    assert paired_bootstrap(good, good) == (0, 1)
+    assert paired_bootstrap(good, twin, 60)[1] > 0.05
+    assert paired_bootstrap(good, good, 60) == (0, 1)
 
 
 def test_fewer_bits_are_a_lead():
     ours, theirs = ([[-loss * size, size] for size in range(5, 25)] for loss in (1.0, 2.0))
     both = (bootstrap_scores(BITS, [rows], range(20)) for rows in (ours, theirs))
-    assert paired_bootstrap(*both)[0] == pytest.approx(1.4427, 1e-4)
+    assert paired_bootstrap(*both, 20)[0] == pytest.approx(1.4427, 1e-4)
 
 
 def test_a_small_steady_lead_shows_only_because_the_resamples_are_paired():
@@ -86,7 +86,9 @@ def test_a_small_steady_lead_shows_only_because_the_resamples_are_paired():
     ours = [[-rng.uniform(10, 90), 10] for _ in range(40)]
     theirs = [[loss - rng.uniform(0, 1), size] for loss, size in ours]
     both = (bootstrap_scores(BITS, [rows], range(40)) for rows in (ours, theirs))
-    assert paired_bootstrap(*both)[1] < 0.001
+    assert paired_bootstrap(*both, 40)[1] < 0.001
+    two = (bootstrap_scores(BITS, [rows[:2]], range(2)) for rows in (ours, theirs))
+    assert paired_bootstrap(*two, 2)[1] >= 0.5
 
 
 def test_translations_made_elsewhere_are_ranked_and_references_can_be_withheld(cli):

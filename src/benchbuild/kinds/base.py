@@ -100,7 +100,8 @@ class Scorer:
 
     def paired_test(self, other: Self) -> tuple[float, float]:
         """As `compare`, for two systems that answered the same items."""
-        return paired_bootstrap(self._bootstrap_scores, other._bootstrap_scores)
+        groups = len(set(self.clusters(sorted(self.items)).values()))
+        return paired_bootstrap(self._bootstrap_scores, other._bootstrap_scores, groups)
 
     @cached_property
     def _bootstrap_scores(self) -> Array:

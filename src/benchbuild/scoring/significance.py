@@ -78,10 +78,14 @@ def paired_permutation(metric: str, ours: Array, theirs: Array) -> tuple[float, 
     return lead, _sampled_p(lead, np.concatenate([leads(each.astype(float)) for each in draws]))
 
 
-def paired_bootstrap(ours: Array, theirs: Array) -> tuple[float, float]:
-    """Our lead and its two-sided p, from two systems' `bootstrap_scores` on the same items."""
+def paired_bootstrap(ours: Array, theirs: Array, groups: int) -> tuple[float, float]:
+    """Our lead and its two-sided p, from two systems' `bootstrap_scores` on the same groups.
+
+    Resamples of a few groups hardly vary, so p is at least the chance that one side leads in all.
+    """
     leads = ours - theirs
-    return float(leads[0]), _sampled_p(float(leads[0]), leads[1:] - leads[0])
+    p = _sampled_p(float(leads[0]), leads[1:] - leads[0])
+    return float(leads[0]), max(p, 0.5 ** (groups - 1))
 
 
 def _sampled_p(lead: float, by_chance: Array) -> float:
