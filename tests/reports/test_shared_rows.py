@@ -6,7 +6,7 @@ from span_tasks import split_ner
 from stand_in_api import said, serving
 
 from benchbuild.reports.shared_rows import shared_rows
-from benchbuild.reports.systems import System
+from benchbuild.reports.systems import System, names_of
 
 
 def llm(model="a", **settings):
@@ -36,6 +36,8 @@ def test_a_model_has_the_same_name_in_translation(cli):
     greedy, wide = (llm(template="eng", shots=0, beams=n, max_tokens=90) for n in (1, 4))
     assert shared_rows([[scored], [greedy]])[greedy] == scored
     assert shared_rows([[scored], [wide]])[wide] == wide
+    assert names_of([scored, wide])[scored] == "a (0-shot)"  # it also names a translation's row
+    assert "p compares" not in " ".join(cli("report").output.split())  # there is only one system
 
 
 def test_a_local_models_spans_and_pairs_join_the_row_with_their_settings():

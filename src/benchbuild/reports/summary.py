@@ -204,11 +204,13 @@ def _corpus_scores(leaderboard: Leaderboard, task: TaskResults) -> ReportTable:
         for name, signature in result.runs[0].details.get("sacrebleu", {}).items()
     }
     first = metrics[task.type.metrics[0]]
-    note = [
-        f"{'Higher' if first.sign > 0 else 'Lower'} is better. With {_INTERVALS}.",
-        f"p compares {first.title} with the best system's (paired bootstrap, Holm's correction).",
-        *sorted(signatures),
-    ]
+    note = [f"{'Higher' if first.sign > 0 else 'Lower'} is better. With {_INTERVALS}."]
+    if best and len(rows) > 1:
+        note.append(
+            f"p compares {first.title} with the best system's "
+            "(paired bootstrap, Holm's correction)."
+        )
+    note += sorted(signatures)
     header = ["Rank", "System", *(metrics[name].title for name in task.type.metrics), "p", "Items"]
     title = f"{task.name} on {leaderboard.split}"
     return ReportTable(title, header, rows, " ".join(note), text_columns=2)

@@ -121,7 +121,7 @@ def _describe(setting: str, value: str) -> str:
     match setting, value:
         case "shots", _:
             return f"{value}-shot"
-        case ("freeze", "none") | ("examples", "first"):
+        case ("freeze", "none") | ("examples", "first") | ("scoring", "log-probability"):
             return ""
         case "method", _:
             return value
