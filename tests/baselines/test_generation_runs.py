@@ -187,6 +187,15 @@ def test_what_the_original_has_too_is_part_of_the_translation(source, reply):
     assert read_translation(Completion(reply), Prompt.of(f"German: {source}\nEnglish:")) == reply
 
 
+@pytest.mark.parametrize(
+    ("reply", "cut"),
+    [("Das Haus.\n\nEnglish: The", 0), ("Das Ha", 4), ("Here it is:\nDas Ha", 4), ("", 4)],
+)
+def test_a_translation_is_cut_only_if_its_own_line_is(cli, translation, reply, cut):
+    with serving(lambda _: said(reply, "length")) as server:
+        assert cli.json(*translation, *server.options)["details"]["cut"] == cut
+
+
 def test_an_original_of_several_lines_is_asked_on_one(cli):
     cli("new-task", "translation", "--lang", "deu")
     add_rows(cli, "translation", "test", [{"source": "One.\nTwo.", "target": "Eins.\nZwei."}])

@@ -7,6 +7,8 @@ from itertools import pairwise
 from math import ceil
 from typing import Any
 
+from msgspec import structs
+
 from benchbuild.baselines.generation.translation_models import LanguageTags, encode, language_tags
 from benchbuild.baselines.llm.api_model import Served
 from benchbuild.baselines.llm.decoding import Completion, Decoding, GenerationRequest
@@ -59,7 +61,7 @@ def evaluate(model: Local | Served, eval_set: EvalSet, fresh: bool, progress: Pr
         decoding = Decoding(limit, (LINE_END,) if plain else (), run.settings.get("beams", 1))
         texts = model.write(task, eval_set.prompts, decoding, fresh, progress, run)
         note_dropped(run, [each.dropped for each in texts])
-    note_written(run, texts, "translations")
+    note_written(run, list(map(_cut_only_if_lost, texts, eval_set.prompts)), "translations")
     with timed(run):
         outputs = {
             p.id: read_translation(t, p) for p, t in zip(eval_set.prompts, texts, strict=True)
@@ -102,6 +104,14 @@ def read_translation(written: Completion, prompt: Prompt) -> str:
         text = _CALLED_TRANSLATION.sub("", text)
     text = _unwrapped(_IN_BOLD, text)
     return text if source.rstrip(".").endswith(_QUOTE) else _unwrapped(_IN_QUOTES, text)
+
+
+def _cut_only_if_lost(written: Completion, prompt: Prompt) -> Completion:
+    """A model that runs out of tokens on a later line has finished its translation."""
+    if written.cut and (text := read_translation(written, prompt)):
+        whole_lines = Completion(written.text.rpartition("\n")[0])
+        return structs.replace(written, cut=read_translation(whole_lines, prompt) != text)
+    return written
 
 
 def _unwrapped(pattern: re.Pattern[str], text: str) -> str:
