@@ -251,6 +251,26 @@ def test_nor_the_path_or_the_server_of_a_judge(cli, monkeypatch):
     assert signature("judge:a/b@12fd25f7", secret=False) == "judge:a/b@12fd25f7"
 
 
+def test_nor_those_of_rated_models_and_their_judges(cli):
+    """Each still has a name of its own."""
+    from chats import chat, rate_all, reply
+    from stand_in_api import said, serving
+
+    chat(cli, 2)
+    for model in ("/home/zofia/a/m.gguf", "/home/zofia/b/m.gguf", "zofia/m.gguf"):
+        reply(model, "Good", server="gpu1.zofia.example")
+    reply("zofia/m.gguf", "Fair", server="gpu2.zofia.example")
+    rate_all("ben")
+    with serving(lambda _: said("Answer: 3")) as server:
+        for path, limit in (("zofia/j.gguf", 50), ("zofia/j.gguf", 99), ("/zofia/b/j.gguf", 99)):
+            cli("judge", "chat", "--model", path, *server.options[2:], "--max-tokens", limit)
+    rows = [row for row in cli.json("report")["ratings"] if row["measure"] == "helpfulness"]
+    assert len({(row["system"], row["rated_by"]) for row in rows}) == len(rows) == 6 * 4
+    cli("export", "out")
+    cli("report", "--details", "-o", "out/report")
+    assert "zofia" not in everything_in("out") + cli("report", "--methods").stdout
+
+
 def test_nor_the_path_of_a_model_that_wrote_items(cli):
     """Format 1 stored the whole path in the items."""
     cli("new-task", "cola", "--lang", "eng")

@@ -4,7 +4,7 @@ import re
 from pathlib import PureWindowsPath
 
 MODEL_CREDIT = "Model-written by "
-_HUB_NAME = re.compile(r"\w[\w.-]*/[\w.:@+-]+")
+_HUB_NAME = re.compile(r"\w[\w.-]*/[\w.:@+-]+(?<!\.gguf)")  # llama.cpp's models/a.gguf is a file
 _PATH_START = re.compile(r"[/\\~]|\w:[/\\]")
 # A slash in brackets or before a space is not a path's: "NLLB (en/de)", "GPT-4 w/ examples".
 _NOT_SEPARATORS = re.compile(r"\(.*?\)|\[.*?\]|\{.*?\}|<.*?>|/ ")

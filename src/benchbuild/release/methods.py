@@ -20,6 +20,7 @@ from benchbuild.release.citations import Citation, find_citations
 from benchbuild.release.metadata import ReleaseMetadata
 from benchbuild.release.task_card import TaskFacts, public_table
 from benchbuild.reports.formats import Report
+from benchbuild.reports.local_names import signature_parts
 from benchbuild.reports.rendering import latex_document, render
 from benchbuild.reports.tables import ABSENT, ReportCell, ReportTable, count_cell
 from benchbuild.text.fragments import count_words
@@ -87,7 +88,7 @@ class Methods:
             named = (own[key] for own in settings for key in MODEL_SETTINGS if key in own)
             models += map(self.about.team.hide_from_reviewers, named)
         signatures = map(self.about.team.hide_from_reviewers, self.report.all_signatures)
-        for run in map(_parts, signatures):
+        for run in map(signature_parts, signatures):
             models += (run[key].partition("@")[0] for key in ("model", "judge") if key in run)
         return find_citations(sources, models)
 
@@ -140,7 +141,7 @@ class Methods:
         report, described = self.report, self.report.descriptions
         rows = list(described.rows)
         for rated in report.leaderboard.rated:
-            for run in map(_parts, report.rated_signatures(rated)):
+            for run in map(signature_parts, report.rated_signatures(rated)):
                 settings = "; ".join(f"{k} = {v}" for k, v in run.items() if k not in _NOT_SETTINGS)
                 name = run.get("model") or run.get("judge", "")
                 rows.append([ReportCell(name), ReportCell(f"On {rated.name}: {settings}.")])
@@ -152,10 +153,6 @@ class Methods:
 
     def __repr__(self) -> str:
         return f"<Methods of {self.about.title}: {counted(len(self.tasks), 'task')}>"
-
-
-def _parts(signature: str) -> dict[str, str]:
-    return dict(part.partition(":")[::2] for part in signature.split("|"))
 
 
 def _words(task: TaskFacts, record: Record) -> int:

@@ -62,6 +62,10 @@ def signature(stored: str, *, secret: bool, root: Path | None = None) -> str:
     return "|".join(parts)
 
 
+def signature_parts(stored: str) -> dict[str, str]:
+    return dict(part.partition(":")[::2] for part in stored.split("|"))
+
+
 def _host(name: str) -> str:
     return name if name in PUBLIC_HOSTS or _HASH.fullmatch(name) else f"host-{digest(name)[:4]}"
 

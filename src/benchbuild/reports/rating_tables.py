@@ -7,7 +7,6 @@ from itertools import product
 from benchbuild.curate.rating.cases import PREFERENCE, SCALES
 from benchbuild.curate.rating.opinions import RaterAgreement
 from benchbuild.reports.leaderboard import Leaderboard
-from benchbuild.reports.local_names import model_name
 from benchbuild.reports.rating_statistics import Estimate
 from benchbuild.reports.ratings import RatedTask, RaterGroup
 from benchbuild.reports.systems import System
@@ -45,7 +44,7 @@ def _counts(rated: RatedTask, counts: Mapping[System, int]) -> list[list[ReportC
 
 
 def _title(rated: RatedTask, raters: RaterGroup, what: str) -> str:
-    who = f"model-labelled by {model_name(raters.judge.model)}" if raters.judge else "by people"
+    who = f"model-labelled by {rated.judge_name(raters.judge)}" if raters.judge else "by people"
     return f"{rated.name}: {what}, {who}"
 
 
@@ -105,7 +104,7 @@ def _who(rated: RatedTask, raters: RaterGroup) -> str:
     if not raters.judge:
         return f"People who rated: {raters.people:,}."
     note = "The judge is an LLM, not a speaker."
-    if any(system.model == raters.judge.model for system in rated.names):
+    if any(reply.model == raters.judge.model for reply in rated.replies):
         note += " It also judged its own replies."
     return note
 

@@ -15,13 +15,9 @@ from benchbuild.curate.rating.ratings import Ratings
 from benchbuild.curate.records import Record
 from benchbuild.project.runs import load_runs, run_name
 from benchbuild.project.verdicts import Judge, load_judges
-from benchbuild.reports.local_names import model_name
+from benchbuild.reports.local_names import signature_parts
 from benchbuild.reports.rating_statistics import Estimate, Opinions, merge_orders
 from benchbuild.reports.systems import System, names_of
-
-
-def _system(reply: Reply) -> System:
-    return System("llm", reply.model, tuple(sorted(reply.settings.items())))
 
 
 @dataclass(frozen=True)
@@ -58,16 +54,29 @@ class RatedTask:
     def replies(self) -> list[Reply]:
         return [reply for reply in self.ratings.replies if reply.item in self.records]
 
+    def _system(self, reply: Reply) -> System:
+        return System.named("llm", reply.model, reply.settings, self.ledger.task.root)
+
     @cached_property
     def authors(self) -> dict[str, set[System]]:
         authors = defaultdict(set)
         for reply in self.replies:
-            authors[reply.hash].add(_system(reply))
+            authors[reply.hash].add(self._system(reply))
         return dict(authors)
 
     @cached_property
     def names(self) -> dict[System, str]:
         return names_of(sorted(set[System]().union(*self.authors.values())))
+
+    def judge_name(self, judge: Judge) -> str:
+        """With the settings in which it differs from other judges of that name."""
+
+        def system(judge: Judge) -> System:
+            settings = signature_parts(judge.signature) | {"judge": None}
+            return System.named("llm", judge.model, settings, self.ledger.task.root)
+
+        judges = (raters.judge for raters in self.rater_groups if raters.judge)
+        return names_of(map(system, judges))[system(judge)]
 
     def _is_in_split(self, opinion: Opinion) -> bool:
         return all(hash in self.authors for hash in opinion.replies)
@@ -100,7 +109,8 @@ class RatedTask:
         seen = {
             s for each in self._human_ratings for hash in each.replies for s in self.authors[hash]
         }
-        answered = {(_system(r), r.item) for r in self.ratings.in_runs if r.item in self.records}
+        in_split = (reply for reply in self.ratings.in_runs if reply.item in self.records)
+        answered = {(self._system(reply), reply.item) for reply in in_split}
         return Counter(system for system, _ in sorted(answered) if system not in seen)
 
     @cached_property
@@ -137,7 +147,7 @@ class RatedTask:
             row = {"system": self.names[system], "measure": "flagged", "value": count}
             yield {"task": self.name, "rated_by": "people"} | row
         for raters in self.rater_groups:
-            by = f"model-labelled: {model_name(raters.judge.model)}" if raters.judge else "people"
+            by = f"model-labelled: {self.judge_name(raters.judge)}" if raters.judge else "people"
             start = {"task": self.name, "rated_by": by}
             for aspect in (question.aspect for question in SCALES):
                 for system, mean in sorted(raters.opinions.means(aspect).items()):

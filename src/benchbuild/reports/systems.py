@@ -29,12 +29,9 @@ class System:
         if run.baseline in _ONE_ROW:
             return cls(run.baseline, _ONE_ROW[run.baseline])
         kind = {"finetune": "encoder"}.get(run.baseline, run.details.get("kind", run.baseline))
-        given, root = run.model or run.baseline, project_of(run).root
-        model = model_name(given, root)
         settings = (
             run.settings
             | {
-                "folder": digest(given)[:4] if model != given else None,  # to tell such paths apart
                 "limit": None,
                 "direction": None,  # it belongs to the task
                 "rotate": None,  # its predictions are those for the options' own order
@@ -43,6 +40,13 @@ class System:
                 "made": "elsewhere" if run.baseline == "elsewhere" else None,
             }
         )
+        return cls.named(kind, run.model or run.baseline, settings, project_of(run).root)
+
+    @classmethod
+    def named(cls, kind: str, given: str, settings: Mapping[str, object], root: Path) -> "System":
+        """Without local folders and servers. A short hash still tells them apart."""
+        model = model_name(given, root)
+        settings = {**settings, "folder": digest(given)[:4] if model != given else None}
         pairs = sorted(
             (k, setting_value(k, str(v), root)) for k, v in settings.items() if v is not None
         )
@@ -102,7 +106,7 @@ def names_of(systems: Iterable[System]) -> dict[System, str]:
     """Name each system by its model, and by the settings that differ among that model's systems."""
     families = defaultdict(list)
     for system in dict.fromkeys(systems):
-        families[model_name(system.model)].append(system)
+        families[system.model].append(system)
     short = [re.sub(r"^[\w.-]+/(?=[\w.-]+$)", "", model) for model in families]  # no owner
     names = {}
     for (model, family), short_name in zip(families.items(), short, strict=True):
