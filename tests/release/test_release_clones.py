@@ -57,6 +57,23 @@ def test_withholding_wins_over_a_choice_made_apart(cli, apart):
     assert {row["label"] for row in rows("out/data/sentiment/test.parquet")} == {-1}
 
 
+@pytest.mark.parametrize(
+    ("there", "here"),
+    [(["export OUT --withhold-test-labels"], ""), (["export OUT"], ""), ([], "--task sentiment")],
+)
+def test_giving_answers_ends_no_withholding_of_a_task_that_is_not_synced(cli, apart, there, here):
+    cli("export", "out", "--withhold-test-labels")
+    write_rows("test.jsonl", ({"text": f"Only there, {n}", "label": n % 2} for n in range(4)))
+    apart(
+        ["new-task cola --lang eng", "import cola test.jsonl", *there],
+        [f"export OUT --give-test-labels --record {here}"],
+    )
+    cli("export", "new")
+    assert {row["label"] for row in rows("new/data/cola/test.parquet")} == {-1}
+    cli("export", "new", "--give-test-labels", "--record")
+    assert "withheld" not in cli("export", "newer").stdout
+
+
 def test_checks_and_waivers(cli, apart):
     cli("check")
     cli("check", "sentiment", "--waive", "licence/missing", "--reason", "Before.")

@@ -25,7 +25,7 @@ def withheld_tasks(
     `asked` is the user's choice for the `named` tasks, or for all. `withheld_there` are the tasks
     that have no answers in the folder or repository that is written to.
     """
-    tasks, exceptions = _task_names(project), _register(project).values()
+    tasks, exceptions = _task_names(project), _exceptions(project)
     withheld = tasks.intersection(withheld_there)
     if project.settings.withhold_test_labels:
         withheld = set(tasks)
@@ -71,19 +71,22 @@ def record_withheld(
     *,
     asked: bool | None,
     public: bool,
+    named: Collection[str],
 ) -> dict[Path, bytes]:
     """The files that make the project, and every clone of it, remember this.
 
     Withholding ends only where the user gives the answers in `public`, since any other copy may be
-    for a colleague. A folder or repository without answers starts it only the first time.
+    for a colleague. If tasks are `named`, it ends only for those: another clone may have more.
+    A folder or repository without answers starts it only the first time.
     """
     register = _register(project)
     if not (public and asked is False):
         if not withheld:
             return {}
         withheld = withheld_tasks(project).union(withheld if asked or not register.standing else ())
-    given = sorted(_task_names(project).difference(withheld)) if withheld else None
-    exported = sorted(exported_tasks(project).union(going)) if withheld else None
+    goes_on = withheld or (named and _exceptions(project))
+    given = sorted(_task_names(project).difference(withheld)) if goes_on else None
+    exported = sorted(exported_tasks(project).union(going)) if goes_on else None
     files = register.files_to_set(RELEASES, given)
     files |= _exported(project).files_to_set(EXPORTS, exported)
     return guard(project.root) | files if files else {}
@@ -91,6 +94,14 @@ def record_withheld(
 
 def _task_names(project: Project) -> set[str]:
     return {f"{folder.parent.name}/{folder.name}" for folder in project.task_folders()}
+
+
+def _exceptions(project: Project) -> list[list[str]]:
+    """Empty unless answers are withheld.
+
+    They still are if one clone ended that while another exported a further task without them.
+    """
+    return _register(project).values() or [[] for _ in _exported(project).values()]
 
 
 def _exported(project: Project) -> Register[list[str]]:

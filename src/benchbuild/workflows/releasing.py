@@ -109,7 +109,7 @@ def export(
     withheld = release.secrets.withheld
     outdated = harnesses.outdated_configs(folder, audited.without_private, withheld)
     edition = release.edition if record else None
-    with _remembering(project, options, withheld, release.tasks, edition, public=record):
+    with _remembering(project, options, withheld, release.tasks, edition, tasks, public=record):
         if record:  # someone may upload the folder by hand
             replace_files(receipt_for(project.root, release.files))
         write_folder(release, folder)
@@ -223,8 +223,8 @@ def publish(
     history, notes = upload.check_history(
         release, remote, public=public, squash=squash_history, confirm=confirm
     )
-    withheld = release.secrets.withheld
-    with _remembering(project, options, withheld, release.tasks, release.edition, public=public):
+    withheld, edition = release.secrets.withheld, release.edition
+    with _remembering(project, options, withheld, release.tasks, edition, tasks, public=public):
         replace_files(receipt_for(project.root, release.files))
         published = upload.upload(release, remote, public=public, gate=gate, squash=history)
     mark_reached(_released(audited, release), "published")
@@ -263,11 +263,14 @@ def _remembering(
     withheld: Collection[str],
     going: Collection[str],
     edition: ReleaseVersion | None = None,
+    named: Collection[str] = (),
     *,
     public: bool = False,
 ) -> Iterator[None]:
     """Record a release once the block has written it. Fail first if it cannot be recorded."""
-    choice = record_withheld(project, withheld, going, asked=options.withhold, public=public)
+    choice = record_withheld(
+        project, withheld, going, asked=options.withhold, public=public, named=named
+    )
     if withheld_tasks(project) <= set(withheld):  # withholding counts even if the block is cut off
         replace_files(choice)
         choice = {}
