@@ -5,8 +5,9 @@ from samples import rows_for, sentiment, task
 from span_tasks import split_ner
 from stand_in_api import said, serving
 
+from benchbuild.project.runs import Run
 from benchbuild.reports.shared_rows import shared_rows
-from benchbuild.reports.systems import System, names_of
+from benchbuild.reports.systems import System, by_system, names_of
 
 
 def llm(model="a", **settings):
@@ -74,3 +75,12 @@ def test_a_run_is_never_named_by_the_token_limit_of_another():
     rows = shared_rows([[high], [same, long]])
     assert (rows[same], rows[long]) == (same, high)
     assert shared_rows([[usual], [long]])[long] == usual  # the name shows no limit
+
+
+def test_an_encoder_that_was_saved_is_named_by_its_training_items():
+    plain, saved = (
+        Run(task="eng/sib", baseline="finetune", data_hash="", model="enc", prompt_hash=kept)
+        for kept in (None, "367c6972abcd")
+    )
+    names = names_of(by_system([plain, saved]))
+    assert sorted(names.values()) == ["enc", "enc (train subset 367c6972)"]

@@ -29,6 +29,8 @@ class System:
         if run.baseline in _ONE_ROW:
             return cls(run.baseline, _ONE_ROW[run.baseline])
         kind = {"finetune": "encoder"}.get(run.baseline, run.details.get("kind", run.baseline))
+        # An encoder has no prompt. Its hash is of the training items that --save left.
+        hashed = "train_subset" if run.baseline == "finetune" else "prompt"
         settings = (
             run.settings
             | {
@@ -36,7 +38,7 @@ class System:
                 "direction": None,  # it belongs to the task
                 "rotate": None,  # its predictions are those for the options' own order
                 "revision": (run.revision or "")[:8] or None,
-                "prompt": (run.prompt_hash or "")[:8] if by_prompt else None,
+                hashed: run.prompt_hash[:8] if by_prompt and run.prompt_hash else None,
                 "made": "elsewhere" if run.baseline == "elsewhere" else None,
             }
         )
