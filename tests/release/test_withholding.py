@@ -197,6 +197,16 @@ def test_a_variant_has_its_originals_ids_and_cannot_give_its_labels(cli):
     assert [row["id"] for row in rows("out/data/respelt/test.parquet")] == ids[0]
 
 
+def test_the_remedy_for_two_tasks_with_the_same_answers_works(cli):
+    task_of(cli)
+    Path("rules.csv").write_text("from,to\nsays,sez\n")
+    cli("variant", "sentiment", "respelt", "--table", "rules.csv")
+    cli("export", "out", WITHHOLD)
+    said = cli("export", "out", "--task", "respelt", GIVE, fails=True).stderr
+    options = " ".join(said.split()).partition("give the answers, with ")[2].rstrip(".").split()
+    assert labels(cli, *options) == {"sentiment": True, "respelt": True}
+
+
 def test_the_card_and_croissant_quote_no_answer(cli):
     cli("new-task", "sentiment", "--lang", "eng")
     given = [{"text": f"A sentence to be tested, number {n}", "label": 1} for n in range(20)]

@@ -287,5 +287,8 @@ def _remedy(secret: Benchmark, other: Benchmark, shown: Matches, *, both_go: boo
     choices = [f"Reject the items of {other.task.name} that show them, such as {min(shown)}"]
     if both_go and other is not secret:
         choices.append("release only one of the tasks, with --task")
-    choices.append(f"give the answers, with --task {secret.task.name} --give-test-labels")
+    tasks = [secret.task.name]
+    if other is not secret and any(record.id in shown for record in _test_items(other)):
+        tasks.append(other.task.name)  # each shows the other's answers, so one alone would stop
+    choices.append(f"give the answers, with --task {' --task '.join(tasks)} --give-test-labels")
     return "; or ".join(choices) + "."
