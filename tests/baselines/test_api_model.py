@@ -423,7 +423,7 @@ def test_geminis_wait_is_read_from_the_body(cli, server, monkeypatch):
     server.answer = lambda body: faults.pop() if faults else right(body)
     monkeypatch.setattr(time, "sleep", waits.append)
     cli(*server.command)
-    assert 37 in waits
+    assert 38 in waits  # its 37 may stand for 37.9
 
 
 def test_effort_and_fields_are_sent_and_signed(cli, server):

@@ -265,7 +265,8 @@ def _set_retry_after(response: Any) -> None:
         return
     spent = [n for n in ("requests", "tokens") if headers.get(f"x-ratelimit-remaining-{n}") == "0"]
     waits = [_seconds(headers.get(f"x-ratelimit-reset-{name}", "")) for name in spent or ["tokens"]]
-    waits += (_seconds(delay.decode()) for delay in _RETRY_DELAY.findall(body))
+    # Gemini rounds its wait down, and a retry that comes too early is wasted.
+    waits += (_seconds(delay.decode()) + 1 for delay in _RETRY_DELAY.findall(body))
     if max(waits) and not {"retry-after", "retry-after-ms"} & headers.keys():
         headers["retry-after"] = str(max(waits))
 
