@@ -88,6 +88,7 @@ def test_a_server_that_echoes(cli):
         (lambda _: said("Hello"), "does not give log-probabilities"),
         (lambda _: refused(400, "Prompt contains invalid tokens"), "another tokenizer"),
         (lambda _: refused(401), "Put the key"),
+        (lambda _: refused(400, "maximum context length is 8"), "a few tokens below the server's"),
         (
             lambda _: (
                 200,

@@ -189,7 +189,9 @@ class Client:
             )
             return msgspec.json.decode(raw.content, type=kind)
         except openai.OpenAIError as error:
-            raise self._explain(error, "--max-length") from None
+            # The server also counts the last token that is scored, and the one that it writes.
+            limit = "--max-length to a few tokens below the server's context"
+            raise self._explain(error, limit) from None
         except (msgspec.DecodeError, UnicodeDecodeError):
             return None
 
