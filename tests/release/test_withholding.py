@@ -299,3 +299,20 @@ def test_a_near_copy_in_train_is_left_out(cli):
     }.items():
         cli("export", "out", option)
         assert {row["sentence"] for row in rows("out/data/near/train.parquet")} == {*kept}
+
+
+def test_a_withheld_task_that_takes_a_given_tasks_name_stays_withheld(cli):
+    task_of(cli, "eng/one")
+    task_of(cli, "eng/two")
+    cli("export", "out", "--withhold-test-labels")
+    cli("export", "out", "--task", "one", "--give-test-labels", "--record")
+    Path("datasets/eng/one").rename("datasets/eng/old")
+    Path("datasets/eng/two").rename("datasets/eng/one")
+    for folder in ("out", "new"):
+        cli("export", folder)
+        assert {row["label"] for row in rows(f"{folder}/data/one/test.parquet")} == {-1}
+    cli("export", "out", "--task", "old", "--give-test-labels", "--record")
+    cli("export", "new")
+    assert {row["label"] for row in rows("new/data/one/test.parquet")} == {-1}
+    cli("export", "out")
+    assert {row["label"] for row in rows("out/data/old/test.parquet")} == {0, 1}

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from benchbuild.core.errors import UserError
+from benchbuild.core.items import digest
 from benchbuild.project.folders import Project
 from benchbuild.project.registers import Change, Register
 from benchbuild.project.translated import translations_by_original
@@ -85,7 +86,9 @@ def record_withheld(
             return {}
         withheld = withheld_tasks(project).union(withheld if asked or not register.standing else ())
     goes_on = withheld or (named and _exceptions(project))
-    given = sorted(_task_names(project).difference(withheld)) if goes_on else None
+    names = _task_names(project).difference(withheld)
+    marks = [mark for name in names for mark in _journal_marks(project, name)[:1]]
+    given = sorted([*names, *marks]) if goes_on else None
     exported = sorted(exported_tasks(project).union(going)) if goes_on else None
     files = register.files_to_set(RELEASES, given)
     files |= _exported(project).files_to_set(EXPORTS, exported)
@@ -101,7 +104,21 @@ def _exceptions(project: Project) -> list[list[str]]:
 
     They still are if one clone ended that while another exported a further task without them.
     """
-    return _register(project).values() or [[] for _ in _exported(project).values()]
+    stored = _register(project).values() or [[] for _ in _exported(project).values()]
+    tasks = _task_names(project)
+    return [[name for name in tasks if _is_given(project, name, given)] for given in stored]
+
+
+def _is_given(project: Project, name: str, given: list[str]) -> bool:
+    """Another task that takes a given task's name has another journal, and stays withheld."""
+    marks = {entry for entry in given if entry.startswith(f"{name}/")}
+    return name in given and (not marks or marks <= set(_journal_marks(project, name)))
+
+
+def _journal_marks(project: Project, name: str) -> list[str]:
+    """One for each file of the task's journal. They are stored beside the given tasks' names."""
+    files = sorted((project.root / "datasets" / name / "journal").glob("*.jsonl"))
+    return [f"{name}/{digest(file.name)}" for file in files]
 
 
 def _exported(project: Project) -> Register[list[str]]:
