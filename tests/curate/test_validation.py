@@ -87,6 +87,14 @@ def test_a_changed_type_is_refused(cli, other):
     assert 'type = "sentiment"' in said
 
 
+def test_labels_that_the_type_cannot_have_are_refused_with_their_file(cli):
+    cli("new-task", "wsc", "--lang", "eng")
+    configure("wsc", 'type = "wsc"', 'type = "perplexity"')
+    said = cli("status", fails=True).output
+    assert f"{Path('eng/wsc/task.toml')}: A perplexity task has no labels" in said
+    assert 'Restore the line "labels" or "type"' in said
+
+
 def test_a_renamed_field_is_refused_and_an_optional_one_can_be_added(cli):
     Path("own.toml").write_text('type = "own"\nlabels = ["a", "b"]\n[[fields]]\nname = "phrase"\n')
     cli("new-task", "own.toml", "--lang", "eng")

@@ -117,8 +117,11 @@ def read_task_file(path: Path) -> tuple[TaskSettings, TaskType]:
         if isinstance(default, dict) and isinstance(given, dict):
             table[key] = default | given
     settings = convert(table, TaskSettings, path)
-    question = settings.question or built_in.question
-    task_type = replace(with_labels(built_in, settings.labels), question=question)
+    try:
+        task_type = with_labels(built_in, settings.labels)
+    except UserError as error:
+        raise UserError(f'{path}: {error} Restore the line "labels" or "type".') from error
+    task_type = replace(task_type, question=settings.question or built_in.question)
     return settings, _with_scoring(task_type, settings, path)
 
 
