@@ -20,12 +20,14 @@ def write_rows(name, rows):
     return name
 
 
-def sentiment(cli, count=6, *, labelled=False, name="sentiment", lang="eng", file="rows.jsonl"):
+def sentiment(
+    cli, count=6, *, labelled=False, name="sentiment", lang="eng", file="rows.jsonl", first=0
+):
     cli("new-task", "sentiment", "--lang", lang, "--name", name)
     rows = [
         {"sentence": f"A {('bad', 'good')[n % 2]} day, number {n}."}
         | ({"label": ("negative", "positive")[n % 2]} if labelled else {})
-        for n in range(count)
+        for n in range(first, first + count)
     ]
     cli("import", f"{lang}/{name}", write_rows(file, rows))
 

@@ -108,8 +108,8 @@ def test_a_pack_tells_nothing_of_the_labels(cli):
 
 
 def test_the_human_baseline_in_one_pack(cli):
-    for name in ("first", "second"):
-        sentiment(cli, 80, labelled=True, name=name)
+    for name, first in (("first", 0), ("second", 80)):
+        sentiment(cli, 80, labelled=True, name=name, first=first)
         cli("split", name)
     cli("baseline", "human", "first", "second", "--people", "ana")
     with opened("packs/for-ana.html") as page:

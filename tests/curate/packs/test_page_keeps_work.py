@@ -359,8 +359,8 @@ def test_long_words_fit_and_counts_keep_their_order_from_right_to_left(cli, tab)
 
 
 def test_the_human_baseline_asks_nothing_twice(cli, tab):
-    for name in ("first", "second"):
-        sentiment(cli, 80, labelled=True, name=name)
+    for name, first in (("first", 0), ("second", 80)):
+        sentiment(cli, 80, labelled=True, name=name, first=first)
         cli("split", name)
     deal = ("baseline", "human", "first", "second", "--people", "ana")
     cli(*deal)
