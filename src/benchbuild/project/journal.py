@@ -38,7 +38,7 @@ def read_journal(folder: Path) -> tuple[list[AnyEvent], list[str]]:
 def read_steps(folder: Path) -> Journal:
     steps: dict[str, Step] = {}
     damage: list[str] = []
-    for path in _files(folder):
+    for path in journal_files(folder):
         step = _read_step(path, damage)
         # A synced folder may keep two copies of a file, of which one is longer, or not yet erased.
         if (first := steps.setdefault(step.id, step)) is not step:
@@ -79,7 +79,7 @@ def _header_from_name(name: str) -> Header:
     return Header(1, id=digest(name)[:8])
 
 
-def _files(folder: Path) -> list[Path]:
+def journal_files(folder: Path) -> list[Path]:
     # On a memory stick or in an archive, macOS puts a `._NAME` beside each file.
     return sorted(path for path in folder.glob("*.jsonl") if not path.name.startswith("._"))
 
@@ -152,7 +152,7 @@ class Appender:
 
 def rewrite_journal(folder: Path, change: Callable[[AnyEvent], AnyEvent | None]) -> None:
     """The one exception to appending: change or drop events in place, for `redact`."""
-    paths = _files(folder)
+    paths = journal_files(folder)
     while paths:
         paths = _rewrite_files(paths, change)
 

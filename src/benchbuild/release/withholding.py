@@ -6,6 +6,7 @@ from pathlib import Path
 from benchbuild.core.errors import UserError
 from benchbuild.core.items import digest
 from benchbuild.project.folders import Project
+from benchbuild.project.journal import journal_files
 from benchbuild.project.registers import Change, Register
 from benchbuild.project.translated import translations_by_original
 from benchbuild.release.versions import FOLDER, guard, last_versions
@@ -117,7 +118,7 @@ def _is_given(project: Project, name: str, given: list[str]) -> bool:
 
 def _journal_marks(project: Project, name: str) -> list[str]:
     """One for each file of the task's journal. They are stored beside the given tasks' names."""
-    files = sorted((project.root / "datasets" / name / "journal").glob("*.jsonl"))
+    files = journal_files(project.root / "datasets" / name / "journal")
     return [f"{name}/{digest(file.name)}" for file in files]
 
 
