@@ -1,6 +1,7 @@
 """English that agrees with a number."""
 
 import re
+from collections.abc import Sequence
 
 _OF_ONE = {"are": "is", "were": "was", "have": "has", "their": "its"}
 # The first plural among a phrase's first words, as in "inflected forms of verbs".
@@ -41,3 +42,7 @@ def _of_one(found: re.Match[str]) -> str:
 
 def count_phrase(count: int, phrase: str) -> str:
     return f"{count:,} {agreeing(count, phrase)}"
+
+
+def first_few(names: Sequence[str], most: int) -> str:
+    return ", ".join(names[:most]) + (", ..." if len(names) > most else "")

@@ -10,6 +10,7 @@ import msgspec
 from benchbuild.core.errors import UserError
 from benchbuild.core.events import Add, AnyEvent, Judgement, Place, Revert
 from benchbuild.core.memory import no_collection
+from benchbuild.core.plurals import first_few
 from benchbuild.core.results import Results
 from benchbuild.curate.ledger import Ledger
 from benchbuild.curate.privacy.people import People
@@ -59,9 +60,9 @@ class HistoryEntry(msgspec.Struct):
     @property
     def summary(self) -> str:
         names = [self.undoes] if self.undoes else self.files or self.people
-        about = _first_few(names)
+        about = first_few(names, MOST_NAMED)
         if self.kind == "import" and self.files and self.people:  # files may share a name
-            about += f", judged by {_first_few(self.people)}"
+            about += f", judged by {first_few(self.people, MOST_NAMED)}"
         counts = ", ".join(f"{what}: {count:,}" for what, count in self.counts.items())
         parts = [f"{self.kind} {about}".strip(), f"({counts})" if counts else ""]
         if self.undone_by:
@@ -69,10 +70,6 @@ class HistoryEntry(msgspec.Struct):
         elif self.replaced_by:
             parts.append(f"imported again in {self.replaced_by[-1]}")
         return "  ".join(filter(None, parts))
-
-
-def _first_few(names: list[str]) -> str:
-    return ", ".join(names[:MOST_NAMED]) + (", ..." if len(names) > MOST_NAMED else "")
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from benchbuild.core.errors import UserError
 from benchbuild.core.events import AnyEvent, Judgement, Role
-from benchbuild.core.plurals import counted
+from benchbuild.core.plurals import counted, first_few
 from benchbuild.curate.ingest.earlier_imports import ImportedFile
 from benchbuild.curate.ingest.row_matching import RowMatcher
 from benchbuild.curate.ledger import Ledger
@@ -82,10 +82,9 @@ class ImportNotes:
 
     def _listed(self, records: Collection[Record]) -> str:
         kind = self.ledger.task.type
-        shown = [f'"{shared_values(kind, r.fields)[0]:.40}"' for r in records][:MOST_SHOWN]
-        more = ", ..." if len(records) > MOST_SHOWN else ""
+        shown = [f'"{shared_values(kind, r.fields)[0]:.40}"' for r in records]
         rows = counted(len(records), "deleted row")
-        return f"{rows}, no longer in the file ({', '.join(shown)}{more})"
+        return f"{rows}, no longer in the file ({first_few(shown, MOST_SHOWN)})"
 
     def _add(self, text: str) -> None:
         self.notes.append(f"{self.file.name}: {text}")
