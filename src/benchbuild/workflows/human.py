@@ -10,8 +10,8 @@ from benchbuild.core.plurals import count_phrase
 from benchbuild.core.results import Results
 from benchbuild.curate.annotation.human_baseline import (
     deal_items,
+    dealt_to,
     latin_order,
-    people_of,
     section_for,
     unanswered,
     without_answers_to_others,
@@ -70,13 +70,13 @@ def deal(tasks: Tasks, names: Names, folder: PathLike, size: int = 100) -> dict[
     fit = [without_items(b, unfit[b.task.name]) for b in benchmarks]
     deals = list(zip(fit, deal_items(fit, people, size, ledgers), strict=True))
     for benchmark, events in deals:
-        if not (events or people_of([benchmark])):
+        if not (events or dealt_to(benchmark.ledger)):
             raise UserError(
                 f"{benchmark.task.name}: these people have seen every test item, or get it in "
                 "another task. Ask others."
             )
     deals = [(benchmark, events) for benchmark, events in deals if events]
-    if not deals and (strangers := set(people) - people_of(benchmarks)):
+    if not deals and (strangers := set(people) - dealt_to(*(b.ledger for b in benchmarks))):
         raise UserError(f"The items are dealt already, and none went to {min(strangers)}.")
     for benchmark, events in deals:
         benchmark.ledger.store(events, "baseline human")
@@ -115,7 +115,7 @@ def waiting_sections(
     ledgers: Sequence[Ledger], person: str, private: PrivateItems
 ) -> list[Section]:
     """What a person has yet to answer in these tasks, of the items that are dealt already."""
-    dealt = [b for b in map(Benchmark, ledgers) if people_of([b])]
+    dealt = [Benchmark(ledger) for ledger in ledgers if dealt_to(ledger)]
     unfit = ({*private.left_out.get(b.task.name, ()), *_quoted(b)} for b in dealt)
     everything = list(private.withdrawn.ledgers.values())  # the project's other tasks too
     return _owed(list(map(without_items, dealt, unfit)), person, everything)
@@ -152,10 +152,10 @@ def _quoted(benchmark: Benchmark) -> Iterator[str]:
 
 
 def _owed(benchmarks: Sequence[Benchmark], person: str, ledgers: Sequence[Ledger]) -> list[Section]:
-    people = sorted(people_of(benchmarks))
+    people = sorted(dealt_to(*(b.ledger for b in benchmarks)))
     if person not in people:
         return []
-    dealt = sorted((b for b in benchmarks if people_of([b])), key=lambda b: b.task.name)
+    dealt = sorted((b for b in benchmarks if dealt_to(b.ledger)), key=lambda b: b.task.name)
     withheld = withheld_tasks(Project(dealt[0].task.root))
     sections = [
         unanswered(section_for(each, person, is_withheld=each.task.name in withheld))

@@ -27,8 +27,8 @@ def deal_items(
     Of a task that is dealt already, only the items of people who declined the licence are given.
     """
     met = defaultdict[Kin, set[str]](set)
-    for dealt in (Benchmark(ledger) for ledger in ledgers):
-        for person in people_of([dealt]):
+    for dealt in map(Benchmark, filter(dealt_to, ledgers)):
+        for person in dealt_to(dealt.ledger):
             section = section_for(dealt, person, is_withheld=False)
             for kin in _kin(dealt.ledger, [*section.items, *section.examples, *section.practice]):
                 met[kin].add(person)
@@ -56,7 +56,7 @@ def _deal(
         able[record.id].difference_update(*(met[kin] for kin in _kin(benchmark.ledger, [record])))
     draw = _in_proportion if kind.answer_kind.is_scale else _balanced
     fit = [record for record in benchmark.splits["test"] if able[record.id]]
-    if people_of([benchmark]):
+    if dealt_to(benchmark.ledger):
         declined = benchmark.ledger.declined
         drawn = [r for r in fit if (given := r.given_to("baseline")) and given <= declined]
     else:
@@ -77,8 +77,8 @@ def _deal(
         yield assign(record, record.given_to("baseline") | {person}, "baseline")
 
 
-def people_of(benchmarks: Sequence[Benchmark]) -> set[str]:
-    return {p for b in benchmarks for record in b.ledger for p in record.given_to("baseline")}
+def dealt_to(*ledgers: Ledger) -> set[str]:
+    return {p for ledger in ledgers for record in ledger for p in record.given_to("baseline")}
 
 
 def section_for(benchmark: Benchmark, person: str, *, is_withheld: bool) -> Section:
