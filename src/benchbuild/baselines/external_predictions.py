@@ -73,8 +73,9 @@ def score_file(
     wanted = [record.id for record in benchmark.require(split)]
     answers, notes = _read(benchmark, handler, path, meanings or {}, reordered)
     worth = benchmark.task.type.answer_kind.missing_counts_as
-    extra, released = len(answers.keys() - wanted), [id for id in wanted if id not in unreleased]
-    if released and not answers.keys() >= {*wanted} & unreleased:
+    extra = len(answers.keys() - wanted)
+    released = [id for id in wanted if id not in unreleased]
+    if released and any(id in unreleased and id not in answers for id in wanted):
         items = counted(len(wanted) - len(released))
         notes.append(f"Scored without the {items} that exports leave out, and so not ranked.")
         wanted = released
