@@ -100,16 +100,19 @@ class Scorer:
 
     def paired_test(self, other: Self) -> tuple[float, float]:
         """As `compare`, for two systems that answered the same items."""
-        groups = len(set(self.clusters(sorted(self.items)).values()))
+        groups = len(set(self._item_groups))
         return paired_bootstrap(self._bootstrap_scores, other._bootstrap_scores, groups)
+
+    @cached_property
+    def _item_groups(self) -> list[int]:
+        return list(self.clusters(sorted(self.items)).values())
 
     @cached_property
     def _bootstrap_scores(self) -> Array:
         items = sorted(self.items)
         by_id = ({each.id: each.statistics for each in run} for run in self.runs)
         statistics = [[run[id] for id in items] for run in by_id]
-        groups = list(self.clusters(items).values())
-        return bootstrap_scores(self.metrics[self.metric], statistics, groups)
+        return bootstrap_scores(self.metrics[self.metric], statistics, self._item_groups)
 
 
 class HarnessItem(NamedTuple):

@@ -20,7 +20,6 @@ from benchbuild.models.requests import LoglikelihoodRequest
 from benchbuild.project.runs import Run
 from benchbuild.scoring.plans import Earlier, RunPlan
 from benchbuild.workflows.arguments import Tasks, as_function, as_tasks
-from benchbuild.workflows.icl import Method, MethodSearch
 from benchbuild.workflows.model_options import ModelLike, as_model
 
 __all__ = ["Local", "Served", "Setting", "estimate", "llm", "prompts", "set_exams", "spread"]
@@ -43,6 +42,8 @@ def _runner(exam: EvalSet) -> _Runner | None:
 
 def set_exams(tasks: Tasks, settings: Sequence[Setting] = (Setting(),)) -> list[EvalSet]:
     """Build the prompts of every task with every setting. Errors show before a model is loaded."""
+    from benchbuild.workflows.icl import Method, MethodSearch  # on use: it imports the readers
+
     return [
         search.eval_set(setting, Method(shots=setting.shots, examples=setting.examples))
         for search in map(MethodSearch.of, as_tasks(tasks))

@@ -153,9 +153,9 @@ def score(
 
 def _unreleased(ledger: Ledger) -> set[str]:
     """A task without answers of its own loses the test items that show another task's."""
-    from benchbuild.workflows.releasing import items_to_release
-
     if not ledger.task.type.answer_kind.answers and withheld_tasks(Project(ledger.task.root)):
+        from benchbuild.workflows.releasing import items_to_release
+
         with suppress(UserError):  # then there is no export either
             released, _ = items_to_release(ledger.task, None)
             return ledger.records.keys() - {r.id for part in released.splits.values() for r in part}
